@@ -1,0 +1,1 @@
+"""Sameframe links two public figures by a chain of verified public photos."""

@@ -1,0 +1,62 @@
+"""Edges, chains and their scores."""
+
+import math
+from dataclasses import dataclass
+
+from app.evidence.people import Person
+from app.evidence.photos import Photo, Sighting
+
+MOST_HOPS = 6
+DISCLAIMER = (
+    "This result indicates visual co-presence in public images, not necessarily a personal relationship."
+)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """One photo that shows both people of an edge."""
+
+    photo: Photo
+    faces: tuple[Sighting, Sighting]
+
+    @property
+    def confidence(self) -> float:
+        return min(face.confidence for face in self.faces)
+
+    @property
+    def title_agrees(self) -> bool:
+        return all(face.person.is_named_in(self.photo.listing.title) for face in self.faces)
+
+
+@dataclass(frozen=True)
+class Edge:
+    start: Person
+    end: Person
+    proofs: tuple[Proof, ...]
+    """At least one, best first."""
+
+    @property
+    def confidence(self) -> float:
+        return self.proofs[0].confidence
+
+    @property
+    def corroborated(self) -> bool:
+        """Whether something besides one recognition agrees: a second photo, or a title that names both."""
+        return len(self.proofs) > 1 or self.proofs[0].title_agrees
+
+
+@dataclass(frozen=True)
+class Chain:
+    hops: tuple[Edge, ...]
+
+    @property
+    def people(self) -> tuple[Person, ...]:
+        return (self.hops[0].start, *(hop.end for hop in self.hops))
+
+    @property
+    def bottleneck_confidence(self) -> float:
+        return min(hop.confidence for hop in self.hops)
+
+    @property
+    def cumulative_confidence(self) -> float:
+        return round(100 * math.prod(hop.confidence / 100 for hop in self.hops), 2)

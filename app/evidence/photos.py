@@ -1,0 +1,87 @@
+"""Photos and the faces that Rekognition recognised in them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from app.evidence.fingerprint import Fingerprint
+from app.evidence.people import Person
+
+LOWEST_THRESHOLD = 80.0
+
+
+@dataclass(frozen=True)
+class Box:
+    """Fractions of the upright picture, all within it."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Sighting:
+    person: Person
+    confidence: float
+    """Rekognition's `MatchConfidence`, 0 to 100."""
+    box: Box
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A photo as an image source describes it. All of it is untrusted text."""
+
+    source: str
+    image_url: str
+    page_url: str = ""
+    title: str = ""
+    author: str | None = None
+    licence: str | None = None
+    licence_url: str | None = None
+
+
+class Standing(StrEnum):
+    UNCHECKED = "unchecked"
+    """Passed the free screen. It counts, though no model has looked at it."""
+    PASSED = "passed"
+    """Passed the scene check too."""
+    COMPOSITE = "composite"
+    """The free screen, given the face boxes, found it pasted together."""
+    VETOED = "vetoed"
+    """The scene check found that it is not one real scene."""
+    REJECTED = "rejected"
+    """A user or the operator said that it is wrong."""
+    WITHHELD = "withheld"
+    """It shows someone who has been forgotten, so it has no sightings and no picture."""
+
+
+@dataclass(frozen=True)
+class Photo:
+    id: str
+    """A UUID."""
+    sha256: str
+    """Of the bytes as downloaded."""
+    fingerprint: Fingerprint
+    width: int
+    height: int
+    listing: Listing
+    query: str
+    found_at: datetime
+    sightings: tuple[Sighting, ...]
+    """At most one for each face, including those under the threshold."""
+    standing: Standing = Standing.UNCHECKED
+    reason: str = ""
+    """Why it does not count, in our own words."""
+
+    @property
+    def counts(self) -> bool:
+        return self.standing in (Standing.UNCHECKED, Standing.PASSED)
+
+    def verified(self, threshold: float = LOWEST_THRESHOLD) -> dict[str, Sighting]:
+        """The best sighting of each person whom this photo proves, by id. Any two of them make an edge."""
+        if not self.counts:
+            return {}
+        floor = max(threshold, LOWEST_THRESHOLD)
+        ascending = sorted(self.sightings, key=lambda sighting: sighting.confidence)
+        return {sighting.person.id: sighting for sighting in ascending if sighting.confidence >= floor}

@@ -1,0 +1,49 @@
+"""The interface to a language model, shared by the planner, annotations and reels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Media:
+    data: bytes
+    mime_type: str
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    parts: tuple[str | Media, ...]
+    """The user message, in order. Media needs a model that `sees`."""
+    schema: Mapping[str, Any]
+    """JSON Schema for the answer. Models do not guarantee it, so the caller validates."""
+    max_tokens: int = 1024
+    """For the answer alone. An adapter adds what its model needs for thinking."""
+    temperature: float | None = None
+    """Ignored by a model that takes none."""
+    include_thoughts: bool = False
+    timeout_seconds: float = 20
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """Unchecked model output. It may be fenced, cut off or not JSON at all."""
+    usd: float
+    thoughts: str | None = None
+
+
+class LanguageModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def sees(self) -> bool:
+        """Whether it takes pictures and sound."""
+
+    def most_usd(self, prompt: Prompt) -> float:
+        """An upper bound on the price, reserved before the call."""
+
+    async def complete(self, prompt: Prompt) -> Reply:
+        """Make one attempt. Raises ServiceError, also for a blocked or empty answer."""

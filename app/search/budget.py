@@ -1,0 +1,126 @@
+"""Budgets, and the wallet that charges them before every outside call."""
+
+from collections.abc import Awaitable, Callable
+from enum import StrEnum
+from typing import Protocol, TypeVar
+
+from pydantic import ConfigDict, Field
+
+from app.errors import ServiceError
+from app.llm import LanguageModel, Prompt, Reply
+from app.retries import ATTEMPTS, with_retries
+from app.shapes import Shape
+
+T = TypeVar("T")
+
+
+class Call(StrEnum):
+    SEARCH = "search"
+    REKOGNITION = "rekognition"
+    LLM = "llm"
+    FREE = "free"
+
+
+class Budgets(Shape):
+    """The most calls of each kind that a job may make, restarts included."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    search_calls: int = Field(default=15, ge=0, strict=True)
+    """Paid image queries."""
+    rekognition_calls: int = Field(default=75, ge=0, strict=True)
+    llm_calls: int = Field(default=10, ge=0, strict=True)
+    """Plans, scene checks and the summary together."""
+    free_calls: int = Field(default=120, ge=0, strict=True)
+    """Calls to Wikimedia and other sources that cost nothing."""
+
+    def of(self, call: Call) -> int:
+        return int(getattr(self, f"{call}_calls"))
+
+
+class Spent(Shape):
+    search_calls: int = 0
+    rekognition_calls: int = 0
+    llm_calls: int = 0
+    free_calls: int = 0
+    usd: float = 0
+    """At list prices."""
+
+    def of(self, call: Call) -> int:
+        return int(getattr(self, f"{call}_calls"))
+
+
+class Ledger(Protocol):
+    """One job's durable record of calls."""
+
+    @property
+    def budgets(self) -> Budgets: ...
+
+    @property
+    def spent(self) -> Spent:
+        """As of the last claim, settlement or refund, earlier attempts included."""
+
+    async def claim(self, call: Call, service: str, usd: float) -> int:
+        """Commit one call and its price, and return the claim's id.
+
+        Raises BudgetSpent, DailyCapReached or JobOver, with nothing charged.
+        """
+
+    async def settle(self, claim: int, usd: float) -> None:
+        """The call was answered, at this price."""
+
+    async def refund(self, claim: int) -> None:
+        """The service refused the call and will not bill it."""
+
+
+class Pace(Protocol):
+    async def wait(self) -> None:
+        """Return when one more call may start."""
+
+
+class Wallet:
+    """Makes outside calls for one job. Each attempt is claimed first, so no retry or crash passes a budget."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
+
+    def left(self, call: Call) -> int:
+        return self.ledger.budgets.of(call) - self.ledger.spent.of(call)
+
+    async def pay(
+        self,
+        call: Call,
+        service: str,
+        usd: float,
+        send: Callable[[], Awaitable[T]],
+        *,
+        pace: Pace | None = None,
+        attempts: int = ATTEMPTS,
+        price_of: Callable[[T], float] | None = None,
+    ) -> T:
+        """Run `send`, retrying passing errors. `usd` is reserved; `price_of` may find that it cost less."""
+
+        async def attempt() -> T:
+            if pace:
+                await pace.wait()
+            claim = await self.ledger.claim(call, service, usd)
+            try:
+                answer = await send()
+            except ServiceError as error:
+                if not error.billed:
+                    await self.ledger.refund(claim)
+                raise
+            await self.ledger.settle(claim, price_of(answer) if price_of else usd)
+            return answer
+
+        return await with_retries(attempt, attempts=attempts)
+
+    async def ask(self, model: LanguageModel, prompt: Prompt, *, attempts: int = 2) -> Reply:
+        return await self.pay(
+            Call.LLM,
+            model.name,
+            model.most_usd(prompt),
+            lambda: model.complete(prompt),
+            attempts=attempts,
+            price_of=lambda reply: reply.usd,
+        )

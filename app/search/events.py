@@ -1,0 +1,78 @@
+"""What a search says while it runs. The ending is added by whoever runs the job."""
+
+from typing import ClassVar, Literal, Protocol
+
+from app.search.budget import Budgets, Spent
+from app.search.results import ChainView, PersonView, PhotoView, Side
+from app.shapes import Shape
+
+
+class Event(Shape):
+    name: ClassVar[str]
+
+
+class NarrationEvent(Event):
+    name = "narration"
+
+    text: str
+
+
+class QueryEvent(Event):
+    name = "query"
+
+    text: str
+    source: str
+    paid: bool
+    people: tuple[PersonView, ...]
+    reason: str
+    """Why it was chosen, from counts and scores alone."""
+
+
+Verdict = Literal["evidence", "no_pair", "composite", "vetoed", "skipped"]
+
+
+class PhotoEvent(Event):
+    """A photo can get a second verdict: `vetoed` takes back `evidence`."""
+
+    name = "photo"
+
+    verdict: Verdict
+    reason: str
+    title: str
+    page_url: str
+    photo: PhotoView | None
+    """Null unless it was recognised. Only then is there a picture to show."""
+    reused: bool = False
+    """It was recognised before, so it cost nothing."""
+
+
+class EdgeEvent(Event):
+    name = "edge"
+
+    people: tuple[PersonView, PersonView]
+    confidence: float
+    photo_id: str
+    side: Side | None
+    """The end that it hangs from. Null if it touches neither yet."""
+    withdrawn: bool = False
+    """Its last photo was vetoed, so it no longer stands."""
+
+
+class ChainEvent(Event):
+    """The sides touch. The chain is provisional until the ending: the scene check may still break it."""
+
+    name = "chain"
+
+    chain: ChainView
+
+
+class BudgetEvent(Event):
+    name = "budget"
+
+    spent: Spent
+    budgets: Budgets
+
+
+class Journal(Protocol):
+    def emit(self, event: Event) -> None:
+        """Queue an event without waiting. Events are stored in order, and all before the ending."""
