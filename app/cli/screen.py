@@ -1,0 +1,59 @@
+"""`sameframe screen`: runs the free screen on files."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app.errors import PhotoSkipped
+
+
+@dataclass(frozen=True)
+class _Report:
+    file: str
+    verdict: Literal["scene", "composite", "unreadable"]
+    reason: str
+    width: int | None = None
+    height: int | None = None
+
+
+def screen(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The pictures to screen.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list instead of lines.")] = False,
+) -> None:
+    """Say whether each picture is one scene or several pasted together. Free, and offline."""
+    reports = []
+    for file in files:
+        reports.append(report := _examine(file))
+        if not as_json:
+            name = file if file.isprintable() else ascii(file)
+            typer.echo(f"{report.verdict:<10}  {name}: {report.reason}")
+    if as_json:
+        typer.echo(json.dumps([asdict(report) for report in reports], indent=2))
+
+
+def _examine(file: str) -> _Report:
+    # Imported here, so that the other commands start without Pillow and NumPy.
+    from app.photos.decode import decode
+    from app.photos.screen import screen_pixels
+
+    try:
+        decoded = decode(_read(Path(file)))
+    except PhotoSkipped as error:
+        return _Report(file, "unreadable", error.message)
+    except OSError as error:
+        return _Report(file, "unreadable", f"{error.strerror}.")
+    if reason := screen_pixels(decoded.image):
+        return _Report(file, "composite", reason, *decoded.original_size)
+    return _Report(file, "scene", "No seam, gutter or inset was found.", *decoded.original_size)
+
+
+def _read(path: Path) -> bytes:
+    limit = 100_000_000
+    with path.open("rb") as stream:
+        data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise PhotoSkipped("too_large", f"The file is larger than {limit // 10**6} MB.")
+    return data

@@ -1,0 +1,1 @@
+"""Fetches pictures safely, prepares them for recognition and screens out composites."""

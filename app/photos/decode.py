@@ -1,0 +1,158 @@
+"""Turns untrusted bytes into upright sRGB pixels of a bounded size."""
+
+from __future__ import annotations
+
+import functools
+import io
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+
+from app.errors import PhotoSkipped, SameframeError
+
+MAX_JPEG_PIXELS = 50_000_000
+MAX_OTHER_PIXELS = 25_000_000
+"""Lower, because only a JPEG can be shrunk while it is decoded."""
+MAX_SIDE = 2048
+
+# Pillow knows dozens more, some through outside programs. Photos do not come in them.
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "TIFF", "BMP")
+_HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis", b"mif1", b"msf1")
+_MAX_SCANNED_PIXELS = 30 * MAX_JPEG_PIXELS
+_DRAFT_SIDE = 1600
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_FIRST_SIDEWAYS_ORIENTATION = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    image: Image.Image
+    """RGB, with no side over `MAX_SIDE` and no metadata."""
+    original_size: tuple[int, int]
+    """Upright, before any shrinking."""
+
+
+def decode(data: bytes) -> Decoded:
+    """Decode the first frame, whatever the file claims to be, or raise `PhotoSkipped`."""
+    try:
+        return _decode(data)
+    except SameframeError:
+        raise
+    except UnidentifiedImageError as error:
+        raise _unidentified(data) from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise _too_many_pixels(MAX_JPEG_PIXELS) from error
+    except Exception as error:
+        # On damaged files, Pillow's decoders raise anything from SyntaxError to struct.error.
+        raise PhotoSkipped("unreadable", "The picture is damaged or cut short.") from error
+
+
+def _decode(data: bytes) -> Decoded:
+    source = Image.open(io.BytesIO(data), formats=_formats())
+    _check_cost(source, data)
+    width, height = source.size
+    source.draft(None, _fitted(source.size, _DRAFT_SIDE))
+    source.load()
+    # Read after loading, since the TIFF decoder turns the picture itself and then drops the tag.
+    orientation = _orientation(source)
+    image = _opaque(_eight_bit(source))
+    if max(image.size) > MAX_SIDE:
+        image = image.resize(_fitted(image.size, MAX_SIDE), Image.Resampling.BICUBIC)
+    image = _srgb(image, source.info.get("icc_profile"))
+    if orientation in _UPRIGHT:
+        image = image.transpose(_UPRIGHT[orientation])
+        if orientation >= _FIRST_SIDEWAYS_ORIENTATION:
+            width, height = height, width
+    image.info = {}
+    return Decoded(image, (width, height))
+
+
+@functools.cache
+def _formats() -> tuple[str, ...]:
+    try:
+        from pillow_heif import register_heif_opener
+    except ImportError:
+        return _FORMATS
+    register_heif_opener()
+    return (*_FORMATS, "HEIF")
+
+
+def _check_cost(source: Image.Image, data: bytes) -> None:
+    """Refuse from the header, before any memory is spent on pixels."""
+    pixels = source.width * source.height
+    is_jpeg = source.format in ("JPEG", "MPO")
+    limit = MAX_JPEG_PIXELS if is_jpeg else MAX_OTHER_PIXELS
+    if pixels > limit:
+        raise _too_many_pixels(limit)
+    # Each scan of a progressive JPEG is a pass over the whole picture, and can be a few bytes long.
+    if is_jpeg and source.info.get("progressive") and data.count(b"\xff\xda") * pixels > _MAX_SCANNED_PIXELS:
+        raise PhotoSkipped("too_many_pixels", "The JPEG has too many scans for its size.")
+
+
+def _too_many_pixels(limit: int) -> PhotoSkipped:
+    return PhotoSkipped("too_many_pixels", f"The picture has more than {limit // 10**6} megapixels.")
+
+
+def _unidentified(data: bytes) -> PhotoSkipped:
+    if not data:
+        return PhotoSkipped("not_a_picture", "The file is empty.")
+    if data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS and "HEIF" not in _formats():
+        return PhotoSkipped("unreadable", "HEIC pictures need the `heic` extra, which is not installed.")
+    if data[:256].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+        return PhotoSkipped("not_a_picture", "The file is a web page or other markup, not a picture.")
+    return PhotoSkipped("not_a_picture", "The file is not a picture in a known format.")
+
+
+def _fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
+    scale = min(1, side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _orientation(source: Image.Image) -> int:
+    # Browsers show a picture with broken EXIF data as it is stored.
+    with suppress(Exception):
+        return int(source.getexif().get(ExifTags.Base.Orientation, 1))
+    return 1
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Scale deep greys down. Pillow's own conversion clips them, leaving a white picture."""
+    if not image.mode.startswith(("I", "F")):
+        return image
+    levels = np.nan_to_num(np.array(image, dtype=np.float32), copy=False, posinf=0, neginf=0)
+    # Only 16-bit greys have an agreed white. For the others, the brightest pixel stands in.
+    white = 65535.0 if image.mode.startswith("I;16") else max(float(levels.max()), 1.0)
+    levels.clip(0, white, out=levels)
+    levels *= 255 / white
+    return Image.fromarray(levels.round(out=levels).astype(np.uint8))
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    """Lay the picture on white, as a web page would. The result is RGB, grey or CMYK."""
+    if not image.has_transparency_data:
+        return image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB")
+    layer = image if image.mode in ("RGBA", "LA") else image.convert("RGBA")
+    page = Image.new(layer.mode.removesuffix("A"), layer.size, "white")
+    page.paste(layer, mask=layer)
+    return page
+
+
+def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    if profile:
+        # A broken profile, or one for another mode, is ignored.
+        with suppress(ImageCms.PyCMSError, OSError, ValueError, TypeError):
+            stated = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            if not ImageCms.getProfileDescription(stated).startswith("sRGB"):
+                srgb = ImageCms.createProfile("sRGB")
+                image = ImageCms.profileToProfile(image, stated, srgb, outputMode="RGB") or image
+    return image if image.mode == "RGB" else image.convert("RGB")

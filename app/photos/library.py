@@ -1,0 +1,90 @@
+"""Gives the search its pictures, with all decoding kept off the event loop."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import structlog
+from cachetools import TTLCache
+
+from app.errors import PhotoSkipped
+from app.evidence.photos import Box, Photo, Standing
+from app.photos.cache import PictureCache
+from app.photos.decode import decode
+from app.photos.download import Downloader
+from app.photos.prepare import prepare
+from app.photos.screen import screen_faces
+from app.search.ports import Picture
+
+_T = TypeVar("_T")
+_RETRY_SECONDS = 60
+
+log = structlog.get_logger()
+
+
+class PictureLibrary:
+    """Implements `Pictures`. `threads` bounds how many pictures are in memory as pixels at once."""
+
+    def __init__(self, downloader: Downloader, cache: PictureCache, *, threads: int = 2) -> None:
+        self._downloader = downloader
+        self._cache = cache
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="pictures")
+        # Otherwise each view of a shared result would fetch a lost picture once more.
+        self._lost: TTLCache[str, tuple[str, str]] = TTLCache(maxsize=1024, ttl=_RETRY_SECONDS)
+
+    async def fetch(self, url: str) -> Picture:
+        download = await self._downloader.get(url)
+        return await self._compute(lambda: prepare(download.content))
+
+    async def screen_faces(self, picture: Picture, faces: Sequence[Box]) -> str | None:
+        if len(faces) < 2:
+            return None
+        return await self._compute(lambda: screen_faces(decode(picture.jpeg).image, faces))
+
+    async def keep(self, photo_id: str, picture: Picture) -> None:
+        try:
+            await asyncio.to_thread(self._cache.put, photo_id, picture.jpeg)
+        except OSError as error:
+            # A full disk must not cost a paid search: the picture can be fetched again.
+            log.warning("picture_not_cached", photo_id=photo_id, cause=error.strerror)
+
+    async def load(self, photo: Photo) -> bytes:
+        if photo.standing is Standing.WITHHELD:
+            raise PhotoSkipped("gone", "The picture has been withdrawn.")
+        if jpeg := await self._cached(photo.id):
+            return jpeg
+        if lost := self._lost.get(photo.id):
+            raise PhotoSkipped(*lost)
+        try:
+            picture = await self._fetch_again(photo)
+        except PhotoSkipped as error:
+            self._lost[photo.id] = error.code, error.message
+            raise
+        await self.keep(photo.id, picture)
+        return picture.jpeg
+
+    async def aclose(self) -> None:
+        """Stop the threads. The downloader is its maker's to close."""
+        await asyncio.to_thread(self._pool.shutdown, cancel_futures=True)
+
+    async def _cached(self, photo_id: str) -> bytes | None:
+        try:
+            return await asyncio.to_thread(self._cache.get, photo_id)
+        except OSError as error:
+            log.warning("picture_cache_unreadable", photo_id=photo_id, cause=error.strerror)
+            return None
+
+    async def _fetch_again(self, photo: Photo) -> Picture:
+        try:
+            picture = await self.fetch(photo.listing.image_url)
+        except PhotoSkipped as error:
+            raise PhotoSkipped("gone", f"The picture is no longer at its address. {error.message}") from error
+        if picture.sha256 != photo.sha256 and not picture.fingerprint.matches(photo.fingerprint):
+            raise PhotoSkipped("changed", "The address now holds a different picture.")
+        return picture
+
+    async def _compute(self, work: Callable[[], _T]) -> _T:
+        return await asyncio.get_running_loop().run_in_executor(self._pool, work)
