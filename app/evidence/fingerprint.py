@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import struct
 from dataclasses import dataclass, field
-from operator import mul, sub
+from operator import mul
 from typing import Self
 
 SIDE = 16
@@ -51,7 +51,9 @@ class Fingerprint:
         # In a dim or washed-out picture, a few levels are all that tells two people apart.
         contrast = min(max(cells) - min(cells) for cells in (self.cells, other.cells))
         tolerance = min(_CELL_TOLERANCE, contrast // 20)
-        return max(map(abs, map(sub, self.cells, other.cells))) <= tolerance
+        return all(
+            abs(ours - theirs) <= tolerance for ours, theirs in zip(self.cells, other.cells, strict=True)
+        )
 
     def bands(self) -> tuple[int, ...]:
         """Four keys for an index. A repost nearly always shares one, at the same position."""
