@@ -1,0 +1,45 @@
+"""Lettering. Inter is bundled, so Latin, Greek and Cyrillic names look the same on every machine."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from PIL import ImageFont
+
+_FONTS = Path(__file__).parent / "fonts"
+_LONGEST_TEXT = 600
+"""No picture has room for more, and measuring a page of untrusted text takes time."""
+
+Font = ImageFont.FreeTypeFont
+
+
+@lru_cache(maxsize=64)
+def font(size: int, *, bold: bool = False) -> Font:
+    return ImageFont.truetype(_FONTS / f"inter-{'bold' if bold else 'regular'}.woff", size)
+
+
+def shorten(text: str, face: Font, width: float) -> str:
+    """One line that fits `width`, with an ellipsis where it was cut."""
+    line = " ".join(text[:_LONGEST_TEXT].split())
+    if face.getlength(line) <= width:
+        return line
+    while line and face.getlength(f"{line}…") > width:
+        line = line[: -max(1, len(line) // 20)].rstrip()
+    return f"{line}…"
+
+
+def wrap(text: str, face: Font, width: float, *, most_lines: int) -> list[str]:
+    """Lines that each fit `width`. The last is shortened if the text needs more."""
+    lines: list[str] = []
+    for word in text[:_LONGEST_TEXT].split():
+        if lines and (len(lines) == most_lines or face.getlength(f"{lines[-1]} {word}") <= width):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return [shorten(line, face, width) for line in lines]
+
+
+def largest_font(text: str, width: float, *, most: int, least: int, bold: bool = False) -> Font:
+    """The largest size at which `text` fits on one line, or else the smallest allowed."""
+    length = font(most, bold=bold).getlength(text[:_LONGEST_TEXT])
+    size = most if length <= width else int(most * width / length)
+    return font(max(size, least), bold=bold)
