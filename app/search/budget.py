@@ -1,6 +1,8 @@
 """Budgets, and the wallet that charges them before every outside call."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from enum import StrEnum
 from typing import Protocol, TypeVar
 
@@ -12,6 +14,8 @@ from app.retries import ATTEMPTS, with_retries
 from app.shapes import Shape
 
 T = TypeVar("T")
+
+LONGEST_HOLD_WAIT_SECONDS = 2.0
 
 
 class Call(StrEnum):
@@ -79,10 +83,13 @@ class Pace(Protocol):
 
 
 class Wallet:
-    """Makes outside calls for one job. Each attempt is claimed first, so no retry or crash passes a budget."""
+    """Makes one job's outside calls. Each attempt is claimed first, so no retry or crash passes a budget."""
 
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
+        self._open = asyncio.Event()
+        self._open.set()
+        self._in_flight: set[asyncio.Event] = set()
 
     def left(self, call: Call) -> int:
         return self.ledger.budgets.of(call) - self.ledger.spent.of(call)
@@ -101,17 +108,16 @@ class Wallet:
         """Run `send`, retrying passing errors. `usd` is reserved; `price_of` may find that it cost less."""
 
         async def attempt() -> T:
-            if pace:
-                await pace.wait()
-            claim = await self.ledger.claim(call, service, usd)
-            try:
-                answer = await send()
-            except ServiceError as error:
-                if not error.billed:
-                    await self.ledger.refund(claim)
-                raise
-            await self.ledger.settle(claim, price_of(answer) if price_of else usd)
-            return answer
+            async with self._turn(call, pace):
+                claim = await self.ledger.claim(call, service, usd)
+                try:
+                    answer = await send()
+                except ServiceError as error:
+                    if not error.billed:
+                        await self.ledger.refund(claim)
+                    raise
+                await self.ledger.settle(claim, price_of(answer) if price_of else usd)
+                return answer
 
         return await with_retries(attempt, attempts=attempts)
 
@@ -124,3 +130,32 @@ class Wallet:
             attempts=attempts,
             price_of=lambda reply: reply.usd,
         )
+
+    async def hold(self) -> None:
+        """Start no more queries or recognitions, and wait for the answers that are already paid for."""
+        self._open.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LONGEST_HOLD_WAIT_SECONDS):
+                for landed in list(self._in_flight):
+                    await landed.wait()
+
+    def release(self) -> None:
+        self._open.set()
+
+    @asynccontextmanager
+    async def _turn(self, call: Call, pace: Pace | None) -> AsyncIterator[None]:
+        holdable = call in (Call.SEARCH, Call.REKOGNITION)
+        while True:
+            if pace:
+                await pace.wait()
+            if self._open.is_set() or not holdable:
+                break
+            await self._open.wait()
+        landed = asyncio.Event()
+        if holdable:
+            self._in_flight.add(landed)
+        try:
+            yield
+        finally:
+            self._in_flight.discard(landed)
+            landed.set()

@@ -74,13 +74,13 @@ class EvidenceMemory(Protocol):
         """
 
     async def around(self, person_ids: Collection[str], *, threshold: float, limit: int) -> Sequence[Photo]:
-        """Up to `limit` stored photos that are edges, breadth first from these people. Empty without `reuse`."""
+        """Up to `limit` photos that are edges, breadth first from these people. Empty without `reuse`."""
 
     async def records_of(self, person: Person) -> Sequence[Person]:
         """Sighted people who have this person's Wikidata or IMDb id, or one of their folded names."""
 
     async def learn(self, people: Mapping[str, Person]) -> None:
-        """Store the directory's facts, by the id that was asked for. Where the ids differ, merge the records."""
+        """Store the directory's facts, by the id asked for. Where the ids differ, merge the records."""
 
 
 class QueryMemory(Protocol):

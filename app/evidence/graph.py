@@ -1,0 +1,92 @@
+"""The graph of people that a set of photos proves."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import islice, pairwise, permutations
+
+from app.evidence.chains import Chain, Edge, Proof
+from app.evidence.people import Person
+from app.evidence.photos import Photo
+
+# A dense graph holds millions of long paths. The shortest come first, so the rest would not be chosen.
+MOST_PATHS = 200
+
+
+class Graph:
+    """Every photo gives an edge for each pair of people whom it proves at the threshold."""
+
+    def __init__(self, threshold: float, *, leave_out: Callable[[Person], bool] = lambda _: False) -> None:
+        self.threshold = threshold
+        self.photos: dict[str, Photo] = {}
+        self.people: dict[str, Person] = {}
+        self._leave_out = leave_out
+        self._proofs: dict[str, dict[str, dict[str, Proof]]] = {}
+
+    def put(self, photo: Photo) -> None:
+        """Add a photo, or replace it: one that no longer counts takes its edges with it."""
+        if earlier := self.photos.get(photo.id):
+            for start, end, _ in self._pairs(earlier):
+                del self._proofs[start][end][photo.id]
+                if not self._proofs[start][end]:
+                    del self._proofs[start][end]
+        self.photos[photo.id] = photo
+        self.people |= {key: face.person for key, face in photo.verified(self.threshold).items()}
+        for start, end, proof in self._pairs(photo):
+            self._proofs.setdefault(start, {}).setdefault(end, {})[photo.id] = proof
+
+    def _pairs(self, photo: Photo) -> Iterator[tuple[str, str, Proof]]:
+        faces = [f for f in photo.verified(self.threshold).values() if not self._leave_out(f.person)]
+        for one, other in permutations(faces, 2):
+            yield one.person.id, other.person.id, Proof(photo, (one, other))
+
+    def neighbours(self, person_id: str) -> Collection[str]:
+        return self._proofs.get(person_id, {}).keys()
+
+    def edge(self, start: str, end: str) -> Edge | None:
+        proofs = self._proofs.get(start, {}).get(end)
+        if not proofs:
+            return None
+        best_first = sorted(proofs.values(), key=lambda proof: (-proof.confidence, proof.photo.id))
+        return Edge(self.people[start], self.people[end], tuple(best_first))
+
+    def depths(self, origin: str) -> dict[str, int]:
+        """The hops from `origin` to everyone whom it reaches, nearest first."""
+        depths, queue = {origin: 0}, deque([origin])
+        while queue:
+            here = queue.popleft()
+            for there in self.neighbours(here):
+                if there not in depths:
+                    depths[there] = depths[here] + 1
+                    queue.append(there)
+        return depths
+
+    def chains(self, start: str, end: str, hop_limit: int) -> list[Chain]:
+        """Shortest first, then strongest."""
+        to_go = self.depths(end)
+        if start == end or start not in to_go:
+            return []
+        lengths = range(to_go[start], hop_limit + 1)
+        paths = (path for hops in lengths for path in self._paths((start,), hops, to_go))
+        return sorted(
+            map(self._chain, islice(paths, MOST_PATHS)),
+            key=lambda chain: (len(chain.hops), -chain.bottleneck_confidence, -chain.cumulative_confidence),
+        )
+
+    def _paths(self, path: tuple[str, ...], hops: int, to_go: Mapping[str, int]) -> Iterator[tuple[str, ...]]:
+        if to_go[path[-1]] == 0:
+            if hops == 0:
+                yield path
+            return
+        for there in self.neighbours(path[-1]):
+            if to_go[there] < hops and there not in path and not self._is_detour(path, there):
+                yield from self._paths((*path, there), hops - 1, to_go)
+
+    def _is_detour(self, path: tuple[str, ...], there: str) -> bool:
+        """Whether one photo holds the last two people and the next, which makes the middle one padding."""
+        if len(path) < 2:
+            return False
+        direct = self._proofs[path[-2]].get(there, {})
+        return not direct.keys().isdisjoint(self._proofs[path[-1]][there])
+
+    def _chain(self, path: tuple[str, ...]) -> Chain:
+        return Chain(tuple(edge for pair in pairwise(path) if (edge := self.edge(*pair))))
