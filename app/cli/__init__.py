@@ -1,0 +1,43 @@
+"""The `sameframe` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from app.cli.terminal import ExitCode, complain
+from app.errors import BadInput, BadSettings, SameframeError
+
+cli = typer.Typer(
+    name="sameframe",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's own tracebacks can show local variables, and so keys.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"sameframe {version('sameframe')}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Link two public figures by a chain of public photos, and show the proof."""
+
+
+def main() -> None:
+    """Run a command. An error raised on purpose becomes a message and an exit code, with no traceback."""
+    try:
+        cli()
+    except SameframeError as error:
+        complain(error)
+        mendable = isinstance(error, BadInput | BadSettings)
+        raise SystemExit(ExitCode.BAD_INPUT if mendable else ExitCode.FAILED) from None

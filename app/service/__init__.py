@@ -1,0 +1,1 @@
+"""What a caller can ask of Sameframe, whether by HTTP, chat or command."""

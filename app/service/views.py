@@ -1,0 +1,78 @@
+"""What callers send to start a search, and the search that they get back."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from app.evidence.chains import DISCLAIMER
+from app.search.budget import Budgets, Spent
+from app.search.request import MOST_AVOIDED, Goal, Name, Options
+from app.search.results import ChainView, Failure, PersonView, Reach, StopReason
+from app.shapes import Shape
+
+DEMO_NOTICE = "This is a demo: the people, photos and scores are invented, and nothing is spent."
+
+SearchEnding = Literal["found", "not_found", "failed", "cancelled"]
+SearchStatus = Literal["queued", "running", SearchEnding]
+
+
+class NewSearch(Shape):
+    model_config = ConfigDict(extra="forbid")
+
+    person_a: Name
+    """A name, a Wikidata id, or the address of a Wikipedia or Wikidata page."""
+    person_b: Name
+    options: Options = Options()
+
+
+class FollowUp(Shape):
+    """Goes on from a search that has ended, without paying again for what it learned."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    goal: Goal | None = None
+    """`shorter`, `stronger` and `another` need a chain to improve on. Null keeps going as before."""
+    budgets: Budgets | None = None
+    """Fresh budgets. Null repeats the earlier search's."""
+    avoid: tuple[Name, ...] = Field(default=(), max_length=MOST_AVOIDED)
+    """People to avoid, besides those that the earlier search avoided."""
+
+
+class SearchView(Shape):
+    id: str
+    status: SearchStatus
+    person_a: PersonView
+    person_b: PersonView
+    chain: ChainView | None = None
+    """Set if, and only if, the status is `found`."""
+    alternatives: tuple[ChainView, ...] = ()
+    summary: str | None = None
+    disclaimer: str = DISCLAIMER
+    reach: tuple[Reach, ...] = ()
+    stop_reason: StopReason | None = None
+    """Why no chain was found. Only after `budget` can more budget help."""
+    error: Failure | None = None
+    spent: Spent
+    options: Options
+    goal: Goal
+    parent_id: str | None
+    """The search that this one goes on from. Null for the reader of a shared link."""
+    mine: bool
+    """Whether the caller may cancel, continue and delete it."""
+    demo: bool
+    notice: str | None
+    """In demo mode, says that all of it is invented."""
+    created_at: datetime
+    ended_at: datetime | None
+
+    @property
+    def ended(self) -> bool:
+        return self.status not in ("queued", "running")
+
+
+class History(Shape):
+    searches: tuple[SearchView, ...]
+    """Newest first."""
+    next: str | None
+    """Pass it as `before` for the next page. Null on the last."""

@@ -1,0 +1,306 @@
+"""Settings, from the environment and `.env`."""
+
+import os
+import re
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    IPvAnyNetwork,
+    PrivateAttr,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from app.envfile import read_env_file
+from app.errors import BadSettings
+
+PREFIX = "SAMEFRAME_"
+SHORTEST_TOKEN = 16
+_AWS_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
+_AWS_CREDENTIALS = (*_AWS_KEYS, "AWS_SESSION_TOKEN")
+
+Mode = Literal["live", "demo"]
+SourceName = Literal["commons", "google", "serper", "brave", "searxng"]
+PlannerName = Literal["gemini", "llama", "heuristic"]
+
+# What each optional service needs, in the order of preference when the operator names none.
+_SOURCE_NEEDS: dict[SourceName, tuple[str, ...]] = {
+    "commons": (),
+    "google": ("google_api_key", "google_engine_id"),
+    "serper": ("serper_api_key",),
+    "brave": ("brave_api_key",),
+    "searxng": ("searxng_url",),
+}
+_PLANNER_NEEDS: dict[PlannerName, tuple[str, ...]] = {
+    "gemini": ("gemini_api_key",),
+    "llama": ("cloudflare_account_id", "cloudflare_api_token"),
+    "heuristic": (),
+}
+
+
+def _items(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _base_url(value: str) -> str:
+    parts = urlsplit(value)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
+        raise ValueError("must be an http:// or https:// address with no query")
+    return value.rstrip("/")
+
+
+def _key(value: SecretStr) -> SecretStr:
+    # An HTTP library that refuses a header quotes it in the error.
+    if not re.fullmatch(r"[!-~]+", value.get_secret_value()):
+        raise ValueError("holds a space or a character that no key has; copy it again")
+    return value
+
+
+def _token(value: SecretStr) -> SecretStr:
+    if len(value) < SHORTEST_TOKEN:
+        raise ValueError(f"needs at least {SHORTEST_TOKEN} characters; `openssl rand -hex 24` makes one")
+    return value
+
+
+def _database_url(value: SecretStr) -> SecretStr:
+    if not value.get_secret_value().startswith(("sqlite:///", "postgresql://", "postgres://")):
+        raise ValueError("must start with sqlite:/// or postgresql://")
+    return value
+
+
+Listed = BeforeValidator(_items)
+AnyCase = BeforeValidator(_lower)
+BaseUrl = Annotated[str, AfterValidator(_base_url)]
+Key = Annotated[SecretStr, AfterValidator(_key)]
+Token = Annotated[Key, AfterValidator(_token)]
+
+
+class Settings(BaseSettings):
+    """Each field is `SAMEFRAME_` and its name in capitals. `docs/settings.md` says what they mean."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, hide_input_in_errors=True, allow_inf_nan=False
+    )
+
+    mode: Annotated[Mode, AnyCase] = "demo"
+    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = user_data_path("sameframe", appauthor=False)
+    database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
+    demo_delay: float = Field(default=1, ge=0, le=100)
+
+    image_sources: Annotated[tuple[Annotated[SourceName, AnyCase], ...], NoDecode, Listed] = ()
+    google_api_key: Key | None = None
+    google_engine_id: str | None = None
+    serper_api_key: Key | None = None
+    brave_api_key: Key | None = None
+    contact: Annotated[str, Field(pattern=r"^[ -~]+$", max_length=200)] | None = None
+
+    planner: Annotated[PlannerName, AnyCase] | None = None
+    gemini_api_key: Key | None = None
+    gemini_model: str = "gemini-3.5-flash-lite"
+    cloudflare_account_id: str | None = None
+    cloudflare_api_token: Key | None = None
+
+    google_url: BaseUrl = "https://customsearch.googleapis.com"
+    serper_url: BaseUrl = "https://google.serper.dev"
+    brave_url: BaseUrl = "https://api.search.brave.com"
+    searxng_url: BaseUrl | None = None
+    commons_url: BaseUrl = "https://commons.wikimedia.org"
+    wikidata_url: BaseUrl = "https://www.wikidata.org"
+    gemini_url: BaseUrl = "https://generativelanguage.googleapis.com"
+    cloudflare_url: BaseUrl = "https://api.cloudflare.com/client/v4"
+    trusted_image_hosts: Annotated[
+        tuple[Annotated[str, Field(pattern=r"^[^/]+:\d{1,5}$")], ...], NoDecode, Listed
+    ] = ()
+
+    rekognition_per_second: float = Field(default=5, gt=0)
+    wikimedia_per_minute: int | None = Field(default=None, ge=1)
+
+    daily_spend_usd: float = Field(default=5, ge=0)
+    searches_per_hour: int = Field(default=60, ge=1)
+    lookups_per_minute: int = Field(default=120, ge=1)
+    max_search_calls: int = Field(default=60, ge=0)
+    max_rekognition_calls: int = Field(default=300, ge=0)
+    max_llm_calls: int = Field(default=30, ge=0)
+    max_free_calls: int = Field(default=480, ge=0)
+    concurrent_jobs: int = Field(default=16, ge=1)
+    max_queue: int = Field(default=200, ge=1)
+    max_streams: int = Field(default=2000, ge=1)
+    streams_per_client: int = Field(default=50, ge=1)
+
+    operator_token: Token | None = None
+    tokens: Annotated[tuple[Token, ...], NoDecode, Listed] = ()
+    public: bool = False
+    public_url: BaseUrl | None = None
+    allowed_hosts: Annotated[
+        tuple[Annotated[str, AnyCase, Field(pattern=r"^[a-z0-9._-]+$")], ...], NoDecode, Listed
+    ] = ()
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Listed] = ()
+
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"
+    log_format: Annotated[Literal["json", "text"], AnyCase] | None = None
+
+    _mode_reason: str = PrivateAttr(default="it was asked for")
+    _warnings: tuple[str, ...] = PrivateAttr(default=())
+
+    @model_validator(mode="after")
+    def _nothing_is_half_set(self) -> Self:
+        for needs in (*_SOURCE_NEEDS.values(), *_PLANNER_NEEDS.values()):
+            if (missing := self._missing(needs)) and len(missing) < len(needs):
+                given = next(name for name in needs if name not in missing)
+                raise ValueError(_half_set(_variable(given), _variable(missing[0])))
+        chosen = [("image_sources", name, _SOURCE_NEEDS[name]) for name in self.image_sources]
+        if self.planner:
+            return self._require([*chosen, ("planner", self.planner, _PLANNER_NEEDS[self.planner])])
+        return self._require(chosen)
+
+    def _require(self, chosen: list[tuple[str, Any, tuple[str, ...]]]) -> Self:
+        for setting, name, needs in chosen:
+            if missing := self._missing(needs):
+                names = " and ".join(map(_variable, missing))
+                raise ValueError(f"{_variable(setting)} names {name}, which needs {names}.")
+        return self
+
+    def _missing(self, names: tuple[str, ...]) -> list[str]:
+        return [name for name in names if getattr(self, name) is None]
+
+    @property
+    def demo(self) -> bool:
+        return self.mode == "demo"
+
+    @property
+    def mode_reason(self) -> str:
+        """Completes "Demo mode, because ..." or "Live mode, because ..."."""
+        return self._mode_reason
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """About names that look like settings and are not."""
+        return self._warnings
+
+    @property
+    def sources(self) -> tuple[SourceName, ...]:
+        """The image sources in use, in order."""
+        with_keys = (name for name, needs in _SOURCE_NEEDS.items() if not self._missing(needs))
+        return tuple(dict.fromkeys(self.image_sources or with_keys))
+
+    @property
+    def planner_in_use(self) -> PlannerName:
+        return self.planner or next(n for n, needs in _PLANNER_NEEDS.items() if not self._missing(needs))
+
+    @property
+    def wikimedia_pace(self) -> int:
+        """Calls a minute. Wikimedia allows more to those who say how to reach them."""
+        return self.wikimedia_per_minute or (200 if self.contact else 10)
+
+    @property
+    def folder(self) -> Path:
+        """Where this mode keeps its files."""
+        return self.data_dir / self.mode
+
+    @property
+    def database(self) -> str:
+        """The database's URL, which may hold a password."""
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.folder.absolute() / 'sameframe.db'}"
+
+    @property
+    def guarded(self) -> bool:
+        """Whether the operator has said who may come in. If not, whoever connects is the operator."""
+        return bool(self.public or self.operator_token or self.tokens)
+
+    @property
+    def secrets(self) -> frozenset[str]:
+        """Every value that must never be shown."""
+        keys = [value for _, value in self if isinstance(value, SecretStr)]
+        passwords = re.findall(r"://[^:/]*:(.+)@", self.database)
+        aws = (os.environ.get(name, "") for name in _AWS_CREDENTIALS)
+        held = {key.get_secret_value() for key in (*keys, *self.tokens) if key is not self.database_url}
+        return frozenset({*held, *passwords, *aws} - {""})
+
+
+def load_settings(env_file: Path = Path(".env")) -> Settings:
+    """Read the environment over `env_file`, and put the file's `AWS_` values where boto3 looks for them.
+
+    Raises BadSettings, which names the setting and never its value.
+    """
+    in_file = read_env_file(env_file)
+    in_environment = {name: value.strip() for name, value in os.environ.items() if value.strip()}
+    given = in_file | in_environment
+    _check_aws_keys(in_file, f" in {env_file}")
+    if _AWS_KEYS[0] not in in_file:
+        _check_aws_keys(in_environment, "")
+
+    fields: dict[str, Any] = {f: given[_variable(f)] for f in Settings.model_fields if _variable(f) in given}
+    if "mode" in fields:
+        reason = f"{PREFIX}MODE says so"
+    elif _AWS_KEYS[0] in in_file:
+        fields["mode"], reason = "live", f"{env_file} holds AWS keys"
+    elif _AWS_KEYS[0] in in_environment:
+        reason = f"the AWS keys are in the environment, not in {env_file} (set {PREFIX}MODE=live to use them)"
+    else:
+        reason = f"there are no AWS keys in {env_file}"
+
+    for name in os.environ.keys() - in_environment.keys():
+        if name.startswith((PREFIX, "AWS_")):
+            del os.environ[name]  # boto3 would take an empty AWS_PROFILE for a profile's name
+    try:
+        settings = Settings(**fields)
+    except ValidationError as error:
+        raise BadSettings("\n".join(map(_describe, error.errors()))) from None
+    settings._mode_reason = reason
+    settings._warnings = tuple(filter(None, (_stray(name, name in in_file) for name in sorted(given))))
+    _export_aws(in_file)
+    return settings
+
+
+def _variable(field: str) -> str:
+    return PREFIX + field.upper()
+
+
+def _half_set(given: str, missing: str) -> str:
+    return f"{given} is set but {missing} is not. Set both, or neither."
+
+
+def _check_aws_keys(values: dict[str, str], where: str) -> None:
+    for given, missing in (_AWS_KEYS, _AWS_KEYS[::-1]):
+        if given in values and missing not in values:
+            raise BadSettings(_half_set(given + where, missing))
+
+
+def _export_aws(in_file: dict[str, str]) -> None:
+    # Keys written down for Sameframe win, as a set, over those that a shell happens to hold for other work.
+    if _AWS_KEYS[0] in in_file:
+        for name in _AWS_CREDENTIALS:
+            os.environ.pop(name, None)
+    for name, value in in_file.items():
+        if name.startswith("AWS_"):
+            os.environ.setdefault(name, value)
+
+
+def _describe(error: Any) -> str:
+    message = str(error["msg"]).removeprefix("Value error, ")
+    return f"{_variable(error['loc'][0])}: {message}." if error["loc"] else message
+
+
+def _stray(name: str, in_file: bool) -> str | None:
+    known = [_variable(field) for field in Settings.model_fields]
+    if in_file and PREFIX + name in known:
+        return f"{name} is ignored. Did you mean {PREFIX}{name}?"
+    if not name.startswith(PREFIX) or name in known:
+        return None
+    near = get_close_matches(name, known, n=1, cutoff=0.85)
+    return f"{name} is not a setting." + (f" Did you mean {near[0]}?" if near else "")

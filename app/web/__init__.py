@@ -1,0 +1,1 @@
+"""HTTP: routes, event streams and access. Routes only parse, call a service and reply."""
