@@ -1,0 +1,72 @@
+"""Asks the model, and falls back on the heuristic."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+import structlog
+
+from app.errors import BudgetSpent, ServiceError
+from app.evidence.chains import Chain
+from app.llm import LanguageModel, Prompt
+from app.planner.answers import InvalidAnswer
+from app.planner.heuristic import heuristic_plan
+from app.planner.prompt import plan_prompt, shorten
+from app.planner.summary import read_summary, summary_prompt, template_summary
+from app.planner.validation import read_plan
+from app.search.budget import Wallet
+from app.search.planning import Plan, PlanTask
+
+T = TypeVar("T")
+
+log = structlog.get_logger()
+
+# A plan goes stale as the search moves on, and a user is waiting for the summary. Neither is retried.
+PLAN_SECONDS = 6.0
+SUMMARY_SECONDS = 4.0
+
+
+class ModelPlanner:
+    """Implements `Planner`. With no model, the heuristic does the whole job."""
+
+    def __init__(
+        self,
+        model: LanguageModel | None,
+        *,
+        plan_seconds: float = PLAN_SECONDS,
+        summary_seconds: float = SUMMARY_SECONDS,
+    ) -> None:
+        self._model = model
+        self._plan_seconds = plan_seconds
+        self._summary_seconds = summary_seconds
+
+    @property
+    def has_model(self) -> bool:
+        return self._model is not None
+
+    async def plan(self, task: PlanTask, wallet: Wallet | None) -> Plan:
+        shown = shorten(task)
+        prompt = plan_prompt(shown, self._plan_seconds)
+        return await self._ask(prompt, wallet, lambda text: read_plan(text, shown)) or heuristic_plan(task)
+
+    async def summarise(self, chain: Chain, wallet: Wallet | None) -> str:
+        prompt = summary_prompt(chain, self._summary_seconds)
+        summary = await self._ask(prompt, wallet, lambda text: read_summary(text, chain))
+        return summary or template_summary(chain)
+
+    async def _ask(self, prompt: Prompt, wallet: Wallet | None, read: Callable[[str], T]) -> T | None:
+        if self._model is None or wallet is None:
+            return None
+        try:
+            async with asyncio.timeout(prompt.timeout_seconds):
+                reply = await wallet.ask(self._model, prompt, attempts=1)
+            return read(reply.text)
+        except InvalidAnswer as error:
+            log.info("model_answer_dropped", model=self._model.name, why=str(error))
+        except TimeoutError:
+            log.info("model_answer_dropped", model=self._model.name, why="it is late")
+        except ServiceError as error:
+            log.warning("model_failed", model=self._model.name, code=error.code, why=error.message)
+        except BudgetSpent:
+            pass
+        return None
