@@ -1,0 +1,129 @@
+"""Errors as RFC 9457 problem details."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ConfigDict
+from starlette.exceptions import HTTPException
+
+from app.errors import (
+    BadInput,
+    DailyCapReached,
+    NotFound,
+    PhotoSkipped,
+    SameframeError,
+    ServiceError,
+    UnresolvedName,
+)
+from app.search.results import PersonView
+from app.service.refusals import Busy, Conflict, Forbidden, SignInNeeded, TooMany, TryLater
+from app.shapes import Shape
+
+MEDIA_TYPE = "application/problem+json"
+
+_MOST_FIELD_ERRORS = 10
+# The first match wins, so a subclass comes before its base.
+_STATUSES: tuple[tuple[type[SameframeError], int], ...] = (
+    (NotFound, 404),
+    (BadInput, 422),
+    (SignInNeeded, 401),
+    (Forbidden, 403),
+    (Conflict, 409),
+    (PhotoSkipped, 410),
+    (TooMany, 429),
+    (Busy, 503),
+    (DailyCapReached, 503),
+    (ServiceError, 502),
+)
+
+
+class FieldError(Shape):
+    field: str
+    """Such as `options.hopLimit`."""
+    message: str
+
+
+class Problem(Shape):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
+
+    type: str
+    title: str
+    status: int
+    code: str
+    """A stable word for programs, such as `ambiguous_name`."""
+    detail: str
+    """The cause, for people."""
+    errors: tuple[FieldError, ...] | None = None
+    typed: str | None = None
+    """The name that could not be resolved."""
+    choices: tuple[PersonView, ...] | None = None
+    """Whom it might mean. Send a choice's `wikidataId` in its place."""
+    service: str | None = None
+    remedy: str | None = None
+
+
+class HttpProblem(HTTPException):
+    """A refusal that only HTTP has. FastAPI lets no other exception out of its body parser."""
+
+    def __init__(self, status: int, code: str, detail: str) -> None:
+        super().__init__(status, detail)
+        self.code = code
+
+
+def problem(status: int, code: str, detail: str, **members: Any) -> Problem:
+    title = HTTPStatus(status).phrase
+    return Problem(type="about:blank", title=title, status=status, code=code, detail=detail, **members)
+
+
+def problem_of(error: SameframeError) -> Problem:
+    status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+    members: dict[str, Any] = {}
+    if isinstance(error, UnresolvedName):
+        members = {"typed": error.typed, "choices": tuple(map(PersonView.of, error.choices))}
+    elif isinstance(error, ServiceError):
+        members = {"service": error.service, "remedy": error.remedy}
+    return problem(status, error.code, error.message, **members)
+
+
+def reply_with(body: Problem, headers: Mapping[str, str] | None = None) -> Response:
+    challenge = {"WWW-Authenticate": "Bearer"} if body.status == 401 else {}
+    content = body.model_dump_json(exclude_none=True)
+    return Response(content, body.status, {**challenge, **(headers or {})}, MEDIA_TYPE)
+
+
+def refusal(error: SameframeError) -> Response:
+    wait = {"Retry-After": str(error.retry_after)} if isinstance(error, TryLater) else {}
+    return reply_with(problem_of(error), wait)
+
+
+def answer_errors_with_problems(app: FastAPI) -> None:
+    @app.exception_handler(SameframeError)
+    async def ours(request: Request, error: SameframeError) -> Response:
+        return refusal(error)
+
+    @app.exception_handler(HTTPException)
+    async def http(request: Request, error: HTTPException) -> Response:
+        code = error.code if isinstance(error, HttpProblem) else HTTPStatus(error.status_code).name.lower()
+        return reply_with(problem(error.status_code, code, str(error.detail)), error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes):
+            detail = "Send the body as JSON, with `Content-Type: application/json`."
+            return reply_with(problem(415, "not_json", detail))
+        errors = tuple(map(_field_error, error.errors()[:_MOST_FIELD_ERRORS]))
+        detail = " ".join(f"{each.field}: {each.message}" for each in errors)
+        return reply_with(problem(422, "invalid_input", detail, errors=errors))
+
+
+def _field_error(error: Mapping[str, Any]) -> FieldError:
+    place, *path = error["loc"]
+    message = str(error["msg"]).removeprefix("Value error, ")
+    if error["type"] == "string_too_short" and error["ctx"]["min_length"] == 1:
+        message = "It must not be empty"
+    elif error["type"] == "extra_forbidden":
+        message = "There is no such field"
+    return FieldError(field=".".join(map(str, path))[:100] or place, message=f"{message.rstrip('.')}.")
