@@ -1,0 +1,68 @@
+"""What a message can ask for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from app.search.request import Goal
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Ask:
+    """Names. Only a look-up can tell "Tyler, the Creator" from two people, so every reading is kept."""
+
+    pairs: tuple[Pair, ...]
+    """The ways to read it as two names, likeliest first."""
+    alone: str | None = None
+    """The way to read it as one name."""
+    without: str | None = None
+
+
+@dataclass(frozen=True)
+class Relationship:
+    """A question that photos cannot answer."""
+
+    pair: Pair | None
+
+
+@dataclass(frozen=True)
+class Why:
+    name: str | None
+
+
+@dataclass(frozen=True)
+class Without:
+    names: str
+
+
+@dataclass(frozen=True)
+class Again:
+    """Search on from the last answer. The goal `any` means "keep going"."""
+
+    goal: Goal
+
+
+@dataclass(frozen=True)
+class MoveEnd:
+    side: Literal["a", "b"]
+    name: str
+
+
+@dataclass(frozen=True)
+class Stop:
+    pass
+
+
+@dataclass(frozen=True)
+class Reel:
+    seconds: int | None
+    brief: str | None
+
+
+@dataclass(frozen=True)
+class Help:
+    pass
+
+
+Intent = Ask | Relationship | Why | Without | Again | MoveEnd | Stop | Reel | Help

@@ -1,0 +1,117 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.chat.intents import Again, Ask, Help, MoveEnd, Reel, Relationship, Stop, Why, Without
+from app.chat.parser import parse
+from app.chat.splits import MOST_READINGS, listed_in
+
+ADA_AND_BO = ("Ada Example", "Bo Sample")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Ada Example to Bo Sample",
+        "connect Ada Example and Bo Sample",
+        "Please connect Ada Example with Bo Sample.",
+        "how is Ada Example linked to Bo Sample?",
+        "How are Ada Example and Bo Sample connected?",
+        "what's the connection between Ada Example and Bo Sample",
+        "Can you find a chain from Ada Example to Bo Sample, please?",
+        "from Ada Example to Bo Sample",
+        "now Ada Example to Bo Sample",
+        "Ada Example → Bo Sample",
+        "Ada Example->Bo Sample",
+        "Ada Example vs. Bo Sample",
+        "Ada Example,Bo Sample",
+        "“Ada Example” & “Bo Sample”",
+        "  Ada\tExample \n to\u00a0Bo Sample ",
+    ],
+)
+def test_two_names_are_found_however_they_are_asked_for(message):
+    assert parse(message).pairs[0] == ADA_AND_BO
+
+
+@pytest.mark.parametrize(
+    ("message", "pair"),
+    [
+        ("Sammy Davis, Jr., Robert Downey Jr.", ("Sammy Davis, Jr.", "Robert Downey Jr.")),
+        ("Johnnie To to Jackie Chan", ("Johnnie To", "Jackie Chan")),
+        ("Johnnie To and Cher", ("Johnnie To", "Cher")),
+        ("Christine and the Queens and Bo Sample", ("Christine and the Queens", "Bo Sample")),
+        ("Tyler, the Creator, Bo Sample", ("Tyler, the Creator", "Bo Sample")),
+        ("will.i.am to Will Smith", ("will.i.am", "Will Smith")),
+        ("is Rupert Friend linked to Bo Sample", ("Rupert Friend", "Bo Sample")),
+        ("https://wiki.example/A,_B, Bo Sample", ("https://wiki.example/A,_B", "Bo Sample")),
+        ("zoë ångström to 宮崎 駿", ("zoë ångström", "宮崎 駿")),
+    ],
+)
+def test_the_likeliest_reading_keeps_a_name_whole(message, pair):
+    assert parse(message).pairs[0] == pair
+
+
+def test_less_likely_readings_are_kept_for_the_look_up():
+    assert ("Link Wray", "Bo Sample") in parse("Link Wray to Bo Sample").pairs
+    assert parse("Tyler, the Creator").alone == "Tyler, the Creator"
+
+
+def test_an_arrow_leaves_one_reading():
+    assert parse("Tom and Jerry → Bo, the Sample") == Ask((("Tom and Jerry", "Bo, the Sample"),))
+
+
+@pytest.mark.parametrize(
+    ("message", "intent"),
+    [
+        ("Ada Example", Ask((), "Ada Example")),
+        ("Ada Example → Bo Sample without Cy Bridge", Ask((ADA_AND_BO,), None, "Cy Bridge")),
+        ("why Cy Bridge?", Why("Cy Bridge")),
+        ("Why did you go through Cy Bridge?", Why("Cy Bridge")),
+        ("why?", Why(None)),
+        ("without Cy Bridge", Without("Cy Bridge")),
+        ("try again, avoiding Cy and Di", Without("Cy and Di")),
+        ("Shorter!", Again("shorter")),
+        ("find a stronger chain please", Again("stronger")),
+        ("keep going", Again("any")),
+        ("another one", Again("another")),
+        ("now to Di Fourth", MoveEnd("b", "Di Fourth")),
+        ("now from Di Fourth", MoveEnd("a", "Di Fourth")),
+        ("STOP.", Stop()),
+        ("make a 20 second reel", Reel(20, None)),
+        ("make a reel of this", Reel(None, None)),
+        ("make a playful 1-minute video, slow at the end", Reel(60, "playful, slow at the end")),
+        ("are Ada Example and Bo Sample friends?", Relationship(ADA_AND_BO)),
+        ("Is Ada Example married to Bo Sample?", Relationship(ADA_AND_BO)),
+        ("did Ada Example ever meet Bo Sample", Relationship(ADA_AND_BO)),
+        ("what is the relationship between Ada Example and Bo Sample?", Relationship(ADA_AND_BO)),
+        ("do they know each other?", Relationship(None)),
+        ("why are they friends?", Relationship(None)),
+        ("hello", Help()),
+        ("???", Help()),
+        ("what is the best way to cook rice?", Help()),
+    ],
+)
+def test_follow_ups_and_other_messages(message, intent):
+    assert parse(message) == intent
+
+
+def test_a_list_is_cut_at_every_joint_but_a_suffix():
+    assert listed_in("Ada, Sammy Davis, Jr. and Bo or Cy") == ["Ada", "Sammy Davis, Jr.", "Bo", "Cy"]
+
+
+WORDS = (
+    "to and , → -> vs Jr. why without now from how is are linked friends make reel 20 ² second ? https:// Ada"
+)
+MESSAGES = st.lists(st.sampled_from(WORDS.split()) | st.text(st.characters(), max_size=4), max_size=40)
+
+
+@settings(max_examples=400)
+@given(MESSAGES.map(" ".join))
+def test_any_message_gives_an_intent_with_few_readings_and_no_empty_name(message):
+    intent = parse(message)
+
+    repr(intent).encode()
+    if isinstance(intent, Ask):
+        assert intent.pairs or intent.alone
+        assert len(intent.pairs) <= MOST_READINGS + 1
+        assert all(name.strip() for pair in intent.pairs for name in pair)
