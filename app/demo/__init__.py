@@ -1,0 +1,23 @@
+"""An invented cast behind the same interfaces as the real services. Nothing here touches the network."""
+
+from app.demo.cast import CAST
+from app.demo.downloader import DemoDownloader
+from app.demo.index import DemoIndex
+from app.demo.model import DemoModel
+from app.demo.recogniser import DemoRecogniser
+from app.demo.source import DemoSource
+
+_EXAMPLES = (("marigold", "barnaby"), ("cosmo", "mimi"), ("odile", "ylva"), ("otis", "hither"))
+
+
+class Demo:
+    """`delay` scales the pauses that make a search watchable. With 0 there are none."""
+
+    examples = tuple((CAST[a].person.name, CAST[b].person.name) for a, b in _EXAMPLES)
+
+    def __init__(self, delay: float = 1) -> None:
+        self.source = DemoSource(delay)
+        self.recogniser = DemoRecogniser(delay)
+        self.downloader = DemoDownloader(delay)
+        self.model = DemoModel(delay)
+        self.index = DemoIndex()
