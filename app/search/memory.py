@@ -27,7 +27,7 @@ class Asked:
     listings: tuple[Listing, ...] | None
     """None once the source's terms have made us drop them."""
     examined: bool
-    """Every listing has been dealt with, so asking again would teach nothing."""
+    """Every listing was recognised, found unusable, or set aside as a likely portrait."""
 
 
 @dataclass(frozen=True)

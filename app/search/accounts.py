@@ -1,0 +1,75 @@
+"""Plain accounts of what the search does and why, from counts and scores alone."""
+
+from app.evidence.people import Person
+from app.search.doubt import trust
+from app.search.knowledge import SIDES, Knowledge
+from app.search.queries import Query
+from app.search.ranking import prospects
+from app.search.results import Answer, PersonView, Reach, Side, StopReason
+from app.search.wording import count, list_names
+
+BEST_KNOWN = 5
+_SOUGHT = {"any": "chain", "shorter": "shorter chain", "stronger": "stronger chain", "another": "other chain"}
+
+
+def announce(query: Query) -> str:
+    if len(query.people) == 1:
+        return f"Looking for group photos of {query.people[0].name}."
+    return f"Looking for {list_names(query.people)} in one photo."
+
+
+def explain(knowledge: Knowledge, query: Query) -> str:
+    return " ".join(_standing(knowledge, person) for person in query.people)
+
+
+def _standing(knowledge: Knowledge, person: Person) -> str:
+    path = knowledge.path_to(person.id)
+    edge = knowledge.graph.edge(*path[-2:]) if len(path) > 1 else None
+    if not edge:
+        return f"{person.name} is {'one end of the search' if path else 'in a doubtful hop'}."
+    facts = [
+        f"{person.name} is in {count(len(edge.proofs), 'photo')} with {edge.start.name} "
+        f"(best score {edge.confidence:.1f})",
+        f"has been seen with {count(len(knowledge.graph.neighbours(person.id)), 'person', 'people')}",
+    ]
+    if person.sitelinks:
+        facts.append(f"has a page on {count(person.sitelinks, 'wiki')}")
+    if knowledge.advice.get(person.id) == 0:
+        facts.append("is the planner's first pick")
+    return f"{', '.join(facts[:-1])} and {facts[-1]}."
+
+
+def not_found(knowledge: Knowledge, stop: StopReason, *, unknown: Person | None, unusable: int) -> Answer:
+    sought = (
+        f"No {_SOUGHT[knowledge.request.goal]} from {' to '.join(e.name for e in knowledge.ends.values())}"
+    )
+    if unknown:
+        said = [
+            f"Rekognition did not recognise {unknown.name} in any photo titled with that name, so I stopped "
+            "spending. It does not know everyone, and people can opt out."
+        ]
+    elif knowledge.hop_limit < 1:
+        said = ["They are already in one photo, and no chain is shorter than that."]
+    else:
+        ending = "within the budget" if stop == "budget" else "and nothing is left to try"
+        said = [f"{sought} was found {ending}. That does not mean that none exists."]
+    if chains := knowledge.chains():
+        hop = min(chains[0].hops, key=trust)
+        said.append(
+            f"One was set aside: the hop from {hop.start.name} to {hop.end.name} rests on a match of "
+            f"{hop.confidence:.1f} that may be a lookalike."
+        )
+    if unusable > len(knowledge.graph.photos):
+        said.append(f"Most results ({unusable}) could not be downloaded or used.")
+    return Answer(summary=" ".join(said), reach=tuple(_reach(knowledge, s) for s in SIDES), stop_reason=stop)
+
+
+def _reach(knowledge: Knowledge, side: Side) -> Reach:
+    places = knowledge.side(side)
+    best = [prospect.person for prospect in prospects(knowledge, side) if prospect.depth]
+    return Reach(
+        side=side,
+        people=len(places) - 1,
+        hops=max(place.depth for place in places.values()),
+        best_known=tuple(map(PersonView.of, best[:BEST_KNOWN])),
+    )

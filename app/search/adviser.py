@@ -1,0 +1,110 @@
+"""Asks the planner whom to try next, beside the search and never in its way."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from app.evidence.people import Person
+from app.search.budget import Call, Wallet
+from app.search.context import Context
+from app.search.knowledge import SIDES, Knowledge, opposite
+from app.search.planning import Candidate, Plan, PlanTask
+from app.search.ranking import Move
+from app.search.results import Side
+from app.search.wording import count
+
+# Two for the scene check and one for the summary.
+MODEL_CALLS_KEPT_BACK = 3
+SHORTLIST = 4
+# The top pick is always tried, so only those worth this share of the best query are offered. The fallback
+# picks by face confidence, which says little about where a chain lies, so it only settles near ties.
+WORTH_FOR_MODEL, WORTH_FOR_FALLBACK = 0.5, 0.95
+MOST_CONTEXT_URLS = 3
+
+
+class Adviser:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._knowledge = context.knowledge
+        self._thinking = False
+        self._plan: Plan | None = None
+
+    def _model_is_free(self) -> bool:
+        context = self._context
+        return context.tools.planner.has_model and context.wallet.left(Call.LLM) > MODEL_CALLS_KEPT_BACK
+
+    def think_ahead(self, moves: Sequence[Move]) -> None:
+        """Have the model weigh the next candidates while photos are in flight."""
+        if self._thinking or self._plan or not self._model_is_free():
+            return
+        side, people = _shortlist(self._knowledge, moves, WORTH_FOR_MODEL)
+        if len(people) > 1 and any(person.id not in self._knowledge.advice for person in people):
+            self._thinking = True
+            self._context.work.start(self._ask(side, people, self._context.wallet), needed=False)
+
+    async def choose(self, moves: Sequence[Move]) -> tuple[Move, str | None]:
+        """The best move that tries the planner's top pick, with the planner's narration."""
+        if not self._plan and not self._thinking and not self._model_is_free():
+            side, people = _shortlist(self._knowledge, moves, WORTH_FOR_FALLBACK)
+            if people:
+                await self._ask(side, people, None)
+        plan, self._plan = self._plan, None
+        if plan and plan.picks and not self._knowledge.tried[plan.picks[0].id]:
+            for move in moves:
+                if any(person.id == plan.picks[0].id for person in move.query.people):
+                    return move, plan.narration
+        return moves[0], None
+
+    async def _ask(self, side: Side, people: Sequence[Person], wallet: Wallet | None) -> None:
+        try:
+            self._plan = await self._context.tools.planner.plan(self._task(side, people), wallet)
+        finally:
+            self._thinking = False
+        if self._plan.by_model:
+            ranks = {person.id: rank for rank, person in enumerate(self._plan.picks[: len(people) - 1])}
+            self._knowledge.advice |= {person.id: ranks.get(person.id) for person in people}
+
+    def _task(self, side: Side, people: Sequence[Person]) -> PlanTask:
+        knowledge, ledger = self._knowledge, self._context.wallet.ledger
+        graph = knowledge.graph
+        *path, _ = knowledge.path_to(people[0].id)
+        return PlanTask(
+            origin=knowledge.ends[side],
+            target=knowledge.ends[opposite(side)],
+            frontier=graph.people[path[-1]],
+            hops_used=len(path) - 1,
+            hop_limit=knowledge.hop_limit,
+            threshold=knowledge.request.options.confidence_threshold,
+            budgets=ledger.budgets,
+            spent=ledger.spent,
+            verified_edges=tuple(edge for hop in pairwise(path) if (edge := graph.edge(*hop))),
+            failed=tuple(
+                graph.people[key]
+                for key, place in knowledge.side(side).items()
+                if place.via and knowledge.tried[key]
+            ),
+            candidates=tuple(_candidate(knowledge, person) for person in people),
+        )
+
+
+def _shortlist(knowledge: Knowledge, moves: Sequence[Move], worth: float) -> tuple[Side, list[Person]]:
+    """The untried people of the best moves, on the side that has most to ask about."""
+    good = (move for move in moves if move.value >= moves[0].value * worth)
+    untried = {p.id: p for move in good for p in move.query.people if not knowledge.tried[p.id]}
+    reached = [p for p in untried.values() if len(knowledge.path_to(p.id)) > 1]
+    lists = {side: [p for p in reached if knowledge.side_of(p.id) == side][:SHORTLIST] for side in SIDES}
+    side = max(SIDES, key=lambda s: sum(person.id not in knowledge.advice for person in lists[s]))
+    return side, lists[side]
+
+
+def _candidate(knowledge: Knowledge, person: Person) -> Candidate:
+    edge = knowledge.graph.edge(*knowledge.path_to(person.id)[-2:])
+    assert edge is not None  # everyone on a side was reached by one
+    pages = (proof.photo.listing.page_url for proof in edge.proofs)
+    companions = count(len(knowledge.graph.neighbours(person.id)), "person", "people")
+    return Candidate(
+        person=person,
+        coappear_count=len(edge.proofs),
+        best_confidence=edge.confidence,
+        context_urls=tuple(filter(None, pages))[:MOST_CONTEXT_URLS],
+        notes=f"Seen with {edge.start.name}, and with {companions} in all",
+    )

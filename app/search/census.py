@@ -1,0 +1,50 @@
+"""Looks up who the sighted people are: how widely known, and under which names and ids."""
+
+import asyncio
+from collections.abc import Collection
+from functools import partial
+
+from app.errors import BudgetSpent, ServiceError
+from app.evidence.people import Person
+from app.search.budget import Call
+from app.search.context import Context
+from app.search.ports import CATALOGUE_BATCH
+
+
+class Census:
+    """The search can do without these facts, so a directory that fails is simply not asked again."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._lock = asyncio.Lock()
+        self._down = False
+        self.facts: dict[str, Person | None] = {
+            end.wikidata_id: end for end in context.knowledge.ends.values() if end.wikidata_id
+        }
+        """By Wikidata id. None marks what is not a person, or is forgotten."""
+
+    async def update(self, wanted: Collection[str] = ()) -> None:
+        """One call at most, for the sighted people who lack facts and then for the ids `wanted`."""
+        knowledge = self._context.knowledge
+        async with self._lock:
+            people = knowledge.graph.people.values()
+            sighted = [p.wikidata_id for p in people if p.wikidata_id and p.sitelinks is None]
+            if missing := [key for key in dict.fromkeys((*sighted, *wanted)) if key not in self.facts]:
+                self.facts |= await self._context.memory.known(missing)
+                await self._ask([key for key in missing if key not in self.facts][:CATALOGUE_BATCH])
+            knowledge.learn({key: person for key in sighted if (person := self.facts.get(key))})
+
+    async def _ask(self, wikidata_ids: list[str]) -> None:
+        if self._down or not wikidata_ids:
+            return
+        memory, directory = self._context.memory, self._context.tools.directory
+        try:
+            send = partial(directory.people, wikidata_ids)
+            people = await self._context.wallet.pay(Call.FREE, directory.name, 0, send, attempts=2)
+        except (BudgetSpent, ServiceError):
+            self._down = True
+            return
+        await memory.learn(people)
+        if others := [key for key in wikidata_ids if key not in people]:
+            await memory.learn_non_people(others)
+        self.facts |= {key: people.get(key) for key in wikidata_ids}

@@ -1,0 +1,20 @@
+"""What the parts of one running search share."""
+
+from dataclasses import dataclass
+
+from app.search.budget import Wallet
+from app.search.knowledge import Knowledge
+from app.search.memory import Memory
+from app.search.narrator import Narrator
+from app.search.tools import Tools
+from app.search.work import Work
+
+
+@dataclass(frozen=True)
+class Context:
+    tools: Tools
+    memory: Memory
+    wallet: Wallet
+    knowledge: Knowledge
+    narrator: Narrator
+    work: Work
