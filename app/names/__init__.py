@@ -1,0 +1,6 @@
+"""From what someone typed to the person they meant."""
+
+from app.names.index import Match, NameIndex
+from app.names.resolver import NameResolver
+
+__all__ = ["Match", "NameIndex", "NameResolver"]

@@ -1,0 +1,60 @@
+"""An index's recent answers, so that nobody waits twice for the same name."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from cachetools import TTLCache
+
+from app.evidence.people import Person
+from app.names.index import Match, NameIndex
+from app.retries import with_retries
+from app.search.ports import CATALOGUE_BATCH
+
+KEEP_SECONDS = 3600
+
+
+class CachedIndex:
+    """Remembers answers, "nobody" included, but never failures."""
+
+    def __init__(self, index: NameIndex) -> None:
+        self._index = index
+        self._matches = TTLCache[str, Sequence[Match]](500, KEEP_SECONDS)
+        self._people = TTLCache[str, Person | None](4000, KEEP_SECONDS)
+        self._articles = TTLCache[tuple[str, str], Person | None](500, KEEP_SECONDS)
+
+    async def search(self, text: str, *, attempts: int = 2) -> Sequence[Match]:
+        key = text.casefold()
+        if (matches := self._matches.get(key)) is None:
+            matches = await with_retries(partial(self._index.search, text), attempts=attempts)
+            self._matches[key] = matches
+        return matches
+
+    async def people(self, ids: Iterable[str], *, attempts: int = 2) -> dict[str, Person]:
+        wanted = list(dict.fromkeys(ids))
+        known = {id_: self._people.get(id_) for id_ in wanted if id_ in self._people}
+        missing = [id_ for id_ in wanted if id_ not in known]
+        for start in range(0, len(missing), CATALOGUE_BATCH):
+            batch = missing[start : start + CATALOGUE_BATCH]
+            found = await with_retries(partial(self._index.people, batch), attempts=attempts)
+            for id_ in batch:
+                known[id_] = self._people[id_] = found.get(id_)
+        return {id_: person for id_ in wanted if (person := known[id_])}
+
+    async def by_article(self, language: str, title: str) -> Person | None:
+        try:
+            return self._articles[language, title]
+        except KeyError:
+            pass
+        person = await with_retries(partial(self._index.by_article, language, title), attempts=2)
+        self._articles[language, title] = person
+        return person
+
+    def recall(self, ids: Iterable[str]) -> dict[str, Person] | None:
+        """What `people` would give, if that needs no call."""
+        try:
+            return {id_: person for id_ in ids if (person := self._people[id_])}
+        except KeyError:
+            return None
+
+    def recent_people(self) -> list[Person]:
+        return [person for id_ in list(self._people) if (person := self._people.get(id_))]
