@@ -5,17 +5,27 @@ from collections.abc import Sequence
 from app.demo.cast import CAST
 from app.evidence.names import fold
 from app.evidence.people import Person
+from app.names.index import Match
+from app.names.matching import by_fame
 
-_PEOPLE = {character.person.id: character.person for character in CAST.values()}
+_PEOPLE = {person.id: person for person in by_fame(character.person for character in CAST.values())}
 
 
 class DemoIndex:
     name = "demo"
+    busy = False
 
     async def people(self, wikidata_ids: Sequence[str]) -> dict[str, Person]:
         return {id_: _PEOPLE[id_] for id_ in wikidata_ids if id_ in _PEOPLE}
 
-    async def search(self, text: str) -> list[Person]:
+    async def search(self, text: str) -> list[Match]:
+        """From the start of any word, since the cast's names are new to everyone."""
         start = f" {fold(text)}"
-        found = (person for person in _PEOPLE.values() if any(start in f" {name}" for name in person.names))
-        return sorted(found, key=lambda person: -(person.sitelinks or 0))
+        return [
+            Match(person.id, name)
+            for person in _PEOPLE.values()
+            if (name := next((n for n in (person.name, *person.aliases) if start in f" {fold(n)}"), None))
+        ]
+
+    async def by_article(self, language: str, title: str) -> Person | None:
+        return None

@@ -6,16 +6,18 @@ from pydantic import BaseModel, ConfigDict
 
 Skin = Literal["ivory", "peach", "rose", "sand", "olive", "bronze", "cocoa", "ebony"]
 Hair = Literal[
-    "afro", "bob", "bun", "buns", "crop", "curls", "headscarf", "long", "plaits", "puffs", "quiff", "sides", "tuft"
+    "afro", "bob", "bun", "buns", "crop", "curls", "headscarf", "long", "plaits", "puffs", "quiff",
+    "sides", "tuft",
 ]  # fmt: skip
 Hat = Literal[
-    "beanie", "beret", "bowler", "cap", "captain", "crown", "flowers", "goggles", "helmet", "straw", "top hat",
-    "toque",
+    "beanie", "beret", "bowler", "cap", "captain", "crown", "flowers", "goggles", "helmet", "straw",
+    "top hat", "toque",
 ]  # fmt: skip
 Clothes = Literal["bow tie", "buttons", "dots", "dungarees", "pearls", "scarf", "stripes"]
 Extra = Literal["beard", "earrings", "freckles", "glasses", "monocle", "moustache", "sunglasses"]
 Prop = Literal[
-    "balloon", "book", "cone", "cupcake", "flag", "flower", "microphone", "teacup", "trophy", "umbrella", "wand"
+    "balloon", "book", "cone", "cupcake", "flag", "flower", "microphone", "teacup", "trophy",
+    "umbrella", "wand",
 ]  # fmt: skip
 Backdrop = Literal[
     "aquarium", "autumn", "balloons", "garden", "market", "rooftops", "seaside", "snow", "stage", "stars"

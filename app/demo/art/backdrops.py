@@ -1,7 +1,4 @@
-"""The places. A picture is 150 units wide and 100 high.
-
-No straight line crosses a whole picture, since the free screen would take it for a seam.
-"""
+"""The places. A picture is 150 units wide and 100 high."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -37,7 +34,7 @@ def _clouds(pen: Pen, dice: Random, colour: str = "white") -> None:
 
 def _garland(pen: Pen, dice: Random, colour: str) -> list[Point]:
     left, right = dice.uniform(1, 8), dice.uniform(1, 8)
-    string = [
+    string: list[Point] = [
         (x, left + (right - left) * x / 150 + 8 * math.sin(math.pi * x / 150)) for x in range(-2, 154, 3)
     ]
     pen.line(colour, 0.35, *string)
@@ -107,8 +104,8 @@ def _stage(pen: Pen, dice: Random) -> None:
     for x in (30, 75, 120):
         foot = x + dice.uniform(-25, 25)
         pen.shape("#ffe2a81f", (x - 3, 0), (x + 3, 0), (foot + 30, 100), (foot - 30, 100))
-    for x, y in _scatter(dice, 44, 8, 90):
-        pen.star(dice.choice(("gold", "pink", "cream")), x, y, dice.uniform(0.7, 1.8), dice.choice((4, 5)))
+    for spot in _scatter(dice, 44, 8, 90):
+        pen.star(dice.choice(("gold", "pink", "cream")), *spot, dice.uniform(0.7, 1.8), dice.choice((4, 5)))
     for side in pen.at(75, 0).sides():
         for fold in range(4):
             x, colour = 48 + fold * 7, shade("#c9304a", 0.18 * (fold % 2))

@@ -1,6 +1,7 @@
 """One person, from the waist up. The head is a circle of radius 1 about the origin."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 from app.demo.art.hair import HAIR_IN_FRONT, HATS, hair_behind
@@ -20,15 +21,16 @@ class Pose:
     """The head's radius."""
     outward: int
     """The side of the free arm: 1 for right, -1 for left. They look the other way."""
-    tilt: float
+    lean: float
+    """Degrees clockwise, of the body. The head tilts half as far again."""
     mood: Mood
     gesture: Gesture
 
 
 def draw_figure(pen: Pen, look: Look, pose: Pose) -> None:
-    body = pen.at(pose.x, pose.y, pose.size)
+    body = pen.at(pose.x, pose.y, pose.size, pose.lean)
     # The head turns about the neck.
-    head = body.at(0, 0.9, turn=pose.tilt).at(0, -0.9)
+    head = body.at(0, 0.9, turn=pose.lean / 2).at(0, -0.9)
     hair_behind(head, look)
     _body(body, look, pose)
     _head(head, look, pose)
@@ -64,9 +66,8 @@ def _pattern(pen: Pen, look: Look) -> None:
                 side.line(look.trim, 0.22, (0.66, 1.38), (0.54, 2.4))
                 side.oval("cream", 0.53, 2.45, 0.09)
         case "buttons":
-            for side in pen.sides():
-                for row in range(6):
-                    side.oval(look.trim, 0.36, 2.2 + row * 0.6, 0.1)
+            for x, row in product((-0.36, 0.36), range(6)):
+                pen.oval(look.trim, x, 2.2 + row * 0.6, 0.1)
         case "bow tie":
             pen.shape(shade(look.colour), (-0.5, 1.24), (-0.8, 1.9), (0, 3.3), (0.8, 1.9), (0.5, 1.24))
             pen.shape("white", (-0.48, 1.22), (0, 2.9), (0.48, 1.22))

@@ -19,15 +19,15 @@ SIZE = (1440, 960)
 _OVERSAMPLING = 2
 _MOODS: tuple[Mood, ...] = ("smile", "grin", "grin", "laugh", "wink")
 # By the number of people: the distance between heads, and a head's radius.
-_SPACING = {1: (0, 15.5), 2: (43, 13.4), 3: (35, 11.4)}
+_SPACING = {1: (0, 15.5), 2: (39, 13.4), 3: (33, 11.4)}
 
 
 def face_boxes(scene: Scene) -> list[Box]:
     """In the order of the scene's characters."""
     boxes = []
     for pose in _poses(scene):
-        x, reach = pose.x + pose.size * pose.tilt / 64, pose.size * 1.05
-        edges = (x - reach) / 150, (pose.y - reach) / 100, reach / 75, reach / 48
+        reach = pose.size * 1.05
+        edges = (pose.x - reach) / 150, (pose.y - reach) / 100, reach / 75, reach / 48
         boxes.append(Box(*(round(edge, 4) for edge in edges)))
     return boxes
 
@@ -56,7 +56,9 @@ def _backdrop(backdrop: Backdrop, dice: Random) -> Image.Image:
     image = Image.new("RGB", (SIZE[0] * _OVERSAMPLING, SIZE[1] * _OVERSAMPLING))
     for top in range(0, image.height, 16):
         image.paste(mix(*place.sky, top / image.height), (0, top, image.width, top + 16))
-    place.draw(_pen(image), dice)
+    # The camera is hand-held. A perfectly upright edge is what the free screen takes for a seam.
+    roll = dice.choice((-1, 1)) * dice.uniform(1.5, 2.2)
+    place.draw(_pen(image).at(75, 50, 1.06, roll).at(-75, -50), dice)
     return image
 
 
@@ -71,9 +73,9 @@ def _poses(scene: Scene) -> list[Pose]:
         place = index - (count - 1) / 2
         outward = -1 if place < 0 else 1
         gesture: Gesture = "rest" if count > 1 and not place else "wave" if index == waver else "hold"
-        tilt = -outward * dice.uniform(1, 8)
+        lean = -outward * dice.uniform(3, 5.5)
         y = 101 - size * dice.uniform(3.7, 4.15)
-        poses.append(Pose(middle + place * gap, y, size, outward, tilt, mood, gesture))
+        poses.append(Pose(middle + place * gap, y, size, outward, lean, mood, gesture))
     if scene.kind == "cut-out":
         poses[1] = replace(poses[1], x=poses[1].x - 12, y=42, size=16)
     return poses
