@@ -18,9 +18,9 @@ class CachedIndex:
 
     def __init__(self, index: NameIndex) -> None:
         self._index = index
-        self._matches = TTLCache[str, Sequence[Match]](500, KEEP_SECONDS)
-        self._people = TTLCache[str, Person | None](4000, KEEP_SECONDS)
-        self._articles = TTLCache[tuple[str, str], Person | None](500, KEEP_SECONDS)
+        self._matches: TTLCache[str, Sequence[Match]] = TTLCache(500, KEEP_SECONDS)
+        self._people: TTLCache[str, Person | None] = TTLCache(4000, KEEP_SECONDS)
+        self._articles: TTLCache[tuple[str, str], Person | None] = TTLCache(500, KEEP_SECONDS)
 
     async def search(self, text: str, *, attempts: int = 2) -> Sequence[Match]:
         key = text.casefold()

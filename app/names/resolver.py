@@ -114,11 +114,11 @@ class NameResolver:
             message = f"“{entry.text}” is not a person whom we know of."
             raise UnresolvedName("unknown_name", message, typed=entry.text)
         if candidates is None:
-            return Person(entry.base)
+            return Person(entry.text)
         if person := matching.choose(entry, candidates):
             return person
         if as_typed:
-            return Person(entry.base)
+            return Person(entry.text)
         # The index has answered "nobody". A failure now only shortens the list of near matches.
         with suppress(ServiceError):
             async with self._until(deadline):

@@ -12,7 +12,7 @@ LONGEST_NAME = 200
 
 _ITEM = re.compile(
     r"(?:(?:https?://)?(?:www\.|m\.)?wikidata\.org/(?:wiki/(?:Special:\w+/)?|entity/|w/index\.php\?title=))?"
-    r"(Q[1-9][0-9]{0,11})(?:/?|[?#&]\S*)",
+    r"(Q[0-9]{1,12})(?:/?|[?#&]\S*)",
     re.IGNORECASE,
 )
 _ARTICLE = re.compile(

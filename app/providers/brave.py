@@ -1,0 +1,74 @@
+"""Brave image search."""
+
+import httpx
+
+from app.errors import ServiceError
+from app.evidence.photos import Listing
+from app.providers.failures import SPENT_REST_SECONDS, Service
+from app.providers.text import listings, search_words
+from app.providers.wire import Envelope, Wire, parse, retry_after, seconds_in, send
+from app.search.queries import IMAGES_PER_PAID_QUERY, Query
+
+URL = "https://api.search.brave.com"
+SERVICE = Service("brave", "Brave image search", "SAMEFRAME_BRAVE_URL", "Check SAMEFRAME_BRAVE_API_KEY.")
+MOST_WORDS = 50
+MOST_CHARACTERS = 400
+
+
+class _Properties(Wire):
+    url: str | None = None
+
+
+class _Result(Wire):
+    url: str | None = None
+    title: str | None = None
+    properties: _Properties | None = None
+
+
+class _Reply(Envelope):
+    query: object = None
+    results: list[_Result] = []
+
+
+class Brave:
+    name = SERVICE.name
+    usd = 0.005
+    keep_seconds = 0.0
+
+    def __init__(self, client: httpx.AsyncClient, *, key: str, url: str | None = None) -> None:
+        self._client = client
+        self._url = f"{(url or URL).rstrip('/')}/res/v1/images/search"
+        self._key = key
+
+    async def search(self, query: Query) -> list[Listing]:
+        words = " ".join(search_words(query.text).split()[:MOST_WORDS])[:MOST_CHARACTERS]
+        response = await send(
+            SERVICE,
+            self._client,
+            self._url,
+            params={
+                "q": words,
+                "count": IMAGES_PER_PAID_QUERY,
+                "safesearch": "strict",
+                "spellcheck": "false",
+            },
+            headers={"X-Subscription-Token": self._key},
+        )
+        if not response.is_success:
+            raise _failure(response)
+        results = parse(SERVICE, _Reply, response.content).results[:IMAGES_PER_PAID_QUERY]
+        return listings(self.name, ((r.properties.url, r.url, r.title) for r in results if r.properties))
+
+
+def _failure(response: httpx.Response) -> ServiceError:
+    if response.status_code == 402 or "QUOTA_LIMITED" in response.text:
+        return SERVICE.out_of_credit("Raise the limit in Brave's dashboard, or add another image source.")
+    if "SUBSCRIPTION_TOKEN_INVALID" in response.text:
+        return SERVICE.bad_key()
+    if "OPTION_NOT_IN_PLAN" in response.text:
+        remedy = "Choose a Brave plan that includes images."
+        return SERVICE.error(
+            "not_in_plan", "is not in this key's plan", remedy, rest_seconds=SPENT_REST_SECONDS
+        )
+    per_second_reset = response.headers.get("X-RateLimit-Reset", "").partition(",")[0]
+    return SERVICE.by_status(response.status_code, retry_after(response) or seconds_in(per_second_reset))

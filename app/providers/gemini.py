@@ -1,0 +1,172 @@
+"""Gemini, through google-genai and our own HTTP client."""
+
+import re
+from datetime import UTC, date, datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+import httpx
+
+from app.errors import ServiceError
+from app.llm import Media, Prompt, Reply
+from app.providers.failures import MISCONFIGURED_REST_SECONDS, Service
+from app.providers.gemini_schema import supported
+from app.providers.preload import Preloaded
+from app.providers.tokens import Price, most_text_tokens
+from app.providers.wire import exchange, retry_after, seconds_in
+
+if TYPE_CHECKING:
+    from google.genai import Client, errors, types
+
+URL = "https://generativelanguage.googleapis.com"
+SERVICE = Service("gemini", "Gemini", "SAMEFRAME_GEMINI_URL", "Check SAMEFRAME_GEMINI_API_KEY.")
+DEFAULT_MODEL = "gemini-3.5-flash-lite"
+
+PRICES = {
+    "gemini-3.1-flash-lite": Price(0.25, 1.50),
+    "gemini-3.5-flash-lite": Price(0.30, 2.50),
+    "gemini-3.6-flash": Price(0.75, 3.75),
+    "gemini-3.8-flash": Price(0.75, 3.75),
+    "gemini-4-hydrogen": Price(1.50, 7.50),
+}
+PRICES_FROM_2027 = PRICES | dict.fromkeys(("gemini-3.6-flash", "gemini-3.8-flash"), Price(1.50, 7.50))
+# Dearer than any model that we know, so that the spending cap errs on the safe side.
+UNKNOWN_PRICE = Price(5, 25)
+
+# Thinking counts against the output limit, and a limit that it uses up gives no answer at all.
+THINKING_TOKENS = 3072
+MOST_PICTURE_TOKENS = 2400
+SOUND_TOKENS_PER_SECOND = 32
+SOUND_PRICE_FACTOR = 4
+# Telephone-quality PCM, and Opus at its lowest rate.
+_FEWEST_WAV_BYTES_PER_SECOND = 8000
+_FEWEST_COMPRESSED_BYTES_PER_SECOND = 750
+
+_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"([0-9.]+)s"')
+
+
+class Gemini:
+    name = SERVICE.name
+    sees = True
+
+    def __init__(
+        self, client: httpx.AsyncClient, *, key: str, model: str | None = None, url: str | None = None
+    ) -> None:
+        self.model = (model or DEFAULT_MODEL).removeprefix("models/")
+        # The "latest" aliases exist only in the beta API.
+        version = "v1beta" if self.model.endswith("-latest") else "v1"
+        self._sdk = Preloaded(partial(_connect, client, key, url or URL, version))
+
+    def most_usd(self, prompt: Prompt) -> float:
+        media = sum(_most_tokens(part) for part in prompt.parts if isinstance(part, Media))
+        return self._price.of(most_text_tokens(prompt) + media, prompt.max_tokens + THINKING_TOKENS)
+
+    async def complete(self, prompt: Prompt) -> Reply:
+        sdk = await self._sdk.get()
+        from google.genai import errors, types
+
+        parts = [
+            types.Part.from_text(text=part)
+            if isinstance(part, str)
+            else types.Part.from_bytes(data=part.data, mime_type=part.mime_type)
+            for part in prompt.parts
+        ]
+        config = self._config(prompt)
+        try:
+            async with exchange(SERVICE, prompt.timeout_seconds):
+                response = await sdk.aio.models.generate_content(
+                    model=self.model, contents=types.Content(role="user", parts=parts), config=config
+                )
+        except errors.APIError as error:
+            raise _failure(error) from None
+        except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+            # The SDK lets whatever a misshapen reply causes escape.
+            raise SERVICE.malformed() from None
+        text, thoughts = _answer(response)
+        return Reply(text, self._usd(response.usage_metadata) or self.most_usd(prompt), thoughts or None)
+
+    @property
+    def _price(self) -> Price:
+        prices = PRICES_FROM_2027 if datetime.now(UTC).date() >= date(2027, 1, 1) else PRICES
+        return prices.get(self.model, UNKNOWN_PRICE)
+
+    def _config(self, prompt: Prompt) -> "types.GenerateContentConfig":
+        from google.genai import types
+
+        # No temperature: Google has deprecated it, and announced that it will become an error.
+        return types.GenerateContentConfig(
+            system_instruction=prompt.system,
+            response_mime_type="application/json",
+            response_json_schema=supported(prompt.schema),
+            max_output_tokens=prompt.max_tokens + THINKING_TOKENS,
+            thinking_config=types.ThinkingConfig(
+                # Thinking levels came with Gemini 3.
+                thinking_level=None if self.model.startswith("gemini-2") else types.ThinkingLevel.LOW,
+                include_thoughts=prompt.include_thoughts or None,
+            ),
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+            http_options=types.HttpOptions(timeout=round(prompt.timeout_seconds * 1000)),
+        )
+
+    def _usd(self, usage: "types.GenerateContentResponseUsageMetadata | None") -> float | None:
+        if not usage or not usage.prompt_token_count:
+            return None
+        details = usage.prompt_tokens_details or []
+        sound = sum(detail.token_count or 0 for detail in details if detail.modality == "AUDIO")
+        read = usage.prompt_token_count + sound * (SOUND_PRICE_FACTOR - 1)
+        written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
+        return self._price.of(read, written) if min(read, written) >= 0 else None
+
+
+def _connect(client: httpx.AsyncClient, key: str, url: str, version: str) -> "Client":
+    from google import genai
+
+    options = genai.types.HttpOptions(base_url=url, api_version=version, httpx_async_client=client)
+    # Both are explicit, or the environment could swap in a search key or another Google service.
+    return genai.Client(api_key=key, vertexai=False, http_options=options)
+
+
+def _most_tokens(media: Media) -> float:
+    """Sound is weighted by its higher price."""
+    if media.mime_type.startswith("image/"):
+        return MOST_PICTURE_TOKENS
+    rate = _FEWEST_WAV_BYTES_PER_SECOND if "wav" in media.mime_type else _FEWEST_COMPRESSED_BYTES_PER_SECOND
+    return (len(media.data) / rate + 1) * SOUND_TOKENS_PER_SECOND * SOUND_PRICE_FACTOR
+
+
+def _answer(response: "types.GenerateContentResponse") -> tuple[str, str]:
+    """The answer and the thoughts. A reply with no answer still has the status 200."""
+    if not response.candidates:
+        if response.prompt_feedback and response.prompt_feedback.block_reason:
+            raise SERVICE.error(
+                "blocked", "declined the prompt", "Change the prompt or picture.", billed=True
+            )
+        raise SERVICE.malformed()
+    candidate = response.candidates[0]
+    if candidate.finish_reason == "MAX_TOKENS":
+        raise SERVICE.error("cut_off", "ran out of room for its answer", "Ask for less at once.", billed=True)
+    if candidate.finish_reason != "STOP":
+        raise SERVICE.error("blocked", "withheld its answer", "Change the prompt or picture.", billed=True)
+    parts = (candidate.content and candidate.content.parts) or []
+    text = "".join(part.text or "" for part in parts if not part.thought)
+    if not text.strip():
+        raise SERVICE.error("empty_answer", "gave an empty answer", "Try again.", billed=True)
+    return text, "".join(part.text or "" for part in parts if part.thought)
+
+
+def _failure(error: "errors.APIError") -> ServiceError:
+    response = error.response
+    if not isinstance(response, httpx.Response):
+        return SERVICE.malformed()
+    status, said = response.status_code, response.text
+    if status == 429 and ("PerDay" in said or re.search(r"limit: 0\b", said)):
+        return SERVICE.out_of_credit("Wait for tomorrow's quota, or turn on billing in Google AI Studio.")
+    if status == 400 and ("API_KEY" in said or "API key" in said):
+        return SERVICE.bad_key()
+    if status == 404:
+        remedy = f"Set SAMEFRAME_GEMINI_MODEL to a current model, such as {DEFAULT_MODEL}."
+        return SERVICE.error(
+            "gone", "does not know this model", remedy, rest_seconds=MISCONFIGURED_REST_SECONDS
+        )
+    delay = _RETRY_DELAY.search(said)
+    return SERVICE.by_status(status, seconds_in(delay[1]) if delay else retry_after(response))

@@ -1,0 +1,98 @@
+"""Google Programmable Search, for those who already have it. It ends on 2027-01-01."""
+
+from datetime import timedelta, timezone
+
+import httpx
+
+from app.errors import ServiceError
+from app.evidence.photos import Listing
+from app.providers.failures import (
+    MISCONFIGURED_REST_SECONDS,
+    SPENT_REST_SECONDS,
+    Service,
+    seconds_to_midnight,
+)
+from app.providers.text import listings, search_words
+from app.providers.wire import Envelope, Wire, parse, retry_after, send
+from app.search.queries import IMAGES_PER_PAID_QUERY, Query
+
+URL = "https://customsearch.googleapis.com"
+SERVICE = Service(
+    "google",
+    "Google image search",
+    "SAMEFRAME_GOOGLE_URL",
+    "Check SAMEFRAME_GOOGLE_API_KEY and SAMEFRAME_GOOGLE_ENGINE_ID, and that the engine has image search on.",
+)
+# The quota resets at midnight Pacific time. In summer this rests an hour longer than it must.
+_PACIFIC = timezone(timedelta(hours=-8))
+
+
+class _Image(Wire):
+    contextLink: str | None = None
+
+
+class _Item(Wire):
+    link: str | None = None
+    title: str | None = None
+    image: _Image | None = None
+
+
+class _Reply(Envelope):
+    kind: str = ""
+    searchInformation: object = None
+    items: list[_Item] = []
+
+
+class Google:
+    name = SERVICE.name
+    usd = 0.005
+    keep_seconds = 0.0
+
+    def __init__(
+        self, client: httpx.AsyncClient, *, key: str, engine_id: str, url: str | None = None
+    ) -> None:
+        self._client = client
+        self._url = f"{(url or URL).rstrip('/')}/customsearch/v1"
+        self._key = key
+        self._engine_id = engine_id
+
+    async def search(self, query: Query) -> list[Listing]:
+        response = await send(
+            SERVICE,
+            self._client,
+            self._url,
+            params={
+                "cx": self._engine_id,
+                "q": search_words(query.text),
+                "searchType": "image",
+                "num": IMAGES_PER_PAID_QUERY,
+                "safe": "active",
+            },
+            # Not in the address, which httpx logs.
+            headers={"X-Goog-Api-Key": self._key},
+        )
+        if not response.is_success:
+            raise _failure(response)
+        items = parse(SERVICE, _Reply, response.content).items[:IMAGES_PER_PAID_QUERY]
+        return listings(
+            self.name, ((i.link, i.image.contextLink if i.image else None, i.title) for i in items)
+        )
+
+
+def _failure(response: httpx.Response) -> ServiceError:
+    status, said = response.status_code, response.text.lower()
+    if status in (403, 429) and ("per day" in said or "dailylimitexceeded" in said):
+        remedy = "Wait until midnight Pacific time, raise the quota, or add another image source."
+        return SERVICE.out_of_credit(remedy, seconds_to_midnight(_PACIFIC))
+    if status == 403 and ("disabled" in said or "has not been used" in said):
+        remedy = "Enable the Custom Search API in the key's Google Cloud project."
+        return SERVICE.error("disabled", "is switched off", remedy, rest_seconds=MISCONFIGURED_REST_SECONDS)
+    if status in (403, 404, 410):
+        remedy = (
+            "Google's API takes no new customers and ends on 2027-01-01. "
+            "Put commons, serper, brave or searxng in SAMEFRAME_IMAGE_SOURCES instead."
+        )
+        return SERVICE.error("gone", "is closed to this key", remedy, rest_seconds=SPENT_REST_SECONDS)
+    if status == 400:
+        return SERVICE.bad_key()
+    return SERVICE.by_status(status, retry_after(response))

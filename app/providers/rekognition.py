@@ -1,0 +1,229 @@
+"""Amazon Rekognition's RecognizeCelebrities: the only judge of who is in a photo."""
+
+import asyncio
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from app.errors import ServiceError
+from app.evidence.people import Person
+from app.evidence.photos import Box, Sighting
+from app.providers.failures import Service
+from app.providers.preload import Preloaded
+from app.providers.text import plain
+from app.providers.wire import CONNECT_SECONDS, REPLY_SECONDS, Wire, parse
+from app.search.budget import Pace
+from app.search.ports import Recognition
+
+if TYPE_CHECKING:
+    from mypy_boto3_rekognition import RekognitionClient
+
+SERVICE = Service(
+    "rekognition",
+    "Amazon Rekognition",
+    "AWS_REGION or AWS_ENDPOINT_URL_REKOGNITION",
+    "Check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and any AWS_SESSION_TOKEN, and this machine's clock.",
+)
+ACTION = "rekognition:RecognizeCelebrities"
+IAM_POLICY = json.dumps(
+    {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ACTION, "Resource": "*"}]}, indent=2
+)
+DEFAULT_REGION = "us-east-1"
+MOST_BYTES = 5 * 1024 * 1024
+THREADS = 32
+
+_BAD_IMAGE = {
+    "InvalidImageFormatException",
+    "ImageTooLargeException",
+    "InvalidParameterException",
+    "ValidationException",
+}
+_BAD_KEY = {
+    "UnrecognizedClientException",
+    "InvalidSignatureException",
+    "IncompleteSignatureException",
+    "ExpiredTokenException",
+}
+_THROTTLED = {"ProvisionedThroughputExceededException", "ThrottlingException"}
+_WIKIDATA_URL = re.compile(r"(?:https?://)?(?:www\.)?wikidata\.org/wiki/(Q[1-9][0-9]{0,11})/?")
+_IMDB_URL = re.compile(r"(?:https?://)?(?:www\.)?imdb\.com/name/(nm[0-9]{1,12})/?")
+
+
+@dataclass(frozen=True)
+class AwsAccess:
+    """What is left out comes from AWS's standard chain."""
+
+    region: str | None = None
+    access_key_id: str | None = field(default=None, repr=False)
+    secret_access_key: str | None = field(default=None, repr=False)
+    session_token: str | None = field(default=None, repr=False)
+    profile: str | None = None
+    endpoint_url: str | None = None
+
+
+class _Box(Wire):
+    Left: float = 0
+    Top: float = 0
+    Width: float = 0
+    Height: float = 0
+
+
+class _Face(Wire):
+    BoundingBox: _Box | None = None
+
+
+class _Celebrity(Wire):
+    Name: str | None = None
+    Id: str | None = Field(default=None, max_length=64, pattern=r"^[\w-]*$")
+    MatchConfidence: float | None = Field(default=None, ge=0, le=100)
+    Urls: list[str] | None = None
+    Face: _Face | None = None
+
+
+class _Reply(Wire):
+    CelebrityFaces: list[_Celebrity] = []
+    UnrecognizedFaces: list[_Face] = []
+
+
+class Rekognition:
+    name = SERVICE.name
+    usd = 0.001
+
+    def __init__(self, access: AwsAccess, pace: Pace) -> None:
+        self.pace = pace
+        self._client = Preloaded(partial(_connect, access))
+        # boto3 blocks. In a pool of its own, slow calls cannot hold up the decoding of pictures.
+        self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="rekognition")
+
+    async def recognise(self, jpeg: bytes) -> Recognition:
+        if not 0 < len(jpeg) <= MOST_BYTES:
+            raise _bad_image()
+        client = await self._client.get()
+        body = await asyncio.get_running_loop().run_in_executor(self._threads, _call, client, jpeg)
+        return _recognition(parse(SERVICE, _Reply, body))
+
+    async def aclose(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._client.close(lambda client: client.close())
+
+
+def _connect(access: AwsAccess) -> "RekognitionClient":
+    import boto3
+    from botocore.config import Config
+    from botocore.exceptions import BotoCoreError
+
+    config = Config(
+        # Hidden retries would bypass the budget and the pace.
+        retries={"mode": "standard", "total_max_attempts": 1},
+        connect_timeout=CONNECT_SECONDS,
+        read_timeout=REPLY_SECONDS,
+        max_pool_connections=THREADS,
+    )
+    try:
+        session = boto3.Session(
+            aws_access_key_id=access.access_key_id,
+            aws_secret_access_key=access.secret_access_key,
+            aws_session_token=access.session_token,
+            region_name=access.region,
+            profile_name=access.profile,
+        )
+        region = session.region_name or DEFAULT_REGION
+        client = session.client("rekognition", region, endpoint_url=access.endpoint_url, config=config)
+    except (BotoCoreError, ValueError):
+        remedy = "Check AWS_REGION, AWS_PROFILE and AWS_ENDPOINT_URL_REKOGNITION, and that both keys are set."
+        raise SERVICE.error("bad_settings", "could not be set up", remedy) from None
+    client.meta.events.register("after-call.rekognition.RecognizeCelebrities", _keep_body)
+    return client
+
+
+def _keep_body(http_response: Any, parsed: dict[str, Any], **_: object) -> None:
+    """botocore reads a page of HTML as a photo with no faces, so we check the body ourselves."""
+    parsed["Body"] = http_response.content
+
+
+def _call(client: "RekognitionClient", jpeg: bytes) -> bytes:
+    from botocore import exceptions as aws
+    from botocore.parsers import ResponseParserError
+
+    try:
+        reply: Any = client.recognize_celebrities(Image={"Bytes": jpeg})
+    except aws.ClientError as error:
+        status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 400)
+        raise _refusal(str(error.response.get("Error", {}).get("Code")), status) from None
+    except aws.ReadTimeoutError:
+        raise SERVICE.timed_out() from None
+    except aws.ConnectionError:
+        raise SERVICE.unreachable() from None
+    except (aws.HTTPClientError, aws.IncompleteReadError):
+        raise SERVICE.dropped() from None
+    except aws.BotoCoreError:
+        remedy = "Put AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in .env, or sign in to your AWS profile."
+        raise SERVICE.error("no_credentials", "has no usable credentials", remedy) from None
+    except (ResponseParserError, AttributeError, LookupError, TypeError, ValueError):
+        raise SERVICE.malformed() from None
+    return bytes(reply["Body"])
+
+
+def _bad_image() -> ServiceError:
+    return SERVICE.error("bad_image", "could not read the picture", "")
+
+
+def _refusal(code: str, status: int) -> ServiceError:
+    if code in _BAD_IMAGE or status == 413:
+        return _bad_image()
+    if code in _THROTTLED:
+        remedy = "Lower SAMEFRAME_REKOGNITION_PER_SECOND, or ask AWS for a higher quota."
+        return SERVICE.error("rate_limited", "asked us to slow down", remedy, retryable=True)
+    if code == "AccessDeniedException":
+        remedy = f"Allow {ACTION} for these credentials. `sameframe doctor` prints the IAM policy."
+        return SERVICE.error("access_denied", "denied access", remedy)
+    if code in _BAD_KEY:
+        return SERVICE.bad_key()
+    return SERVICE.by_status(status)
+
+
+def _recognition(reply: _Reply) -> Recognition:
+    sightings = []
+    others = [box for face in reply.UnrecognizedFaces if (box := _box(face))]
+    for celebrity in reply.CelebrityFaces:
+        # With no box, there is no telling that two names are two faces.
+        if not (box := _box(celebrity.Face)):
+            continue
+        if (person := _person(celebrity)) and celebrity.MatchConfidence is not None:
+            sightings.append(Sighting(person, celebrity.MatchConfidence, box))
+        else:
+            others.append(box)
+    return Recognition(tuple(sightings), tuple(others))
+
+
+def _person(celebrity: _Celebrity) -> Person | None:
+    name, urls = plain(celebrity.Name), celebrity.Urls or []
+    wikidata_id = _only_id(_WIKIDATA_URL, urls)
+    if not name or not (wikidata_id or celebrity.Id):
+        return None
+    return Person(name, wikidata_id, recognition_id=celebrity.Id or None, imdb_id=_only_id(_IMDB_URL, urls))
+
+
+def _only_id(pattern: re.Pattern[str], urls: list[str]) -> str | None:
+    """Two different ids prove neither."""
+    ids = {match[1] for url in urls if (match := pattern.fullmatch(url.strip()))}
+    return ids.pop() if len(ids) == 1 else None
+
+
+def _box(face: _Face | None) -> Box | None:
+    """A face at the edge of a picture has a box that runs over it."""
+    if not face or not (box := face.BoundingBox):
+        return None
+    left, width = _clamp(box.Left, box.Width)
+    top, height = _clamp(box.Top, box.Height)
+    return Box(left, top, width, height) if width > 0 and height > 0 else None
+
+
+def _clamp(start: float, length: float) -> tuple[float, float]:
+    inside = min(1.0, max(0.0, start))
+    return inside, min(length - max(0.0, inside - start), 1 - inside)

@@ -1,0 +1,45 @@
+"""Serper: Google's image results, resold."""
+
+import httpx
+
+from app.evidence.photos import Listing
+from app.providers.failures import Service
+from app.providers.text import listings, search_words
+from app.providers.wire import Envelope, Wire, parse, retry_after, send
+from app.search.queries import IMAGES_PER_PAID_QUERY, Query
+
+URL = "https://google.serper.dev"
+SERVICE = Service("serper", "Serper", "SAMEFRAME_SERPER_URL", "Check SAMEFRAME_SERPER_API_KEY.")
+
+
+class _Image(Wire):
+    imageUrl: str | None = None
+    link: str | None = None
+    title: str | None = None
+
+
+class _Reply(Envelope):
+    searchParameters: object = None
+    images: list[_Image] = []
+
+
+class Serper:
+    name = SERVICE.name
+    usd = 0.001
+    keep_seconds = 24 * 3600.0
+
+    def __init__(self, client: httpx.AsyncClient, *, key: str, url: str | None = None) -> None:
+        self._client = client
+        self._url = f"{(url or URL).rstrip('/')}/images"
+        self._key = key
+
+    async def search(self, query: Query) -> list[Listing]:
+        # Ten is the smallest page that Serper serves.
+        body = {"q": search_words(query.text), "num": 10, "hl": "en", "autocorrect": False, "safe": "active"}
+        response = await send(SERVICE, self._client, self._url, headers={"X-API-KEY": self._key}, body=body)
+        if response.status_code in (400, 402) and "credits" in response.text.lower():
+            raise SERVICE.out_of_credit("Buy credits at serper.dev, or add another image source.")
+        if not response.is_success:
+            raise SERVICE.by_status(response.status_code, retry_after(response))
+        images = parse(SERVICE, _Reply, response.content).images[:IMAGES_PER_PAID_QUERY]
+        return listings(self.name, ((image.imageUrl, image.link, image.title) for image in images))

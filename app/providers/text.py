@@ -1,0 +1,66 @@
+"""Keeping text as text: names on their way to a search engine, and titles and links on their way back."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterable
+from urllib.parse import urlsplit
+
+from app.evidence.photos import Listing
+
+LONGEST_TEXT = 300
+LONGEST_LINK = 2048
+MOST_FREE_RESULTS = 10
+
+_HIDDEN = re.compile(r"<(style|script)\b.*?(?:</\1>|$)", re.IGNORECASE | re.DOTALL)
+_BREAK = re.compile(r"<(?:br|/?(?:p|div|li|td|dd))\b[^<>]*>", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-z!][^<>]*(?:>|$)", re.IGNORECASE)
+_OPERATORS = re.compile(r'["“”„\\:*?|~<>!]')
+_LONGEST_MARKUP = 20 * LONGEST_TEXT
+
+
+def plain(text: str | None, limit: int = LONGEST_TEXT) -> str:
+    """One bounded line, with no control characters or direction overrides."""
+    line = " ".join("".join(filter(_is_shown, (text or "")[:_LONGEST_MARKUP])).split())
+    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+
+
+def _is_shown(character: str) -> bool:
+    # Joiners are part of the spelling in Persian and Indic scripts.
+    if character.isspace() or character in "\u200c\u200d":
+        return True
+    return unicodedata.category(character) not in ("Cc", "Cf", "Cs")
+
+
+def without_markup(markup: str | None) -> str:
+    spaced = _BREAK.sub(" ", _HIDDEN.sub("", (markup or "")[:_LONGEST_MARKUP]))
+    return plain(html.unescape(_TAG.sub("", spaced)))
+
+
+def search_words(text: str) -> str:
+    """`text` without what a search engine reads as a command: quotes, `site:`, `-word`, `!bang`, `OR`."""
+    words = (word.lstrip("-+") for word in _OPERATORS.sub(" ", text).split())
+    return " ".join(word.lower() if word in ("AND", "OR", "NOT") else word for word in words if word)
+
+
+def web_link(link: str | None) -> str:
+    """An http(s) address as it was given, or "" for anything else."""
+    link = (link or "").strip()
+    if link.startswith("//"):
+        link = f"https:{link}"
+    if len(link) > LONGEST_LINK or not link.isprintable():
+        return ""
+    try:
+        parts = urlsplit(link)
+    except ValueError:
+        return ""
+    return link if parts.scheme in ("http", "https") and parts.hostname else ""
+
+
+def listings(source: str, results: Iterable[tuple[str | None, str | None, str | None]]) -> list[Listing]:
+    """From each result's image link, page link and title. One whose image cannot be fetched is dropped."""
+    return [
+        Listing(source, image_url, web_link(page), without_markup(title))
+        for image, page, title in results
+        if (image_url := web_link(image))
+    ]

@@ -1,0 +1,197 @@
+"""Wikidata: who bears a name, and what else they are called."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from app.evidence.people import Person
+from app.names.index import Match
+from app.providers.failures import Service
+from app.providers.text import plain
+from app.providers.wikimedia import ITEM_ID, ApiReply, NoSuchEntity, Statement, Wikimedia, values
+from app.providers.wire import EMPTY_AS_LIST, PhpMap, Wire
+
+URL = "https://www.wikidata.org"
+SERVICE = Service("wikidata", "Wikidata", "SAMEFRAME_WIKIDATA_URL")
+HUMAN = "Q5"
+# Many people have no English label, only the default for all languages.
+LANGUAGES = ("en", "mul")
+MOST_MATCHES = 50
+MOST_ALIASES = 40
+MOST_UNKNOWN_IDS = 3
+
+_IMDB_PERSON = re.compile(r"nm[0-9]{1,12}")
+_IRREGULAR_SITES = {"be-tarask": "be_x_old", "nb": "no", "yue": "zh_yue", "nan": "zh_min_nan"}
+# By the first word of a letter's Unicode name. Kana comes before CJK, since Japanese mixes the two.
+_SCRIPT_LANGUAGES = {
+    "HIRAGANA": "ja",
+    "KATAKANA": "ja",
+    "HANGUL": "ko",
+    "CJK": "zh",
+    "CYRILLIC": "ru",
+    "GREEK": "el",
+    "ARABIC": "ar",
+    "HEBREW": "he",
+    "DEVANAGARI": "hi",
+    "BENGALI": "bn",
+    "TAMIL": "ta",
+    "THAI": "th",
+    "GEORGIAN": "ka",
+    "ARMENIAN": "hy",
+}
+
+
+class _Matched(Wire):
+    text: str = ""
+
+
+class _Hit(Wire):
+    id: str
+    label: str = ""
+    match: _Matched | None = None
+
+
+class _Hits(ApiReply):
+    success: object = None
+    search: list[_Hit] = []
+
+
+class _Term(Wire):
+    value: str
+
+
+class _Sitelink(Wire):
+    title: str = ""
+
+
+class _Redirect(Wire):
+    source: str = Field(alias="from")
+    to: str
+
+
+class _Claims(Wire):
+    """The two that we read, of hundreds."""
+
+    instance_of: list[Statement] = Field(default=[], alias="P31")
+    imdb_id: list[Statement] = Field(default=[], alias="P345")
+
+
+class _Entity(Wire):
+    id: str | None = None
+    redirects: _Redirect | None = None
+    labels: PhpMap[_Term] = {}
+    aliases: PhpMap[list[_Term]] = {}
+    descriptions: PhpMap[_Term] = {}
+    claims: Annotated[_Claims, EMPTY_AS_LIST] = Field(default_factory=_Claims)
+    sitelinks: PhpMap[_Sitelink] = {}
+
+
+class _Entities(ApiReply):
+    entities: PhpMap[_Entity] = {}
+
+
+class Wikidata:
+    name = SERVICE.name
+
+    def __init__(self, wikimedia: Wikimedia, *, url: str | None = None) -> None:
+        self._wikimedia = wikimedia
+        self._url = url or URL
+
+    @property
+    def busy(self) -> bool:
+        return self._wikimedia.busy
+
+    async def search(self, text: str) -> list[Match]:
+        params: dict[str, str | int] = {
+            "action": "wbsearchentities",
+            "type": "item",
+            "search": text,
+            "language": _language_of(text),
+            "uselang": "en",
+            "limit": MOST_MATCHES,
+        }
+        reply = await self._wikimedia.get(SERVICE, self._url, _Hits, params)
+        return [
+            Match(hit.id, plain((hit.match and hit.match.text) or hit.label))
+            for hit in reply.search[:MOST_MATCHES]
+            if ITEM_ID.fullmatch(hit.id)
+        ]
+
+    async def people(self, wikidata_ids: Sequence[str]) -> dict[str, Person]:
+        ids = list(dict.fromkeys(filter(ITEM_ID.fullmatch, wikidata_ids)))
+        unknown = 0
+        while ids:
+            try:
+                found = await self._people({"ids": "|".join(ids)})
+            except NoSuchEntity as error:
+                # Not a retry: the rest of the batch has yet to be asked about.
+                culprit = ids[0] if len(ids) == 1 else error.entity_id
+                unknown += 1
+                if culprit is None or culprit not in ids or unknown > MOST_UNKNOWN_IDS:
+                    raise
+                ids.remove(culprit)
+            else:
+                return {id_: found[id_] for id_ in ids if id_ in found}
+        return {}
+
+    async def by_article(self, language: str, title: str) -> Person | None:
+        site = _IRREGULAR_SITES.get(language, language).replace("-", "_")
+        try:
+            # `normalize` follows Wikipedia's redirects.
+            found = await self._people({"sites": f"{site}wiki", "titles": title, "normalize": "1"})
+        except NoSuchEntity:
+            return None
+        return next(iter(found.values()), None)
+
+    async def _people(self, which: Mapping[str, str]) -> dict[str, Person]:
+        """By every id that the reply gives them: the one asked for, and the one that it was merged into."""
+        params = {
+            "action": "wbgetentities",
+            "props": "labels|aliases|descriptions|claims|sitelinks",
+            "languages": "|".join(LANGUAGES),
+            **which,
+        }
+        reply = await self._wikimedia.get(SERVICE, self._url, _Entities, params)
+        people = {}
+        for key, entity in reply.entities.items():
+            if person := _person(key, entity):
+                people[key] = people[person.id] = person
+                if entity.redirects:
+                    people[entity.redirects.source] = person
+        return people
+
+
+def _person(key: str, entity: _Entity) -> Person | None:
+    wikidata_id = entity.redirects.to if entity.redirects else entity.id or key
+    if HUMAN not in values(entity.claims.instance_of) or not ITEM_ID.fullmatch(wikidata_id):
+        return None
+    if not (names := _names(entity)):
+        return None
+    description = entity.descriptions.get("en")
+    return Person(
+        names[0],
+        wikidata_id=wikidata_id,
+        imdb_id=next(filter(_IMDB_PERSON.fullmatch, values(entity.claims.imdb_id)), None),
+        aliases=tuple(names[1 : MOST_ALIASES + 1]),
+        description=plain(description.value) if description else None,
+        sitelinks=len(entity.sitelinks),
+    )
+
+
+def _names(entity: _Entity) -> list[str]:
+    """The best first. The English article's title tells namesakes apart: "Tom Watt (actor)"."""
+    labels = [entity.labels[language].value for language in LANGUAGES if language in entity.labels]
+    aliases = [term.value for language in LANGUAGES for term in entity.aliases.get(language, [])]
+    article = [entity.sitelinks["enwiki"].title] if "enwiki" in entity.sitelinks else []
+    if not labels:
+        titles = article or [link.title for site, link in entity.sitelinks.items() if site != "commonswiki"]
+        labels = [title.partition(" (")[0] for title in titles[:1]]
+    return list(dict.fromkeys(filter(None, map(plain, (*labels, *article, *aliases)))))
+
+
+def _language_of(text: str) -> str:
+    scripts = {unicodedata.name(character, "").partition(" ")[0] for character in text}
+    return next((language for script, language in _SCRIPT_LANGUAGES.items() if script in scripts), "en")
