@@ -1,30 +1,99 @@
-"""The free screen: finds pictures that were pasted together."""
+"""The free screen: decides whether a picture was pasted together.
+
+`python -m benchmarks.screen` fits and cross-validates the weights and the first two bars.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-import numpy as np
 from PIL import Image
 
 from app.evidence.photos import Box
+from app.photos.edges import EdgeMap
+from app.photos.insets import has_inset
+from app.photos.lettering import lettering
+from app.photos.seams import Seam, Signals, find_seams
+
+WEIGHTS = Signals(
+    cover=5.0,
+    faint_cover=4.1,
+    ends=1.8,
+    wobble=-13.2,
+    contrast=4.9,
+    clutter=-19.9,
+    centred=2.2,
+    off_centre=-2.6,
+)
+BIAS = -2.7
+SEAM_BAR = 0.5
+"""In log odds, as are the other bars for seams."""
+LETTERING_BAR = 0.06
+MARGIN = 0.15
+"""A line nearer to the side than this leaves no room for a second picture."""
+
+_BETWEEN_FACES_BAR = 0.0
+# Horizons, stages and caption strips are level, and stacked composites are rare.
+_LEVEL_SEAM_BAR = 3.0
+_LEVEL_MARGIN = 0.35
+_SMALLEST_SIDE = 64
 
 
 def screen_pixels(image: Image.Image) -> str | None:
-    """Why the picture looks pasted together, or None."""
-    return "A straight seam divides the picture." if _seams(image, 0.9) else None
-
-
-def screen_faces(image: Image.Image, faces: Sequence[Box]) -> str | None:
-    """Why it looks pasted together, given where its faces are, or None."""
-    middles = [face.left + face.width / 2 for face in faces]
-    if middles and any(min(middles) < seam < max(middles) for seam in _seams(image, 0.85)):
-        return "A straight seam runs between the faces."
+    """Why an RGB picture looks pasted together, or None."""
+    if min(image.size) < _SMALLEST_SIDE:
+        return None
+    edge_map = EdgeMap.of(image)
+    if seams := _likely(find_seams(edge_map, margin=MARGIN), SEAM_BAR):
+        return _describe(max(seams, key=_log_odds))
+    if _level_seams(edge_map, _LEVEL_MARGIN):
+        return "A straight seam divides the picture into an upper and a lower panel."
+    if lettering(image) > LETTERING_BAR:
+        return "Large lettering marks it as a headline graphic."
     return None
 
 
-def _seams(image: Image.Image, cover: float) -> list[float]:
-    grey = np.asarray(image.convert("L"), dtype=np.int16)[::2]
-    steps = (np.abs(grey[:, 2:] - grey[:, :-2]) > 16).mean(axis=0)
-    places = (np.flatnonzero(steps > cover) + 1) / image.width
-    return [float(place) for place in places if 0.25 < place < 0.75]
+def screen_faces(image: Image.Image, faces: Sequence[Box]) -> str | None:
+    """Why a picture that passed `screen_pixels` looks pasted together, given its faces, or None."""
+    if len(faces) < 2 or min(image.size) < _SMALLEST_SIDE:
+        return None
+    edge_map = EdgeMap.of(image)
+    upright = _likely(find_seams(edge_map, margin=MARGIN), _BETWEEN_FACES_BAR)
+    if any(_parts(seam, faces) for seam in upright):
+        return "A straight seam runs between the faces."
+    turned = [Box(face.top, face.left, face.height, face.width) for face in faces]
+    if any(_parts(seam, turned) for seam in _level_seams(edge_map, MARGIN)):
+        return "A straight seam runs between the faces."
+    if has_inset(edge_map, faces):
+        return "One face is in an inset, apart from the rest."
+    return None
+
+
+def _log_odds(seam: Seam) -> float:
+    return BIAS + sum(weight * signal for weight, signal in zip(WEIGHTS, seam.signals, strict=True))
+
+
+def _likely(seams: list[Seam], bar: float) -> list[Seam]:
+    return [seam for seam in seams if _log_odds(seam) > bar]
+
+
+def _level_seams(edge_map: EdgeMap, margin: float) -> list[Seam]:
+    """Only those across most of the width, since an agency's watermark is a box across part of it."""
+    seams = _likely(find_seams(edge_map.turned(), margin=margin), _LEVEL_SEAM_BAR)
+    return [seam for seam in seams if seam.end - seam.start > 0.8]
+
+
+def _parts(seam: Seam, faces: Sequence[Box]) -> bool:
+    """Whether an upright seam has faces beside it on both sides, and cuts through none."""
+    beside = [face for face in faces if seam.start <= face.top + face.height / 2 <= seam.end]
+    # A face's box takes in a little of what is around it.
+    before = sum(face.left + 0.85 * face.width < seam.place for face in beside)
+    after = sum(face.left + 0.15 * face.width > seam.place for face in beside)
+    return before > 0 and after > 0 and before + after == len(beside)
+
+
+def _describe(seam: Seam) -> str:
+    where = f"{seam.place:.0%} of the way across"
+    if seam.end - seam.start > 0.9:
+        return f"A straight seam or gutter divides the picture {where}."
+    return f"The straight edge of a panel or inset stands {where}."

@@ -1,0 +1,139 @@
+"""Measures the lines where one picture may end and another begin."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from app.photos.edges import EdgeMap, Edges, Levels, Mask
+
+_CANDIDATES = 6
+_LEAST_COVER = 0.28
+_SHORTEST = 1 / 3
+_LUMA = np.array([0.299, 0.587, 0.114])
+
+
+class Signals(NamedTuple):
+    """What tells a seam from a door frame or a flagpole. Each lies between 0 and 1."""
+
+    cover: float
+    """How much of it is a sharp edge, marked down if it is short."""
+    faint_cover: float
+    """How much of it is any edge at all. Two dark suits meet with little contrast."""
+    ends: float
+    """How sharp its weaker end is. People and furniture hide the foot of a real upright."""
+    wobble: float
+    """How far it strays within one pixel. A pasted edge does not."""
+    contrast: float
+    """How little the colours on its two sides have in common."""
+    clutter: float
+    """How many other uprights there are. In a panelled room, one more means little."""
+    centred: float
+    """Whether it halves the picture exactly."""
+    off_centre: float
+
+
+@dataclass(frozen=True)
+class Seam:
+    """A candidate. Its position and ends are fractions of the picture."""
+
+    place: float
+    start: float
+    end: float
+    signals: Signals
+
+
+def find_seams(edge_map: EdgeMap, *, margin: float) -> list[Seam]:
+    """The likeliest upright seams that are at least `margin` from the sides."""
+    edges = edge_map.down
+    first = max(8, int(edges.columns * margin))
+    ranked = first + np.argsort(-edges.cover[first:-first], kind="stable")[:_CANDIDATES]
+    return [
+        _measure(edge_map, column)
+        for column in map(int, ranked)
+        if edges.cover[column] >= _LEAST_COVER and not _borders_padding(edges, column)
+    ]
+
+
+def _measure(edge_map: EdgeMap, column: int) -> Seam:
+    edges = edge_map.down
+    top, bottom = _extent(edge_map, column)
+    sharp = edges.sharp[top:bottom, column]
+    colours = edges.colours[:, top:bottom]
+    tip = max(2, len(sharp) // 6)
+    others = np.delete(edges.cover, slice(column - 5, column + 6))
+    off_centre = abs(edges.place(column) - 0.5)
+    signals = Signals(
+        cover=float(sharp.sum() / (len(sharp) + 0.15 * edges.rows)),
+        faint_cover=float(edges.faint(column)[top:bottom].mean()),
+        ends=float(min(sharp[:tip].mean(), sharp[-tip:].mean())),
+        wobble=_wobble(colours[:, :, column - 1 : column + 3], sharp),
+        contrast=_contrast(colours, column),
+        clutter=float(np.sort(others)[-20:].mean()),
+        centred=float(off_centre <= max(0.005, 1.5 / edges.columns)),
+        off_centre=off_centre,
+    )
+    return Seam(edges.place(column), top / edges.rows, bottom / edges.rows, signals)
+
+
+def _extent(edge_map: EdgeMap, column: int) -> tuple[int, int]:
+    """The rows that the seam best explains.
+
+    A seam never just fades out. It runs to the picture's border, or to a straight edge across it:
+    a caption strip, the next row of a grid, or the corner of an inset.
+    """
+    edges, across = edge_map.down, edge_map.across
+    middle, arm = int(edges.place(column) * across.rows), max(1, int(across.rows * 0.15))
+    left, right = across.loose[max(0, middle - arm) : middle], across.loose[middle : middle + arm]
+    corners = np.maximum(left.sum(axis=0), right.sum(axis=0)) > 0.8 * arm
+    crossings = np.flatnonzero(corners | (across.loose.sum(axis=0) > 0.6 * across.rows))
+    stops = sorted({0, edges.rows, *(round(across.place(int(row)) * edges.rows) for row in crossings)})
+    gain = [0.0, *np.cumsum(edges.sharp[:, column] - 0.45).tolist()]
+    spans = (span for span in combinations(stops, 2) if span[1] - span[0] >= _SHORTEST * edges.rows)
+    return max(spans, key=lambda span: gain[span[1]] - gain[span[0]])
+
+
+def _wobble(strip: Levels, sharp: Mask) -> float:
+    """Places the edge within its pixel, row by row, by how the step spills to either side."""
+    worst = 0.3
+    before, step, after = np.diff(np.tensordot(_LUMA, strip, axes=1)).T
+    clear = sharp & (np.abs(step) > 5)
+    if clear.sum() < 5:
+        return worst
+    before, after = before[clear] / step[clear], after[clear] / step[clear]
+    offsets = (after - before) / (1 + np.abs(before) + np.abs(after))
+    return min(worst, float(np.median(np.abs(offsets - np.median(offsets)))))
+
+
+def _contrast(colours: Levels, column: int) -> float:
+    reach = max(3, int(colours.shape[2] * 0.12))
+    left = _palette(colours[:, :, max(0, column - reach) : column - 1])
+    right = _palette(colours[:, :, column + 2 : column + reach])
+    return 1 - float(np.minimum(left, right).sum())
+
+
+def _palette(colours: Levels) -> np.ndarray:
+    red, green, blue = colours[:, ::2] >> 6
+    return np.bincount((red << 4 | green << 2 | blue).ravel(), minlength=64) / red.size
+
+
+def _borders_padding(edges: Edges, column: int) -> bool:
+    """Whether one side is no picture, but a plain bar or the blurred fill around an upright video."""
+    near, far = sorted((column, edges.columns - 1 - column))
+    left, right = _detail(edges.steps[:, : column - 5]), _detail(edges.steps[:, column + 6 :])
+    if min(left, right) < 0.15 * max(left, right):
+        return True
+    mirror = edges.columns - 1 - column
+    if far - near < 0.16 * edges.columns or edges.cover[mirror - 2 : mirror + 3].max() < 0.35:
+        return False
+    outside = max(_detail(edges.steps[:, : near - 5]), _detail(edges.steps[:, far + 6 :]))
+    return outside < 0.5 * _detail(edges.steps[:, near + 6 : far - 5])
+
+
+def _detail(steps: Levels) -> int:
+    """The strongest step in a busy row, leaving out any frame around the panel."""
+    peaks = np.sort(steps[:, 3:-3].max(axis=1, initial=0))
+    return int(peaks[len(peaks) * 3 // 4])
