@@ -1,0 +1,128 @@
+"""What a justification holds, and whether what it cites is really there."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from app.annotations.assets import Asset, same_uuid
+from app.annotations.faces import withhold
+
+MOST_CITATIONS = 20
+# Models round, and a clip's stated length is itself approximate.
+_BOX_SLACK = 0.005
+_SECONDS_SLACK = 0.25
+_SIDES = ("left", "top", "width", "height")
+
+Citation = dict[str, Any]
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+_TEXT, _NUMBER, _INTEGER = {"type": "string"}, {"type": "number"}, {"type": "integer"}
+_SPAN = _object(asset_uuid=_TEXT, start=_INTEGER, end=_INTEGER, snippet=_TEXT)
+_REGION = _object(asset_uuid=_TEXT, box=_object(**dict.fromkeys(_SIDES, _NUMBER), label=_TEXT))
+_SEGMENT = _object(asset_uuid=_TEXT, start_seconds=_NUMBER, end_seconds=_NUMBER)
+JUSTIFICATION_SCHEMA = {
+    "type": "object",
+    "properties": {
+        "reasoning": _TEXT,
+        "text_spans": {"type": "array", "items": _SPAN},
+        "image_regions": {"type": "array", "items": _REGION},
+        "audio_segments": {"type": "array", "items": _SEGMENT},
+        "additional_evidence": _TEXT,
+    },
+    "required": ["reasoning"],
+}
+
+
+def check_justification(given: object, asset: Asset) -> dict[str, Any]:
+    """The justification with all its parts, and each citation marked `supported` or given a `problem`."""
+    parts = given if isinstance(given, Mapping) else {"reasoning": given}
+
+    def checked(key: str, check: Callable[[Mapping[str, Any], Asset], Citation]) -> list[Citation]:
+        cited = parts.get(key) or []
+        cited = cited[:MOST_CITATIONS] if isinstance(cited, list) else [cited]
+        return [check(one if isinstance(one, Mapping) else {}, asset) for one in cited]
+
+    return {
+        "reasoning": _text(parts.get("reasoning")),
+        "text_spans": checked("text_spans", _span),
+        "image_regions": checked("image_regions", _region),
+        "audio_segments": checked("audio_segments", _segment),
+        "additional_evidence": _text(parts.get("additional_evidence")),
+    }
+
+
+def _span(cited: Mapping[str, Any], asset: Asset) -> Citation:
+    snippet, start, end = _text(cited.get("snippet")), _offset(cited.get("start")), _offset(cited.get("end"))
+    ours = same_uuid(asset.uuid, cited.get("asset_uuid"))
+    span = {
+        "asset_uuid": asset.uuid if ours else None,
+        "start": start,
+        "end": end,
+        "snippet": snippet,
+        "mended": False,
+    }
+    if not ours:
+        return _marked(span, "It does not cite this document.")
+    first = asset.text.find(snippet)
+    if first < 0 or not snippet.strip():
+        return _marked(span, "The snippet is not in the text.")
+    if start is not None and end == start + len(snippet) and asset.text.startswith(snippet, start):
+        return _marked(span)
+    if asset.text.find(snippet, first + 1) >= 0:
+        return _marked(span, "The snippet occurs more than once, and not at these offsets.")
+    return _marked(span | {"start": first, "end": first + len(snippet), "mended": True})
+
+
+def _region(cited: Mapping[str, Any], asset: Asset) -> Citation:
+    given = box if isinstance(box := cited.get("box"), Mapping) else {}
+    sides = {side: _number(given.get(side)) for side in _SIDES}
+    image = asset.child(cited.get("asset_uuid"))
+    region = {
+        "asset_uuid": image and image.uuid,
+        "box": sides | {"label": withhold(_text(given.get("label")), asset.names)},
+    }
+    if image is None or image.kind != "image":
+        return _marked(region, "It does not cite one of this document's images.")
+    across, down = (sides["left"], sides["width"]), (sides["top"], sides["height"])
+    if not all(_within(start, length, 1, _BOX_SLACK) for start, length in (across, down)):
+        return _marked(region, "The box is not inside the picture.")
+    return _marked(region)
+
+
+def _segment(cited: Mapping[str, Any], asset: Asset) -> Citation:
+    start, end = _number(cited.get("start_seconds")), _number(cited.get("end_seconds"))
+    clip = asset.child(cited.get("asset_uuid"))
+    segment = {"asset_uuid": clip and clip.uuid, "start_seconds": start, "end_seconds": end}
+    if clip is None or clip.kind != "audio":
+        return _marked(segment, "It does not cite one of this document's clips.")
+    if start is None or end is None or not _within(start, end - start, clip.seconds or 0, _SECONDS_SLACK):
+        return _marked(segment, "The segment is not inside the clip.")
+    return _marked(segment)
+
+
+def _within(start: float | None, length: float | None, whole: float, slack: float) -> bool:
+    if start is None or length is None:
+        return False
+    return 0 <= start < whole and length > 0 and start + length <= whole + slack
+
+
+def _marked(citation: Citation, problem: str | None = None) -> Citation:
+    return citation | {"supported": problem is None, "problem": problem}
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def _number(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return value if abs(value) < 1e9 else None
+
+
+def _offset(value: object) -> int | None:
+    number = _number(value)
+    return int(number) if number is not None and number >= 0 and number == int(number) else None

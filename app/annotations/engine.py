@@ -1,0 +1,145 @@
+"""Asks a model about an asset, and gives each part of the answer to its owner by UUID alone."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import structlog
+from pydantic import ValidationError
+
+from app.annotations.assets import Asset, MediumKind
+from app.annotations.contract import DOCUMENT, MEDIA_SECTIONS
+from app.annotations.faces import withhold
+from app.annotations.models import UUID_FIELD, Checking, answer_schema, section_model
+from app.annotations.prompt import system_message, user_message
+from app.annotations.results import Annotation, Reading, Skipped, Thoughts
+from app.annotations.schemas import AnnotationSchema, RunOptions, justification_prompts
+from app.errors import BadInput
+from app.llm import LanguageModel, Prompt, Reply
+from app.planner.answers import parse_json
+
+log = structlog.get_logger()
+
+TIMEOUT_SECONDS = 120.0
+# Room for the answer. A cut-off one is billed and useless, so these are generous.
+_TOKENS_PER_FIELD = 150
+_TOKENS_PER_JUSTIFICATION = 450
+_TOKENS_PER_CLIP_SECOND = 8
+_LEAST_TOKENS, _MOST_TOKENS = 4096, 32_768
+
+
+def require_vision(model: LanguageModel | None) -> LanguageModel:
+    if model is None or not model.sees:
+        raise BadInput(
+            "no_vision_model",
+            "Annotations need a model with vision, and none is set up. "
+            "Set SAMEFRAME_GEMINI_API_KEY, and leave SAMEFRAME_PLANNER unset or set it to gemini.",
+        )
+    return model
+
+
+class Engine:
+    """One schema, built once for any number of assets. Building it blocks, and raises BadInput."""
+
+    def __init__(self, schema: AnnotationSchema, options: RunOptions | None = None) -> None:
+        self._instructions = schema.instructions
+        self._options = options or RunOptions()
+        self._contract = schema.contract()
+        self._prompts = justification_prompts(schema, self._contract, self._options)
+        self._models = {
+            name: section_model(name, node, self._prompts) for name, node in self._contract.items()
+        }
+
+    def prompt(
+        self, asset: Asset, *, max_tokens: int | None = None, seconds: float = TIMEOUT_SECONDS
+    ) -> Prompt:
+        """Raises BadInput if the schema asks nothing about what the asset holds."""
+        sections = {name: self._contract[name] for name in self._contract if self._owners(name, asset)}
+        if not any(node.fields for node in sections.values()):
+            raise BadInput("nothing_to_annotate", "The schema asks only about media that the asset lacks.")
+        prompts = {path: text for path, text in self._prompts.items() if path.split(".")[0] in sections}
+        return Prompt(
+            system_message(asset, justified=bool(prompts)),
+            tuple(user_message(self._instructions, prompts, asset)),
+            answer_schema(sections, prompts),
+            max_tokens=max_tokens or self._room_for(asset),
+            temperature=0.1,
+            include_thoughts=self._options.include_thoughts,
+            timeout_seconds=seconds,
+        )
+
+    def read(self, reply: Reply, asset: Asset) -> Reading:
+        """Raises InvalidAnswer if the reply is not a JSON object."""
+        answer = parse_json(reply.text)
+        checking, skipped = Checking(asset), Counter[str]()
+        values: dict[str, dict[str, Any]] = {}
+        for section in self._contract:
+            for uuid, entry in self._entries(section, answer, asset, skipped).items():
+                try:
+                    values[uuid] = self._models[section].model_validate(entry, context=checking).value()
+                except ValidationError:
+                    skipped["invalid"] += 1
+        if skipped := +(skipped + Counter(invalid_fields=checking.fields_left_out)):
+            log.warning("annotation_entries_skipped", asset=asset.uuid, **skipped)
+
+        annotations = []
+        thoughts = reply.thoughts if self._options.include_thoughts else None
+        if thoughts or asset.uuid in values:
+            record = Thoughts(text=withhold(thoughts, asset.names)) if thoughts else None
+            value = values.get(asset.uuid, {})
+            annotations.append(
+                Annotation(asset_uuid=asset.uuid, kind="document", value=value, thoughts=record)
+            )
+        for medium in asset.media:
+            if medium.uuid in values:
+                value = withhold(values[medium.uuid], asset.names if medium.kind == "image" else ())
+                annotations.append(Annotation(asset_uuid=medium.uuid, kind=medium.kind, value=value))
+        asked = (uuid for section in self._contract for uuid in self._owners(section, asset))
+        return Reading(
+            annotations=tuple(annotations),
+            skipped=Skipped(**skipped),
+            unanswered=tuple(uuid for uuid in asked if uuid not in values),
+        )
+
+    @staticmethod
+    def _owners(section: str, asset: Asset) -> list[str]:
+        if section == DOCUMENT:
+            return [asset.uuid]
+        return [medium.uuid for medium in asset.media if medium.kind == MEDIA_SECTIONS[section]]
+
+    @staticmethod
+    def _entries(
+        section: str, answer: Mapping[str, Any], asset: Asset, skipped: Counter[str]
+    ) -> dict[str, Any]:
+        given = answer.get(section)
+        if given is None:
+            return {}
+        if section == DOCUMENT:
+            return {asset.uuid: given}
+        return _match(given if isinstance(given, list) else [given], MEDIA_SECTIONS[section], asset, skipped)
+
+    def _room_for(self, asset: Asset) -> int:
+        tokens = sum(_TOKENS_PER_CLIP_SECOND * (medium.seconds or 0) for medium in asset.media)
+        for section, node in self._contract.items():
+            each = sum(
+                _TOKENS_PER_FIELD + _TOKENS_PER_JUSTIFICATION * (member.path in self._prompts)
+                for member in node.properties()
+            )
+            tokens += each * len(self._owners(section, asset))
+        return min(max(int(tokens), _LEAST_TOKENS), _MOST_TOKENS)
+
+
+def _match(entries: list[Any], kind: MediumKind, asset: Asset, skipped: Counter[str]) -> dict[str, Any]:
+    claims: dict[str, list[Any]] = {}
+    for entry in entries:
+        echoed = entry.get(UUID_FIELD) if isinstance(entry, dict) else None
+        if not echoed:
+            skipped["missing_uuid"] += 1
+        elif (child := asset.child(echoed)) is None:
+            skipped["unknown_uuid"] += 1
+        elif child.kind != kind:
+            skipped["wrong_kind"] += 1
+        else:
+            claims.setdefault(child.uuid, []).append(entry)
+    skipped["repeated_uuid"] += sum(len(rivals) for rivals in claims.values() if len(rivals) > 1)
+    return {uuid: rivals[0] for uuid, rivals in claims.items() if len(rivals) == 1}
