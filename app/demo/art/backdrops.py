@@ -24,8 +24,8 @@ def _hills(pen: Pen, dice: Random, colour: str, y: float, height: float, length:
     )
 
 
-def _clouds(pen: Pen, dice: Random, colour: str = "white") -> None:
-    for x, y in _scatter(dice, 4, 8, 38):
+def _clouds(pen: Pen, dice: Random, colour: str = "#e9f5fb") -> None:
+    for x, y in _scatter(dice, 4, 8, 30):
         cloud = pen.at(x, y, dice.uniform(0.7, 1.2), flip=dice.choice((1, -1)))
         cloud.box(colour, -11, -2, 11, 3, 2.5)
         cloud.oval(colour, -3, -2.5, 5)

@@ -151,8 +151,8 @@ def _eyes(pen: Pen, look: Look, mood: Mood) -> None:
             pen.curve("black", 0.065, (x - 0.13, 0.08), (x, -0.12), (x + 0.13, 0.08))
         else:
             if look.skin in ("cocoa", "ebony"):
-                pen.oval("cream", x, 0.02, 0.145, 0.15)
-            pen.oval("black", x, 0.02, 0.098, 0.125)
+                pen.oval("cream", x, 0.035, 0.14, 0.145)
+            pen.oval("black", x, 0.02, 0.11, 0.135)
             pen.oval("white", x + 0.03, -0.03, 0.036)
         pen.curve(shade(look.hair_colour, 0.25), 0.06, (x - 0.13, -0.27), (x, -0.36), (x + 0.13, -0.27))
 

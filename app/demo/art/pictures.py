@@ -19,7 +19,7 @@ SIZE = (1440, 960)
 _OVERSAMPLING = 2
 _MOODS: tuple[Mood, ...] = ("smile", "grin", "grin", "laugh", "wink")
 # By the number of people: the distance between heads, and a head's radius.
-_SPACING = {1: (0, 15.5), 2: (39, 13.4), 3: (33, 11.4)}
+_SPACING = {1: (0, 15.5), 2: (41, 13.4), 3: (33, 11.4)}
 
 
 def face_boxes(scene: Scene) -> list[Box]:

@@ -1,0 +1,75 @@
+import asyncio
+import io
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import app
+from app.demo import Demo
+from app.demo.album import ALBUM
+from app.errors import PhotoSkipped
+from app.photos.prepare import prepare
+from app.photos.screen import screen_faces
+
+demo = Demo(delay=0)
+
+
+async def fetch(listing):
+    return prepare((await demo.downloader.get(listing.image_url)).content)
+
+
+@pytest.mark.parametrize("scene", ALBUM, ids=lambda scene: str(scene.number))
+async def test_each_picture_is_recognised_and_only_side_by_sides_fail_the_screen(scene):
+    picture = await fetch(scene.listing)
+    seen = await demo.recogniser.recognise(picture.jpeg)
+    boxes = [*(sighting.box for sighting in seen.sightings), *seen.other_faces]
+
+    assert [s.person.id for s in seen.sightings] == [c.person.id for c in scene.characters if c.recognised]
+    assert len(boxes) == len(scene.characters)
+    if scene.kind == "side by side":
+        assert picture.composite
+    else:
+        assert not picture.composite
+        assert not screen_faces(Image.open(io.BytesIO(picture.jpeg)), boxes)
+
+
+async def test_a_repost_has_other_bytes_and_the_same_fingerprint():
+    original, repost = await fetch(ALBUM[0].listing), await fetch(ALBUM[0].repost)
+
+    assert original.sha256 != repost.sha256
+    assert original.fingerprint.matches(repost.fingerprint)
+    assert await demo.recogniser.recognise(repost.jpeg) == await demo.recogniser.recognise(original.jpeg)
+
+
+@pytest.mark.parametrize("url", [ALBUM[0].dead_link.image_url, "https://example.org/real.jpg"])
+async def test_any_other_address_is_gone(url):
+    with pytest.raises(PhotoSkipped, match="404"):
+        await demo.downloader.get(url)
+
+
+async def test_nobody_is_recognised_in_a_picture_from_outside_the_album():
+    """Not even under a copy of a real stamp."""
+    picture = Image.open(io.BytesIO((await fetch(ALBUM[5].listing)).jpeg))
+    picture.paste("grey", (0, 0, picture.width, picture.height * 3 // 4))
+    picture.save(forged := io.BytesIO(), "JPEG")
+
+    assert (await demo.recogniser.recognise(forged.getvalue())).sightings == ()
+
+
+async def test_a_picture_is_known_after_a_restart():
+    scene = ALBUM[19]
+    script = (
+        "import asyncio, sys; from app.demo import Demo;"
+        "seen = asyncio.run(Demo(0).recogniser.recognise(sys.stdin.buffer.read()));"
+        "print(*(sighting.person.id for sighting in seen.sightings))"
+    )
+    jpeg = (await fetch(scene.listing)).jpeg
+    root = Path(app.__file__).parent.parent
+    output = await asyncio.to_thread(
+        subprocess.check_output, [sys.executable, "-c", script], input=jpeg, cwd=root
+    )
+
+    assert output.decode().split() == [character.person.id for character in scene.characters]
