@@ -161,17 +161,16 @@ class Settings(BaseSettings):
             if (missing := self._missing(needs)) and len(missing) < len(needs):
                 given = next(name for name in needs if name not in missing)
                 raise ValueError(_half_set(_variable(given), _variable(missing[0])))
-        chosen = [("image_sources", name, _SOURCE_NEEDS[name]) for name in self.image_sources]
+        for source in self.image_sources:
+            self._require("image_sources", source, _SOURCE_NEEDS[source])
         if self.planner:
-            return self._require([*chosen, ("planner", self.planner, _PLANNER_NEEDS[self.planner])])
-        return self._require(chosen)
-
-    def _require(self, chosen: list[tuple[str, Any, tuple[str, ...]]]) -> Self:
-        for setting, name, needs in chosen:
-            if missing := self._missing(needs):
-                names = " and ".join(map(_variable, missing))
-                raise ValueError(f"{_variable(setting)} names {name}, which needs {names}.")
+            self._require("planner", self.planner, _PLANNER_NEEDS[self.planner])
         return self
+
+    def _require(self, setting: str, choice: str, needs: tuple[str, ...]) -> None:
+        if missing := self._missing(needs):
+            names = " and ".join(map(_variable, missing))
+            raise ValueError(f"{_variable(setting)} names {choice}, which needs {names}.")
 
     def _missing(self, names: tuple[str, ...]) -> list[str]:
         return [name for name in names if getattr(self, name) is None]
@@ -204,6 +203,11 @@ class Settings(BaseSettings):
     def wikimedia_pace(self) -> int:
         """Calls a minute. Wikimedia allows more to those who say how to reach them."""
         return self.wikimedia_per_minute or (200 if self.contact else 10)
+
+    @property
+    def aws_region(self) -> str | None:
+        """boto3 reads every other standard name itself, but knows this one only as AWS_DEFAULT_REGION."""
+        return os.environ.get("AWS_REGION")
 
     @property
     def folder(self) -> Path:

@@ -52,7 +52,7 @@ class Gate:
             raise Forbidden(f"{message}SAMEFRAME_ALLOWED_HOSTS.", "unknown_host")
 
     def _check_site(self, request: HTTPConnection) -> None:
-        """Browsers say where a request comes from. Programs send neither header, and hold no cookie of ours."""
+        """Browsers say where a request comes from. Other programs send neither header."""
         if request.scope["method"] in _SAFE_METHODS and not _works_when_read(request):
             return
         if site := request.headers.get("sec-fetch-site"):

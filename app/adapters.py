@@ -1,0 +1,143 @@
+"""Builds the outside services that the settings name, or the demo's stand-ins for them."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+import httpx
+from pydantic import SecretStr
+
+from app.llm import LanguageModel
+from app.names import NameIndex
+from app.photos.download import Downloader, GuardedDownloader
+from app.providers.brave import Brave
+from app.providers.commons import Commons
+from app.providers.gemini import Gemini
+from app.providers.google import Google
+from app.providers.llama import Llama
+from app.providers.pace import LocalPace
+from app.providers.rekognition import AwsAccess, Rekognition
+from app.providers.searxng import Searxng
+from app.providers.serper import Serper
+from app.providers.wikidata import Wikidata
+from app.providers.wikimedia import Wikimedia, user_agent
+from app.search.budget import Pace
+from app.search.ports import Catalogue, ImageSource, Recogniser
+from app.settings import Settings, SourceName
+
+SharedPace = Callable[[str, float, float], Pace]
+"""Makes a pace that holds across processes, from a service's name, a number of calls and their seconds."""
+
+# httpx's pool does work in proportion to its idle connections on every request.
+_POOL = httpx.Limits(max_connections=None, max_keepalive_connections=20)
+
+
+@dataclass(frozen=True)
+class Scouts:
+    """The real Wikimedia, in either mode. The unverified preview reads it, and nothing is paid."""
+
+    catalogue: Catalogue
+    index: NameIndex
+    downloader: Downloader
+
+
+@dataclass(frozen=True)
+class Adapters:
+    sources: tuple[ImageSource, ...]
+    catalogue: Catalogue | None
+    recogniser: Recogniser
+    downloader: Downloader
+    index: NameIndex
+    planner_model: LanguageModel | None
+    seeing_model: LanguageModel | None
+    """Checks scenes and reads pictures, whichever model plans."""
+    scouts: Scouts
+    examples: tuple[tuple[str, str], ...] = ()
+
+
+@asynccontextmanager
+async def open_adapters(settings: Settings, shared_pace: SharedPace | None = None) -> AsyncIterator[Adapters]:
+    """Calls nothing. Without `shared_pace`, this process paces itself alone."""
+    async with AsyncExitStack() as stack:
+        client = await stack.enter_async_context(httpx.AsyncClient(limits=_POOL))
+        downloader = GuardedDownloader(settings.trusted_image_hosts, user_agent(settings.contact))
+        stack.push_async_callback(downloader.aclose)
+        wikimedia = Wikimedia(
+            client,
+            contact=settings.contact,
+            per_minute=settings.wikimedia_pace,
+            shared_pace=shared_pace("wikimedia", settings.wikimedia_pace, 60) if shared_pace else None,
+        )
+        commons = Commons(wikimedia, url=settings.commons_url)
+        scouts = Scouts(commons, Wikidata(wikimedia, url=settings.wikidata_url), downloader)
+        if settings.demo:
+            yield _demo(settings, scouts)
+            return
+
+        rate = settings.rekognition_per_second
+        pace = shared_pace(Rekognition.name, rate, 1) if shared_pace else LocalPace(rate, 1)
+        rekognition = Rekognition(AwsAccess(region=settings.aws_region), pace)
+        stack.push_async_callback(rekognition.aclose)
+        gemini = _gemini(settings, client)
+        planners = {"gemini": gemini, "llama": _llama(settings, client)}
+        yield Adapters(
+            sources=tuple(_source(name, settings, client, commons) for name in settings.sources),
+            catalogue=commons if "commons" in settings.sources else None,
+            recogniser=rekognition,
+            downloader=downloader,
+            index=scouts.index,
+            planner_model=planners.get(settings.planner_in_use),
+            seeing_model=gemini,
+            scouts=scouts,
+        )
+
+
+def _demo(settings: Settings, scouts: Scouts) -> Adapters:
+    from app.demo import Demo
+
+    demo = Demo(settings.demo_delay)
+    return Adapters(
+        sources=(demo.source,),
+        catalogue=None,
+        recogniser=demo.recogniser,
+        downloader=demo.downloader,
+        index=demo.index,
+        planner_model=demo.model,
+        seeing_model=demo.model,
+        scouts=scouts,
+        examples=demo.examples,
+    )
+
+
+def _source(name: SourceName, settings: Settings, client: httpx.AsyncClient, commons: Commons) -> ImageSource:
+    match name:
+        case "commons":
+            return commons
+        case "google":
+            key, engine_id = _reveal(settings.google_api_key), _reveal(settings.google_engine_id)
+            return Google(client, key=key, engine_id=engine_id, url=settings.google_url)
+        case "serper":
+            return Serper(client, key=_reveal(settings.serper_api_key), url=settings.serper_url)
+        case "brave":
+            return Brave(client, key=_reveal(settings.brave_api_key), url=settings.brave_url)
+        case "searxng":
+            return Searxng(client, url=_reveal(settings.searxng_url))
+
+
+def _gemini(settings: Settings, client: httpx.AsyncClient) -> LanguageModel | None:
+    if not settings.gemini_api_key:
+        return None
+    key = _reveal(settings.gemini_api_key)
+    return Gemini(client, key=key, model=settings.gemini_model, url=settings.gemini_url)
+
+
+def _llama(settings: Settings, client: httpx.AsyncClient) -> LanguageModel | None:
+    if not settings.cloudflare_api_token:
+        return None
+    account_id, token = _reveal(settings.cloudflare_account_id), _reveal(settings.cloudflare_api_token)
+    return Llama(client, account_id=account_id, token=token, url=settings.cloudflare_url)
+
+
+def _reveal(value: SecretStr | str | None) -> str:
+    assert value is not None, "Settings refuses a service whose keys are half set."
+    return value.get_secret_value() if isinstance(value, SecretStr) else value

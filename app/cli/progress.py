@@ -1,0 +1,110 @@
+"""Shows a search in the terminal: its progress on standard error, and its answer on standard output."""
+
+from types import TracebackType
+from typing import Self
+
+from rich.live import Live
+from rich.spinner import Spinner
+
+from app.cli.terminal import err, out, plain
+from app.search.budget import Spent
+from app.search.events import BudgetEvent, NarrationEvent, PhotoEvent, QueryEvent
+from app.search.results import ChainView, HopView
+from app.service.views import SearchView
+
+
+class Progress:
+    """Lines that scroll, above a meter that a terminal redraws in place."""
+
+    def __init__(self, search: SearchView) -> None:
+        self._demo = search.demo
+        waiting = "Waiting for a worker. Is `sameframe worker` running, if the database is PostgreSQL?"
+        self._meter = Spinner("dots", plain(waiting if search.status == "queued" else "Starting", "dim"))
+        self._live = Live(self._meter, console=err, transient=True, redirect_stdout=False)
+
+    def __enter__(self) -> Self:
+        if err.is_terminal:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self._live.stop()
+
+    def show(self, name: str, data: str) -> None:
+        if name == NarrationEvent.name:
+            err.print(plain(NarrationEvent.model_validate_json(data).text))
+        elif name == QueryEvent.name:
+            query = QueryEvent.model_validate_json(data)
+            err.print(plain(f"  ? {query.text} ({query.source})", "dim"))
+        elif name == PhotoEvent.name:
+            self._show_photo(PhotoEvent.model_validate_json(data))
+        elif name == BudgetEvent.name:
+            meter = BudgetEvent.model_validate_json(data)
+            spent, most = meter.spent, meter.budgets
+            self._meter.text = plain(
+                f"queries {spent.search_calls}/{most.search_calls}  "
+                f"recognitions {spent.rekognition_calls}/{most.rekognition_calls}  "
+                f"model calls {spent.llm_calls}/{most.llm_calls}  {_money(spent, self._demo)}",
+                "dim",
+            )
+
+    def _show_photo(self, event: PhotoEvent) -> None:
+        if event.verdict == "evidence" and event.photo:
+            faces = ", ".join(f"{face.name} {face.confidence:.0f}" for face in event.photo.faces)
+            err.print(plain(f"  + {faces}", "green"))
+        elif event.verdict in ("composite", "vetoed"):
+            err.print(plain(f"  - {event.title}: {event.reason}", "yellow"))
+
+
+def show_answer(search: SearchView) -> None:
+    out.print()
+    if search.chain:
+        _show_chain(search.chain)
+        for other in search.alternatives:
+            out.print(plain(f"Also: {_route(other)} (weakest hop {other.bottleneck_confidence:.1f})"))
+    elif search.error:
+        out.print(plain(f"The search failed. {search.error.message}", "bold red"))
+        out.print(plain(search.error.remedy))
+    elif search.status == "cancelled":
+        out.print(plain("The search was stopped.", "bold"))
+    if search.summary:
+        out.print(plain(search.summary))
+    if search.stop_reason == "budget":
+        out.print(plain(f"To go on with a fresh budget: sameframe find --continue {search.id}"))
+    spent = search.spent
+    calls = (
+        f"queries {spent.search_calls}, recognitions {spent.rekognition_calls}, model calls {spent.llm_calls}"
+    )
+    out.print(plain(f"Spent {_money(spent, search.demo)}: {calls}.", "dim"))
+    if search.notice:
+        out.print(plain(search.notice, "yellow"))
+    if search.chain:
+        out.print(plain(search.disclaimer, "italic"))
+
+
+def _show_chain(chain: ChainView) -> None:
+    out.print(plain(_route(chain), "bold green"), end="\n\n")
+    for number, hop in enumerate(chain.hops, 1):
+        _show_hop(number, hop)
+    scores = f"Weakest hop {chain.bottleneck_confidence:.1f}, all hops {chain.cumulative_confidence:.1f}."
+    out.print()
+    out.print(plain(f"{scores} These are Rekognition's scores, not the odds that the chain is true."))
+
+
+def _show_hop(number: int, hop: HopView) -> None:
+    photo = hop.photo
+    notes = [f"{hop.confidence:.1f}", "corroborated" if hop.corroborated else "one photo"]
+    if "scene" not in photo.checks:
+        notes.append("scene unchecked")
+    out.print(plain(f"{number}. {hop.from_} and {hop.to} ({', '.join(notes)})", "bold"))
+    credit = ", ".join(filter(None, (photo.author, photo.licence)))
+    for line in filter(None, (photo.title, credit, photo.page_url or photo.image_url)):
+        out.print(plain(f"   {line}"))
+
+
+def _route(chain: ChainView) -> str:
+    return " → ".join(person.name for person in chain.people)
+
+
+def _money(spent: Spent, demo: bool) -> str:
+    return f"${spent.usd:.3f}" + (" (pretend)" if demo else "")

@@ -1,0 +1,86 @@
+"""A search as a spreadsheet."""
+
+import csv
+import io
+import unicodedata
+
+from app.search.results import ChainView, HopView
+from app.service.views import SearchView
+
+_COLUMNS = (
+    *(
+        "search_id",
+        "status",
+        "person_a",
+        "person_b",
+        "chain",
+        "bottleneck_confidence",
+        "cumulative_confidence",
+    ),
+    *("hop", "from", "from_id", "to", "to_id", "confidence", "corroborated"),
+    *(
+        "title",
+        "page_url",
+        "image_url",
+        "source",
+        "author",
+        "licence",
+        "sha256",
+        "checks",
+        "query",
+        "found_at",
+    ),
+    *("summary", "disclaimer", "notice"),
+)
+
+
+def as_csv(search: SearchView) -> str:
+    """A row for each hop. Chain 1 is the answer and the rest are alternatives. No chain gives one row."""
+    chains = (search.chain, *search.alternatives) if search.chain else ()
+    hops = [
+        {"chain": rank, "hop": number, **_hop_cells(chain, hop)}
+        for rank, chain in enumerate(chains, 1)
+        for number, hop in enumerate(chain.hops, 1)
+    ]
+    shared = {
+        "search_id": search.id,
+        "status": search.status,
+        "person_a": search.person_a.name,
+        "person_b": search.person_b.name,
+        "summary": search.error.message if search.error else search.summary,
+        "disclaimer": search.disclaimer,
+        "notice": search.notice,
+    }
+    text = io.StringIO()
+    # Quoted, so that a spreadsheet that splits on semicolons finds no new cell inside a title.
+    writer = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    writer.writerows({name: _inert(cell) for name, cell in (shared | hop).items()} for hop in hops or [{}])
+    return text.getvalue()
+
+
+def _hop_cells(chain: ChainView, hop: HopView) -> dict[str, object]:
+    described = {"title", "page_url", "image_url", "source", "author", "licence", "sha256", "query"}
+    return {
+        "bottleneck_confidence": chain.bottleneck_confidence,
+        "cumulative_confidence": chain.cumulative_confidence,
+        "from": hop.from_,
+        "from_id": hop.from_id,
+        "to": hop.to,
+        "to_id": hop.to_id,
+        "confidence": hop.confidence,
+        "corroborated": "yes" if hop.corroborated else "no",
+        "checks": " ".join(hop.photo.checks),
+        "found_at": hop.photo.found_at.isoformat(),
+        **hop.photo.model_dump(include=described, by_alias=False),
+    }
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if not isinstance(cell, str):
+        return cell
+    start = unicodedata.normalize("NFKC", cell.lstrip()[:1])
+    return (
+        f"'{cell}" if start.startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r", "\n")) else cell
+    )

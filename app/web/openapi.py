@@ -1,0 +1,142 @@
+"""The OpenAPI document, and a page for it that needs no network."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any, Literal
+
+from fastapi import APIRouter, FastAPI
+from fastapi.responses import FileResponse, HTMLResponse, Response
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
+
+from app.web.problems import MEDIA_TYPE, Problem
+from app.web.replies import CONTENT_SECURITY_POLICY
+
+_SCHEMAS = "#/components/schemas/"
+_MEANINGS = {
+    400: "The body is not JSON, or the request holds a NUL character.",
+    401: "It needs a token or a sign-in, or the token is wrong.",
+    403: "It is not the caller's to do, or it came from another site.",
+    404: "There is no such id.",
+    409: "It does not fit what has already happened.",
+    410: "The picture has changed or gone.",
+    413: "The body is too large.",
+    415: "The body was not sent as `application/json`.",
+    422: "The input is invalid, or a name needs a choice. Nothing was spent.",
+    429: "This client is over a limit. See `Retry-After`.",
+    502: "An outside service failed.",
+    503: "The server is full, or the day's spending cap is reached. See `Retry-After`.",
+}
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Sameframe API</title>
+<link rel="icon" href="/docs/favicon.png">
+<link rel="stylesheet" href="/docs/swagger-ui.css">
+<main id="api"></main>
+<script src="/docs/swagger-ui-bundle.js"></script>
+<script src="/docs/start.js"></script>
+</html>
+"""
+_START = 'SwaggerUIBundle({url: "/openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null});'
+
+_Responses = dict[int | str, dict[str, Any]]
+_event_shapes: set[type[BaseModel]] = {Problem}
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/docs")
+async def page() -> HTMLResponse:
+    # Swagger UI's stylesheet draws its icons from data: addresses.
+    return HTMLResponse(
+        _PAGE, headers={"Content-Security-Policy": f"{CONTENT_SECURITY_POLICY}; img-src 'self' data:"}
+    )
+
+
+@router.get("/docs/start.js")
+async def start_script() -> Response:
+    return Response(_START, media_type="text/javascript")
+
+
+@router.get("/docs/{name}")
+async def asset(name: Literal["swagger-ui.css", "swagger-ui-bundle.js", "favicon.png"]) -> FileResponse:
+    return FileResponse(str(files("fastapi_offline") / "static" / name))
+
+
+def problems(*statuses: int) -> _Responses:
+    """For a route's `responses`. Those that any route of its kind can give are added for it."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": f"{_SCHEMAS}Problem"}}}
+    wait = {"headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}}
+    return {
+        status: {
+            "description": _MEANINGS[status],
+            "content": content,
+            **(wait if status in (429, 503) else {}),
+        }
+        for status in statuses
+    }
+
+
+def event_stream(events: Mapping[str, type[BaseModel]]) -> _Responses:
+    """For the `responses` of a route that streams these events, by name."""
+    _event_shapes.update(events.values())
+    variants = [
+        {
+            "title": name,
+            "type": "object",
+            "required": ["event", "data"],
+            "properties": {
+                "id": {"type": "string"},
+                "event": {"const": name},
+                "data": {
+                    "type": "string",
+                    "contentMediaType": "application/json",
+                    "contentSchema": {"$ref": _SCHEMAS + shape.__name__},
+                },
+            },
+        }
+        for name, shape in events.items()
+    ]
+    content = {"text/event-stream": {"schema": {"oneOf": variants}}}
+    return {200: {"description": "Server-sent events. The schema is that of one event.", "content": content}}
+
+
+def complete_document(app: FastAPI) -> None:
+    """Add what FastAPI cannot see: problem replies, events and tokens."""
+    generate = app.openapi
+
+    def document() -> dict[str, Any]:
+        if app.openapi_schema is None:
+            _complete(generate())
+        return generate()
+
+    app.openapi = document  # type: ignore[method-assign]
+
+
+def _complete(document: dict[str, Any]) -> None:
+    shapes = sorted(_event_shapes, key=lambda shape: shape.__name__)
+    _, ours = models_json_schema([(s, "serialization") for s in shapes], ref_template=_SCHEMAS + "{model}")
+    schemas = ours["$defs"] | document["components"]["schemas"]
+    document["components"] = {
+        "schemas": {name: schemas[name] for name in sorted(schemas) if "ValidationError" not in name},
+        "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+    }
+    document["security"] = [{"token": []}, {}]
+    for path, operations in document["paths"].items():
+        for operation in operations.values():
+            responses = operation["responses"]
+            statuses = {400, 401, 403, 429} | {
+                int(s) for s in responses if s.isdigit() and int(s) in _MEANINGS
+            }
+            statuses |= {404} if "{" in path else set()
+            statuses |= {413, 415} if "requestBody" in operation else set()
+            for status, reply in problems(*statuses).items():
+                if not _is_described(responses.get(str(status))):
+                    responses[str(status)] = reply
+            operation["responses"] = dict(sorted(responses.items()))
+
+
+def _is_described(reply: Mapping[str, Any] | None) -> bool:
+    return reply is not None and MEDIA_TYPE in reply.get("content", {})

@@ -1,0 +1,76 @@
+"""Requests that stay open: event streams and `?wait`."""
+
+from collections import Counter
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, suppress
+from typing import Annotated
+
+from fastapi import Depends, Header, Request
+from sse_starlette import EventSourceResponse, ServerSentEvent
+from sse_starlette.sse import SendTimeoutError
+from starlette.types import Receive, Scope, Send
+
+from app.metrics import Metrics
+from app.service.callers import Caller
+from app.service.refusals import Busy, TooMany
+
+PING_SECONDS = 15
+STALLED_SECONDS = 60
+_RETRY_SECONDS = 5
+
+LastEventId = Annotated[
+    int,
+    Header(alias="Last-Event-ID", ge=0, lt=2**31, description="Resume after this event. Browsers send it."),
+]
+
+
+class OpenRequests:
+    """Each holds a connection and a little memory, so there is a limit for each client and for all."""
+
+    def __init__(self, most: int, most_per_client: int, metrics: Metrics) -> None:
+        self._most = most
+        self._most_per_client = most_per_client
+        self._by_client = Counter[str]()
+        self._total = 0
+        metrics.streams.set_function(lambda: self._total)
+
+    @contextmanager
+    def place_for(self, caller: Caller) -> Iterator[None]:
+        if self._total >= self._most:
+            raise Busy("too_many_streams", "The server has too many streams open.", _RETRY_SECONDS)
+        if self._by_client[caller.client] >= self._most_per_client and not caller.is_operator:
+            message = f"The limit is {self._most_per_client} open streams for each client."
+            raise TooMany("too_many_streams", message, _RETRY_SECONDS)
+        self._total += 1
+        self._by_client[caller.client] += 1
+        try:
+            yield
+        finally:
+            self._total -= 1
+            self._by_client[caller.client] -= 1
+            if not self._by_client[caller.client]:
+                del self._by_client[caller.client]
+
+
+async def _hold_a_place(request: Request) -> AsyncIterator[None]:
+    with request.app.state.open_requests.place_for(request.state.caller):
+        yield
+
+
+STAYS_OPEN = Depends(_hold_a_place)
+"""For the `dependencies` of a route that streams or waits."""
+
+
+class EventStream(EventSourceResponse):
+    """Each reader pulls at its own speed, so a slow one delays nobody. One that stops reading is dropped."""
+
+    def __init__(self, events: AsyncIterator[bytes]) -> None:
+        super().__init__(events, ping=PING_SECONDS, send_timeout=STALLED_SECONDS, sep="\n")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with suppress(SendTimeoutError):
+            await super().__call__(scope, receive, send)
+
+
+def frame(name: str, data: str, seq: int | None = None) -> bytes:
+    return ServerSentEvent(data, event=name, id=None if seq is None else str(seq), sep="\n").encode()
