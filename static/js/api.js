@@ -1,0 +1,34 @@
+// Talking to the server.
+
+export class Problem extends Error {
+  constructor(message, status = 0) {
+    super(message);
+    this.status = status;
+  }
+}
+
+async function request(method, path, body, signal) {
+  const init = { method, signal };
+  if (body) Object.assign(init, { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  const response = await fetch(path, init).catch((error) => {
+    throw signal?.aborted ? error : new Problem("Sameframe cannot be reached. Check your connection and try again.");
+  });
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => ({}));
+  throw new Problem(problem.detail ?? `The server answered with error ${response.status}.`, response.status);
+}
+
+/** Each of these throws a Problem whose message can be shown as it is. */
+export const get = async (path, signal) => (await request("GET", path, null, signal)).json();
+export const post = async (path, body) => (await request("POST", path, body)).json().catch(() => null);
+export const remove = (path) => request("DELETE", path);
+
+/** An element that the server has rendered, and escaped, from its own templates. */
+export async function getFragment(path) {
+  const template = document.createElement("template");
+  template.innerHTML = await (await request("GET", path)).text();
+  return document.adoptNode(template.content.firstElementChild);
+}
+
+export const pictureUrl = (photoId, width) => `/api/photos/${photoId}/picture?width=${width}`;
+export const faceUrl = (photoId, personId) => `/api/photos/${photoId}/faces/${encodeURIComponent(personId)}`;

@@ -1,0 +1,57 @@
+// The photos that a search has looked at, newest first, each with its verdict.
+
+import { pictureUrl } from "./api.js";
+import { credit } from "./credits.js";
+import { html, icon, outsideLink } from "./dom.js";
+import { count, score } from "./format.js";
+
+const MOST_SHOWN = 40;
+const PICTURE_WIDTH = 320;
+const VERDICTS = {
+  evidence: "Evidence",
+  no_pair: "No pair",
+  composite: "Pasted together",
+  vetoed: "Not one real scene",
+  skipped: "Skipped",
+};
+
+export class ContactSheet {
+  #verdicts = new Map();
+  #tiles = new Map();
+  #element;
+
+  constructor(element) {
+    this.#element = element;
+  }
+
+  add(event) {
+    // A second verdict on a photo takes the place of the first.
+    const key = event.photo?.id ?? Symbol();
+    const list = this.#element.querySelector("ul");
+    this.#tiles.get(key)?.remove();
+    this.#tiles.set(key, tile(event));
+    list.prepend(this.#tiles.get(key));
+    list.children[MOST_SHOWN]?.remove();
+
+    this.#verdicts.set(key, event.verdict);
+    const useful = [...this.#verdicts.values()].filter((verdict) => verdict === "evidence").length;
+    this.#element.querySelector("[data-tally]").textContent =
+      `${count(this.#verdicts.size, "photo")} looked at, ${useful} kept as evidence`;
+    this.#element.hidden = false;
+  }
+}
+
+function tile({ verdict, reason, title, pageUrl, photo, reused }) {
+  const faces = verdict === "evidence" && photo?.faces.map((face) => `${face.name} ${score(face.confidence)}`);
+  const picture = photo
+    ? html("img", { src: pictureUrl(photo.id, PICTURE_WIDTH), alt: "", loading: "lazy" })
+    : icon("close");
+  return html(
+    "li",
+    { class: `tile is-${verdict}` },
+    html("div", { class: "tile-picture" }, picture, html("span", { class: "tile-verdict" }, VERDICTS[verdict])),
+    html("p", { class: "tile-reason", title: reason }, faces ? faces.join(", ") : reason, reused && " (already known)"),
+    html("p", { class: "tile-title" }, outsideLink(pageUrl, title || "Untitled")),
+    photo && credit(photo),
+  );
+}

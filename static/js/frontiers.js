@@ -1,0 +1,142 @@
+// The graph of a search in progress: each side grows from its own end until they touch.
+
+import { faceUrl } from "./api.js";
+import { count } from "./format.js";
+import { Graph, edgeKey } from "./graph.js";
+
+const MOST_IN_A_RANK = 5;
+const MOST_RANKS_A_SIDE = 3;
+const UPRIGHT_BELOW_PX = 560;
+const ROOM_FOR_A_NAME_PX = 96;
+
+export class Frontiers {
+  #people = new Map();
+  #faces = new Map();
+  #edges = new Map();
+  #chain = [];
+  #frame = 0;
+  #element;
+  #graph;
+  #ends;
+
+  constructor(element, ends) {
+    this.#element = element;
+    this.#ends = ends;
+    for (const end of ends) this.#people.set(end.id, end);
+    this.#graph = new Graph(element, () => this.#schedule());
+  }
+
+  addEdge({ people, photoId, withdrawn }) {
+    const [from, to] = people.map((person) => this.#meet(person, photoId));
+    if (withdrawn) {
+      this.#edges.delete(edgeKey(from, to));
+      if (this.#chainKeys().has(edgeKey(from, to))) this.#chain = [];
+    } else {
+      this.#edges.set(edgeKey(from, to), { from, to });
+    }
+    this.#schedule();
+  }
+
+  showChain({ people, hops }) {
+    // The ends may be known to Rekognition by other ids than the ones that were asked for.
+    this.#ends = [people[0], people.at(-1)];
+    hops.forEach((hop, index) => this.addEdge({ people: people.slice(index, index + 2), photoId: hop.photo.id }));
+    this.#chain = people.map((person) => person.id);
+  }
+
+  #meet(person, photoId) {
+    this.#people.set(person.id, person);
+    this.#ends = this.#ends.map((end) => (end.name === person.name && !this.#faces.has(end.id) ? person : end));
+    if (!this.#faces.has(person.id)) this.#faces.set(person.id, faceUrl(photoId, person.id));
+    return person.id;
+  }
+
+  #chainKeys() {
+    return new Set(this.#chain.slice(1).map((id, index) => edgeKey(this.#chain[index], id)));
+  }
+
+  #schedule() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => this.#draw());
+  }
+
+  #draw() {
+    const { width, height } = this.#graph.size;
+    if (!width) return;
+    const reached = reach(this.#ends, [...this.#edges.values()]);
+    const ranks = this.#chain.length ? ranksAlong(this.#chain, reached) : ranksApart(reached);
+    const upright = width < UPRIGHT_BELOW_PX;
+    const spacious = upright || width / ranks.length >= ROOM_FOR_A_NAME_PX;
+
+    const nodes = ranks.flatMap((rank, step) =>
+      rank.slice(0, MOST_IN_A_RANK).map((id, place) => {
+        const along = (step + 0.5) / ranks.length;
+        const across = 0.5 + fanOut(place) / (MOST_IN_A_RANK + 0.4);
+        const [x, y] = upright ? [across * width, along * height] : [along * width, across * height];
+        const face = this.#faces.get(id);
+        return { id, face, x, y: y - 8, name: this.#people.get(id).name, kind: this.#kind(id, reached, spacious) };
+      }),
+    );
+    const chained = this.#chainKeys();
+    const edges = [...this.#edges].map(([key, edge]) => ({
+      ...edge,
+      kind: chained.has(key) ? "in-chain" : `side-${reached.get(edge.from)?.side}`,
+    }));
+    this.#graph.draw(nodes, edges);
+    this.#element.classList.toggle("is-joined", this.#chain.length > 0);
+    this.#element.setAttribute("aria-label", this.#describe(reached));
+  }
+
+  #kind(id, reached, spacious) {
+    const { side, depth } = reached.get(id);
+    const role = depth === 0 ? "is-end" : this.#chain.includes(id) ? "in-chain" : spacious ? "" : "is-quiet";
+    return `side-${side} ${role}`;
+  }
+
+  #describe(reached) {
+    const [a, b] = ["a", "b"].map((side, index) => {
+      const others = [...reached.values()].filter((found) => found.side === side && found.depth).length;
+      return `${count(others, "person", "people")} reached from ${this.#ends[index].name}`;
+    });
+    return `${a}, and ${b}. The sides ${this.#chain.length ? "touch" : "do not touch"}.`;
+  }
+}
+
+/** 0, -1, 1, -2, 2: the first of a rank sits on the middle line. */
+const fanOut = (place) => Math.ceil(place / 2) * (place % 2 ? -1 : 1);
+
+/** Breadth first from both ends at once: each person's side, depth, and whom they were reached through. */
+function reach([a, b], edges) {
+  const neighbours = Map.groupBy(edges.flatMap(({ from, to }) => [[from, to], [to, from]]), ([id]) => id);
+  const reached = new Map([[a.id, { side: "a", depth: 0 }], [b.id, { side: "b", depth: 0 }]]);
+  for (const [id, { side, depth }] of reached) {
+    for (const [, next] of neighbours.get(id) ?? []) {
+      if (!reached.has(next)) reached.set(next, { side, depth: depth + 1, through: id });
+    }
+  }
+  return reached;
+}
+
+/** A's ranks, a gap, then B's. A person is drawn only if whoever they hang from is. */
+function ranksApart(reached) {
+  const [a, b] = ["a", "b"].map((side) => {
+    const ranks = [];
+    for (const [id, found] of reached) {
+      if (found.side !== side || found.depth > MOST_RANKS_A_SIDE) continue;
+      if (found.depth && !ranks[found.depth - 1]?.slice(0, MOST_IN_A_RANK).includes(found.through)) continue;
+      (ranks[found.depth] ??= []).push(id);
+    }
+    return ranks;
+  });
+  return [...a, [], ...b.reverse()];
+}
+
+/** The chain down the middle, with the others beside it at their distance from their own end. */
+function ranksAlong(chain, reached) {
+  const ranks = chain.map((id) => [id]);
+  for (const [id, { side, depth, through }] of reached) {
+    const [step, back] = side === "a" ? [depth, -1] : [chain.length - 1 - depth, 1];
+    if (!chain.includes(id) && ranks[step + back]?.slice(0, MOST_IN_A_RANK).includes(through)) ranks[step]?.push(id);
+  }
+  return ranks;
+}

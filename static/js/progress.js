@@ -1,0 +1,51 @@
+// The panel that shows a search at work: narration, graph, photos and meters.
+
+import { ContactSheet } from "./contact-sheet.js";
+import { html } from "./dom.js";
+import { money } from "./format.js";
+import { Frontiers } from "./frontiers.js";
+import { follow } from "./stream.js";
+
+/** Fill the panel from the search's events. Resolves with the search once it has ended. */
+export async function showProgress(panel, searchId) {
+  const part = (name) => panel.querySelector(`[data-${name}]`);
+  const frontiers = new Frontiers(part("graph"), JSON.parse(panel.dataset.ends));
+  const sheet = new ContactSheet(part("sheet"));
+
+  function log(entry) {
+    const box = part("log");
+    const following = box.scrollHeight - box.scrollTop - box.clientHeight < 40;
+    box.firstElementChild.append(entry);
+    if (following) box.scrollTop = box.scrollHeight;
+  }
+
+  function meter({ spent }) {
+    for (const gauge of panel.querySelectorAll("[data-meter]")) {
+      const calls = spent[gauge.dataset.meter];
+      gauge.querySelector("progress").value = calls;
+      gauge.querySelector("b").textContent = calls;
+    }
+    part("cost").textContent = money(spent.usd);
+  }
+
+  const handlers = {
+    narration({ text }) {
+      part("now").textContent = text;
+      log(html("li", {}, text));
+    },
+    query: ({ text, source, paid, reason }) =>
+      log(html("li", { class: "log-query", title: reason }, html("q", {}, text), ` ${source}${paid ? "" : ", free"}`)),
+    photo: (event) => sheet.add(event),
+    edge: (event) => frontiers.addEdge(event),
+    chain: ({ chain }) => frontiers.showChain(chain),
+    budget: meter,
+  };
+
+  const search = await follow(searchId, {
+    onEvent: (name, data) => handlers[name](data),
+    onConnection: (isUp) => (part("offline").hidden = isUp),
+  });
+  meter(search);
+  if (search.chain) frontiers.showChain(search.chain);
+  return search;
+}

@@ -1,0 +1,65 @@
+// One search on the page. The server renders it; this keeps it current.
+
+import { getFragment, post } from "./api.js";
+import { html, onClick, prefersStillness } from "./dom.js";
+import { announce, toast } from "./notices.js";
+import { showProgress } from "./progress.js";
+
+/** Long enough to see the two sides meet before the proof takes the graph's place. */
+const LINGER_MS = 1100;
+
+const render = (searchId) => getFragment(`/s/${searchId}/fragment`);
+
+/** Add a search to `container`, and follow it if it is still running. */
+export async function showSearch(container, searchId) {
+  try {
+    attach(container.appendChild(await render(searchId)));
+  } catch (problem) {
+    container.append(trouble(problem));
+  }
+}
+
+export function attach(article) {
+  const { searchId } = article.dataset;
+  const panel = article.querySelector(".progress");
+  if (article.hasAttribute("data-running")) watch(article, panel);
+  else panel.closest("details").addEventListener("toggle", () => showProgress(panel, searchId), { once: true });
+}
+
+/** Render an ended search again, wherever it is on the page. */
+export async function refresh(searchId) {
+  for (const article of document.querySelectorAll(`[data-search-id="${searchId}"]:not([data-running])`)) {
+    const fresh = await render(searchId);
+    article.replaceWith(fresh);
+    attach(fresh);
+  }
+}
+
+async function watch(article, panel) {
+  const { searchId } = article.dataset;
+  try {
+    const search = await showProgress(panel, searchId);
+    const linger = search.chain && !prefersStillness() ? LINGER_MS : 0;
+    const [ended] = await Promise.all([render(searchId), new Promise((done) => setTimeout(done, linger))]);
+    const hadFocus = article.contains(document.activeElement);
+    ended.querySelector(".progress").replaceWith(panel);
+    article.replaceWith(ended);
+    if (hadFocus) ended.focus({ preventScroll: true });
+    announce(ended.querySelector("[data-outcome]").textContent);
+  } catch (problem) {
+    article.replaceWith(trouble(problem));
+  }
+}
+
+function trouble(problem) {
+  const text = problem.status === 404 ? "This search has been deleted, or has expired." : problem.message;
+  return html("p", { class: "note is-error" }, text);
+}
+
+onClick("[data-stop]", async (button) => {
+  try {
+    await post(`/api/searches/${button.closest("[data-search-id]").dataset.searchId}/cancel`);
+  } catch (problem) {
+    toast(problem.message);
+  }
+});

@@ -1,0 +1,52 @@
+// The conversation as it is shown: each message, and the reply with whatever it brought.
+
+import { html, prefersStillness } from "./dom.js";
+import { showPreview } from "./preview.js";
+import { showSearch } from "./search.js";
+
+/** Choices and suggestions pin a name with its id. People need not see that. */
+const withoutIds = (message) => message.replace(/ \(Q\d+\)/g, "");
+
+export class Turn {
+  #reply = html("div", { class: "reply" }, html("p", { class: "typing", role: "img", "aria-label": "Working" }));
+  #element;
+
+  constructor(thread, message) {
+    const said = html("p", { class: "said" }, html("span", { class: "unseen" }, "You: "), withoutIds(message));
+    this.#element = thread.appendChild(html("li", { class: "turn" }, said, this.#reply));
+  }
+
+  /** A preview calls Wikimedia, so an old one is not fetched again when the page is reloaded. */
+  async answer({ reply, searchId, choices, preview }, { latest = true } = {}) {
+    this.#reply.replaceChildren(html("p", { class: "reply-text" }, reply));
+    if (preview && latest) showPreview(this.#reply, preview);
+    if (choices.length) this.#reply.append(html("div", { class: "choices" }, choices.map(choiceButton)));
+    if (searchId) await showSearch(this.#reply, searchId);
+  }
+
+  fail(text, request) {
+    this.#reply.replaceChildren(
+      html("p", { class: "note is-error" }, text),
+      html("div", { class: "choices" }, choiceButton({ ...request, label: "Send it again" })),
+    );
+  }
+
+  reveal() {
+    this.#element.scrollIntoView({ block: "start", behavior: prefersStillness() ? "instant" : "smooth" });
+  }
+}
+
+function choiceButton({ label, description, message, searchId, photoId }) {
+  return html(
+    "button",
+    {
+      type: "button",
+      class: description ? "choice" : "chip",
+      "data-say": message,
+      "data-about-search": searchId,
+      "data-about-photo": photoId,
+    },
+    html("b", {}, label),
+    description && html("span", {}, description),
+  );
+}
