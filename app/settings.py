@@ -109,18 +109,18 @@ class Settings(BaseSettings):
 
     planner: Annotated[PlannerName, AnyCase] | None = None
     gemini_api_key: Key | None = None
-    gemini_model: str = "gemini-3.5-flash-lite"
+    gemini_model: str | None = None
     cloudflare_account_id: str | None = None
     cloudflare_api_token: Key | None = None
 
-    google_url: BaseUrl = "https://customsearch.googleapis.com"
-    serper_url: BaseUrl = "https://google.serper.dev"
-    brave_url: BaseUrl = "https://api.search.brave.com"
+    google_url: BaseUrl | None = None
+    serper_url: BaseUrl | None = None
+    brave_url: BaseUrl | None = None
     searxng_url: BaseUrl | None = None
-    commons_url: BaseUrl = "https://commons.wikimedia.org"
-    wikidata_url: BaseUrl = "https://www.wikidata.org"
-    gemini_url: BaseUrl = "https://generativelanguage.googleapis.com"
-    cloudflare_url: BaseUrl = "https://api.cloudflare.com/client/v4"
+    commons_url: BaseUrl | None = None
+    wikidata_url: BaseUrl | None = None
+    gemini_url: BaseUrl | None = None
+    cloudflare_url: BaseUrl | None = None
     trusted_image_hosts: Annotated[
         tuple[Annotated[str, Field(pattern=r"^[^/]+:\d{1,5}$")], ...], NoDecode, Listed
     ] = ()
@@ -213,6 +213,11 @@ class Settings(BaseSettings):
     def folder(self) -> Path:
         """Where this mode keeps its files."""
         return self.data_dir / self.mode
+
+    @property
+    def server_file(self) -> Path:
+        """Where a running server leaves its address, for commands that cannot share its SQLite file."""
+        return self.folder / "server-url"
 
     @property
     def database(self) -> str:
