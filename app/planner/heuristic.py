@@ -1,5 +1,6 @@
 """The plan that needs no model."""
 
+import math
 import zlib
 
 from app.planner.prompt import MOST_PICKS, MOST_QUERIES
@@ -35,8 +36,8 @@ def heuristic_plan(task: PlanTask) -> Plan:
     if fresh:
         best = ranked[0]
         photos = "1 photo" if best.coappear_count == 1 else f"{best.coappear_count} photos"
-        score = round(best.best_confidence, 1)
-        reason = f"{best.person.name} has the highest confidence, {score:g}, from {photos}."
+        score = spell_score(best.best_confidence)
+        reason = f"{best.person.name} has the highest confidence, {score}, from {photos}."
     else:
         reason = "No untried candidate is left."
     stop = is_pointless(task)
@@ -57,3 +58,8 @@ def _narrate(task: PlanTask, pick: str | None) -> str:
     step = f"{task.frontier.id} {pick} {len(task.failed)}".encode(errors="replace")
     template = templates[zlib.crc32(step) % len(templates)]
     return template.format(pick=pick, frontier=task.frontier.name, target=task.target.name)
+
+
+def spell_score(confidence: float) -> str:
+    """Rounded down, so that a score never reads as better than it was."""
+    return f"{math.floor(round(confidence * 10, 6)) / 10:g}"

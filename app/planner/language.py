@@ -99,7 +99,7 @@ def check_text(
         raise InvalidAnswer("its text is too long")
     if not _ALPHABET.fullmatch(masked) or _ADDRESS.search(masked):
         raise InvalidAnswer("it holds characters that plain prose does not")
-    figures = {*_SMALL_COUNTS, *(f for n in numbers for f in (int(n), round(n), round(n, 1), round(n, 2)))}
+    figures = {*_SMALL_COUNTS, *(f for n in numbers for f in _roundings(n))}
     sighted = None if pairs is None else {frozenset((a.id, b.id)) for a, b in pairs}
     for sentence in parts:
         _check_phrases(sentence)
@@ -107,6 +107,10 @@ def check_text(
         if sighted is not None:
             _check_pairs(sentence, people, sighted)
     return text
+
+
+def _roundings(number: float) -> tuple[float, ...]:
+    return int(number), round(number), int(number * 10) / 10, round(number, 1), round(number, 2)
 
 
 def _mask_names(text: str, people: Sequence[Person]) -> str:

@@ -5,6 +5,7 @@ import json
 from app.evidence.chains import DISCLAIMER, Chain
 from app.llm import Prompt
 from app.planner.answers import InvalidAnswer, parse_json
+from app.planner.heuristic import spell_score
 from app.planner.language import check_text
 from app.planner.prompt import edge_json
 
@@ -56,7 +57,7 @@ def read_summary(text: str, chain: Chain) -> str:
 
 def template_summary(chain: Chain) -> str:
     first, *between, last = (person.name for person in chain.people)
-    score = f"{round(chain.bottleneck_confidence, 1):g}"
+    score = spell_score(chain.bottleneck_confidence)
     if not between:
         return (
             f"{first} and {last} appear together in a public photo, recognised with a confidence of {score}."

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+
+from app.errors import ServiceError
+from app.evidence.chains import DISCLAIMER, Chain
+from app.planner import ModelPlanner
+from tests.planner.fakes import ADA, BO, CY, DEE, ScriptedModel, edge, wallet
+
+CHAIN = Chain((edge(ADA, CY, 96), edge(CY, BO, 94)))
+TEMPLATE = (
+    "A chain of 2 hops links Ada Example to Bo Sample, through Cy Bridge. "
+    "Each hop is a public photo, and the weakest has a confidence of 94."
+)
+GOOD = "Ada Example appears with Cy Bridge, who appears with Bo Sample. The cumulative confidence is 90.24%."
+
+
+async def test_a_valid_summary_is_used_but_never_the_models_disclaimer():
+    model = ScriptedModel({"summary": f"{GOOD} {DISCLAIMER}", "disclaimer": "They are close friends."})
+
+    assert await ModelPlanner(model).summarise(CHAIN, wallet()) == GOOD
+    assert json.loads(model.prompts[0].parts[0])["hops"][1] == {
+        "from": "Cy Bridge",
+        "to": "Bo Sample",
+        "confidence": 94,
+    }
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        {"summary": "Ada Example and Bo Sample are connected because of Cy Bridge."},
+        {"summary": "Ada Example appears with Bo Sample."},
+        {"summary": "Ada Example appears with Dee Ferry."},
+        {"summary": "The weakest hop scores 99."},
+        {"summary": 7},
+        "Ada knows Bo",
+        ServiceError("scripted", "down", "It is down."),
+        None,
+    ],
+    ids=str,
+)
+async def test_an_invalid_failed_or_late_summary_gives_the_template(answer):
+    planner = ModelPlanner(ScriptedModel(answer), summary_seconds=0.01)
+
+    assert await planner.summarise(CHAIN, wallet()) == TEMPLATE
+
+
+async def test_with_no_calls_left_the_model_is_not_asked():
+    model = ScriptedModel({"summary": GOOD})
+
+    assert await ModelPlanner(model).summarise(CHAIN, wallet(0)) == TEMPLATE
+    assert model.prompts == []
+
+
+async def test_the_template_reads_well_for_short_and_long_chains():
+    planner = ModelPlanner(None)
+    long = Chain((edge(ADA, CY, 96), edge(CY, DEE, 94), edge(DEE, BO, 99)))
+
+    assert "through Cy Bridge and Dee Ferry." in await planner.summarise(long, None)
+    assert await planner.summarise(Chain((edge(ADA, BO, 99.99),)), None) == (
+        "Ada Example and Bo Sample appear together in a public photo, recognised with a confidence of 99.9."
+    )
