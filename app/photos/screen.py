@@ -16,23 +16,25 @@ from app.photos.lettering import lettering
 from app.photos.seams import Seam, Signals, find_seams
 
 WEIGHTS = Signals(
-    cover=5.0,
-    faint_cover=4.1,
-    ends=1.8,
-    wobble=-13.2,
-    contrast=4.9,
-    clutter=-19.9,
-    centred=2.2,
-    off_centre=-2.6,
+    cover=2.88,
+    faint_cover=3.38,
+    foot=2.72,
+    wobble=-19.43,
+    contrast=5.46,
+    clutter=-18.58,
+    centred=2.39,
+    room=4.25,
+    resolution=2.19,
+    ruled=3.99,
 )
-BIAS = -2.7
-SEAM_BAR = 0.5
+BIAS = -0.87
+SEAM_BAR = 1.08
 """In log odds, as are the other bars for seams."""
-LETTERING_BAR = 0.06
+LETTERING_BAR = 0.051
 MARGIN = 0.15
 """A line nearer to the side than this leaves no room for a second picture."""
 
-_BETWEEN_FACES_BAR = 0.0
+_BETWEEN_FACES_BAR = SEAM_BAR - 0.5
 # Horizons, stages and caption strips are level, and stacked composites are rare.
 _LEVEL_SEAM_BAR = 3.0
 _LEVEL_MARGIN = 0.35
@@ -78,9 +80,9 @@ def _likely(seams: list[Seam], bar: float) -> list[Seam]:
 
 
 def _level_seams(edge_map: EdgeMap, margin: float) -> list[Seam]:
-    """Only those across most of the width, since an agency's watermark is a box across part of it."""
+    """Leaves out watermarks, which are boxes across part of the width or bands that can be seen through."""
     seams = _likely(find_seams(edge_map.turned(), margin=margin), _LEVEL_SEAM_BAR)
-    return [seam for seam in seams if seam.end - seam.start > 0.8]
+    return [seam for seam in seams if seam.end - seam.start > 0.8 and not seam.see_through]
 
 
 def _parts(seam: Seam, faces: Sequence[Box]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
@@ -13,18 +14,19 @@ from app.photos.edges import EdgeMap, Edges, Levels, Mask
 _CANDIDATES = 6
 _LEAST_COVER = 0.28
 _SHORTEST = 1 / 3
+_AMPLE_HEIGHT = 450
 _LUMA = np.array([0.299, 0.587, 0.114])
 
 
 class Signals(NamedTuple):
-    """What tells a seam from a door frame or a flagpole. Each lies between 0 and 1."""
+    """What tells a seam from a door frame or a flagpole."""
 
     cover: float
     """How much of it is a sharp edge, marked down if it is short."""
     faint_cover: float
     """How much of it is any edge at all. Two dark suits meet with little contrast."""
-    ends: float
-    """How sharp its weaker end is. People and furniture hide the foot of a real upright."""
+    foot: float
+    """How much of its lowest third is sharp. People and furniture hide the foot of a real upright."""
     wobble: float
     """How far it strays within one pixel. A pasted edge does not."""
     contrast: float
@@ -33,7 +35,12 @@ class Signals(NamedTuple):
     """How many other uprights there are. In a panelled room, one more means little."""
     centred: float
     """Whether it halves the picture exactly."""
-    off_centre: float
+    room: float
+    """The log of the narrower panel's width over its height. A sliver holds nobody."""
+    resolution: float
+    """The log of the picture's height. In a thumbnail, real uprights look pixel-straight too."""
+    ruled: float
+    """The cover of the best line across it. Frames and caption strips come with pasting."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Seam:
     start: float
     end: float
     signals: Signals
+    see_through: bool
+    """The same detail goes on beyond it, as at the edge of a translucent watermark."""
 
 
 def find_seams(edge_map: EdgeMap, *, margin: float) -> list[Seam]:
@@ -59,24 +68,26 @@ def find_seams(edge_map: EdgeMap, *, margin: float) -> list[Seam]:
 
 
 def _measure(edge_map: EdgeMap, column: int) -> Seam:
-    edges = edge_map.down
+    edges, across = edge_map.down, edge_map.across
     top, bottom = _extent(edge_map, column)
     sharp = edges.sharp[top:bottom, column]
     colours = edges.colours[:, top:bottom]
-    tip = max(2, len(sharp) // 6)
     others = np.delete(edges.cover, slice(column - 5, column + 6))
-    off_centre = abs(edges.place(column) - 0.5)
+    place = edges.place(column)
+    border = across.columns // 10
     signals = Signals(
         cover=float(sharp.sum() / (len(sharp) + 0.15 * edges.rows)),
         faint_cover=float(edges.faint(column)[top:bottom].mean()),
-        ends=float(min(sharp[:tip].mean(), sharp[-tip:].mean())),
+        foot=float(sharp[-len(sharp) // 3 :].mean()),
         wobble=_wobble(colours[:, :, column - 1 : column + 3], sharp),
         contrast=_contrast(colours, column),
         clutter=float(np.sort(others)[-20:].mean()),
-        centred=float(off_centre <= max(0.005, 1.5 / edges.columns)),
-        off_centre=off_centre,
+        centred=float(abs(place - 0.5) <= max(0.005, 1.5 / edges.columns)),
+        room=math.log(min(1.0, min(place, 1 - place) * edges.columns / across.columns)),
+        resolution=math.log(min(across.columns, _AMPLE_HEIGHT) / _AMPLE_HEIGHT),
+        ruled=float(across.cover[border:-border].max()),
     )
-    return Seam(edges.place(column), top / edges.rows, bottom / edges.rows, signals)
+    return Seam(place, top / edges.rows, bottom / edges.rows, signals, _is_see_through(colours, column))
 
 
 def _extent(edge_map: EdgeMap, column: int) -> tuple[int, int]:
@@ -118,6 +129,11 @@ def _contrast(colours: Levels, column: int) -> float:
 def _palette(colours: Levels) -> np.ndarray:
     red, green, blue = colours[:, ::2] >> 6
     return np.bincount((red << 4 | green << 2 | blue).ravel(), minlength=64) / red.size
+
+
+def _is_see_through(colours: Levels, column: int) -> bool:
+    before, after = np.diff(colours[:, :, [column - 1, column + 2]].mean(axis=0).T).clip(-12, 12)
+    return bool(before @ after > 0.25 * math.sqrt((before @ before) * (after @ after)))
 
 
 def _borders_padding(edges: Edges, column: int) -> bool:
