@@ -49,6 +49,9 @@ class CachedIndex:
         self._articles[language, title] = person
         return person
 
+    def has_searched(self, text: str) -> bool:
+        return text.casefold() in self._matches
+
     def recall(self, ids: Iterable[str]) -> dict[str, Person] | None:
         """What `people` would give, if that needs no call."""
         try:

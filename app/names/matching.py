@@ -58,7 +58,7 @@ def probes(name: Name) -> list[str]:
     if len(words) == 1:
         parts = [name.base[: len(name.base) * 2 // 3], name.base[:3]]
     else:
-        parts = [f"{words[0]} {words[1][0]}", words[-1], words[0][: max(3, len(words[0]) // 2)]]
+        parts = [f"{words[0]} {words[1][0]}", words[-1], words[0], words[0][: max(3, len(words[0]) // 2)]]
     return [part for part in dict.fromkeys(parts) if fold(part) not in ("", fold(name.base))]
 
 

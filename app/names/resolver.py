@@ -92,7 +92,7 @@ class NameResolver:
     async def _look_up(self, entries: Sequence[Typed], candidates: dict[Typed, list[Person]]) -> None:
         """Fill in `candidates` as answers come, so that a failure keeps what came before it."""
         matches: dict[Typed, Sequence[Match]] = {}
-        for entry in entries:
+        for entry in sorted(entries, key=self._needs_a_call):
             if isinstance(entry, Article):
                 person = await self._cache.by_article(entry.language, entry.title)
                 candidates[entry] = [person] if person else []
@@ -104,6 +104,11 @@ class NameResolver:
                 candidates[entry] = _matched(matches.pop(entry), known)
         people = await self._cache.people(match.id for found in matches.values() for match in found)
         candidates |= {entry: _matched(found, people) for entry, found in matches.items()}
+
+    def _needs_a_call(self, entry: Typed) -> bool:
+        if isinstance(entry, Name):
+            return not self._cache.has_searched(entry.base)
+        return isinstance(entry, Article)
 
     async def _decide(
         self, entry: Typed, candidates: list[Person] | None, as_typed: bool, deadline: float

@@ -1,0 +1,1 @@
+"""Stand-ins for outside services, in their wire formats."""

@@ -1,0 +1,202 @@
+"""Commons, Wikidata and the manners that they share."""
+
+import asyncio
+
+import httpx
+import pytest
+
+from app.errors import ServiceError
+from app.evidence.leads import Lead
+from app.evidence.people import Person
+from app.evidence.photos import Listing
+from app.providers.commons import Commons
+from app.providers.wikidata import Wikidata
+from app.providers.wikimedia import Wikimedia
+from app.search.ports import LeadPage
+from app.search.queries import Query
+from tests.fakes.wikidata import FakeWikidata, statement
+
+NO_FILES = {"batchcomplete": True}
+
+
+def file(number, **info):
+    links = {"url": "https://upload.example/big.jpg", "thumburl": f"https://thumb.example/{number}.jpg?utm=1"}
+    return {
+        "pageid": number,
+        "index": number,
+        "title": f"File:Gala {number}.jpg",
+        "imageinfo": [links | info],
+    }
+
+
+async def test_commons_searches_once_for_the_quoted_names(wikimedia, respx_mock):
+    route = respx_mock.get("https://commons.wikimedia.org/w/api.php").respond(json=NO_FILES)
+    query = Query((Person('Ada" insource:/x/ "Ex\\'), Person("Bo Sample")), "event")
+
+    assert await Commons(wikimedia).search(query) == []
+
+    [call] = route.calls
+    assert call.request.url.params["gsrsearch"] == '"Ada insource /x/ Ex" "Bo Sample" filetype:bitmap'
+    assert call.request.headers["User-Agent"].startswith("Sameframe/")
+    assert call.request.headers["User-Agent"].endswith(" (ops@example.org)")
+
+
+async def test_a_file_comes_with_its_credit_as_plain_text(wikimedia, respx_mock):
+    credit = {
+        "Artist": {"value": '<style>a{}</style><a href="//x.example">Cy</a><br>Lens &amp; Co'},
+        "LicenseShortName": {"value": "CC BY-SA 4.0"},
+        "LicenseUrl": {"value": "javascript:alert(1)"},
+    }
+    page = file(7, descriptionurl="https://commons.example/File:Gala_7.jpg", extmetadata=credit)
+    respx_mock.route().respond(json={"query": {"pages": [page]}})
+
+    [lead] = (await Commons(wikimedia).tagged(["Q1"])).leads
+
+    assert lead == Lead(
+        "M7",
+        Listing(
+            "commons",
+            "https://thumb.example/7.jpg?utm=1",
+            "https://commons.example/File:Gala_7.jpg",
+            "Gala 7",
+            author="Cy Lens & Co",
+            licence="CC BY-SA 4.0",
+        ),
+    )
+
+
+async def test_tagged_files_come_in_order_a_page_at_a_time(wikimedia, respx_mock):
+    pages = [file(3, extmetadata=[]), {"pageid": 2, "index": 2}, file(1)]
+    route = respx_mock.route().respond(json={"continue": {"gsroffset": 100}, "query": {"pages": pages}})
+
+    page = await Commons(wikimedia).tagged(["Q1", "Q2"], 50)
+
+    assert ([lead.id for lead in page.leads], page.next_offset) == (["M1", "M3"], 100)
+    params = route.calls.last.request.url.params
+    assert params["gsrsearch"] == "haswbstatement:P180=Q1 haswbstatement:P180=Q2 filetype:bitmap"
+    assert (params["gsroffset"], params["gsrlimit"]) == ("50", "50")
+
+
+async def test_what_is_not_an_id_is_never_sent(wikimedia):
+    assert await Commons(wikimedia).tagged(["Q1", "rek:abc"]) == LeadPage((), None)
+    assert await Commons(wikimedia).depicts(["M1|M2"]) == {}
+    assert await Wikidata(wikimedia).people(["name:ada"]) == {}
+
+
+async def test_tags_leave_out_deprecated_and_unknown_values(wikimedia, respx_mock):
+    unknown = {"mainsnak": {"snaktype": "somevalue"}}
+    tags = [statement({"id": "Q1"}), statement({"id": "Q1"}), statement({"id": "Q2"}, "deprecated"), unknown]
+    entities = {"M1": {"statements": {"P180": tags}}, "M2": {"statements": []}, "M3": {"missing": ""}}
+    respx_mock.route().respond(json={"entities": entities})
+
+    assert await Commons(wikimedia).depicts(["M1", "M2", "M3"]) == {"M1": ("Q1",), "M2": (), "M3": ()}
+
+
+async def test_the_directory_gives_people_by_the_id_asked_for(wikimedia, respx_mock):
+    fake = FakeWikidata()
+    fake.add("Q1", "Ada Example", language="mul", aliases=["Ada Ex"], imdb="nm9000001", sitelinks=3)
+    fake.add("Q2", "red carpet", kind="Q999")
+    fake.merged["Q9"] = "Q1"
+    respx_mock.get("https://www.wikidata.org/w/api.php").mock(side_effect=fake)
+
+    ada = Person(
+        "Ada Example", "Q1", imdb_id="nm9000001", aliases=("Ada Ex",), description="singer", sitelinks=3
+    )
+    assert await Wikidata(wikimedia).people(["Q9", "Q2", "Q404"]) == {"Q9": ada}
+
+
+async def test_a_person_with_no_label_is_named_by_their_article(wikimedia, respx_mock):
+    fake = FakeWikidata()
+    fake.add("Q1", "Ada", language="fr", articles={"frwiki": "Ada Exemple (chanteuse)"})
+    respx_mock.route().mock(side_effect=fake)
+
+    assert (await Wikidata(wikimedia).people(["Q1"]))["Q1"].name == "Ada Exemple"
+
+
+async def test_one_unknown_id_does_not_lose_the_batch(wikimedia, respx_mock):
+    fake = FakeWikidata()
+    fake.add("Q1", "Ada Example")
+    refusal = {"error": {"code": "no-such-entity", "id": "Q404"}}
+    respx_mock.get(url__regex="Q404").respond(json=refusal)
+    respx_mock.get().mock(side_effect=fake)
+
+    assert list(await Wikidata(wikimedia).people(["Q404", "Q1"])) == ["Q1"]
+    assert await Wikidata(wikimedia).people(["Q404"]) == {}
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda wikimedia: Commons(wikimedia).tagged(["Q1"]),
+        lambda wikimedia: Commons(wikimedia).depicts(["M1"]),
+        lambda wikimedia: Wikidata(wikimedia).search("Ada"),
+        lambda wikimedia: Wikidata(wikimedia).people(["Q1"]),
+    ],
+)
+@pytest.mark.parametrize(
+    ("response", "code", "retryable"),
+    [
+        (httpx.Response(200, json={"error": {"code": "maxlag"}}), "rate_limited", True),
+        (httpx.Response(200, json={"error": {"code": "badvalue"}}), "refused", False),
+        (httpx.Response(429, text="Too many requests"), "rate_limited", True),
+        (httpx.Response(403, text="Please set a user-agent"), "refused", False),
+        (httpx.Response(502), "unavailable", True),
+        (httpx.Response(200, text="<html>"), "bad_reply", False),
+        (httpx.Response(200, json={"hello": 1}), "bad_reply", False),
+        (
+            httpx.Response(200, json={"query": {"pages": 1}, "search": {}, "entities": [1]}),
+            "bad_reply",
+            False,
+        ),
+    ],
+)
+async def test_a_failure_is_never_an_empty_answer(wikimedia, respx_mock, ask, response, code, retryable):
+    respx_mock.route().mock(return_value=response)
+
+    with pytest.raises(ServiceError) as caught:
+        await ask(wikimedia)
+
+    assert (caught.value.code, caught.value.retryable) == (code, retryable)
+    assert caught.value.service in caught.value.message.lower()
+
+
+async def test_a_429_with_no_wait_asks_for_five_seconds(wikimedia, respx_mock):
+    respx_mock.route().respond(429)
+
+    with pytest.raises(ServiceError) as caught:
+        await Wikidata(wikimedia).search("Ada")
+
+    assert caught.value.retry_after == 5
+
+
+async def test_a_429_from_commons_keeps_wikidata_quiet_too(wikimedia, respx_mock):
+    route = respx_mock.route().respond(429, headers={"Retry-After": "120"})
+
+    with pytest.raises(ServiceError):
+        await Commons(wikimedia).tagged(["Q1"])
+    with pytest.raises(ServiceError, match="Wikidata asked us to slow down"):
+        await Wikidata(wikimedia).search("Ada")
+
+    assert route.call_count == 1
+    assert wikimedia.busy
+
+
+async def test_requests_go_one_at_a_time_through_the_shared_pace(client, respx_mock):
+    steps = []
+
+    class SharedPace:
+        async def wait(self):
+            steps.append("pace")
+
+    async def answer(_):
+        steps.append("start")
+        await asyncio.sleep(0.005)
+        steps.append("end")
+        return httpx.Response(200, json=NO_FILES | {"search": []})
+
+    respx_mock.route().mock(side_effect=answer)
+    wikimedia = Wikimedia(client, contact=None, per_minute=10, shared_pace=SharedPace())
+
+    await asyncio.gather(Commons(wikimedia).tagged(["Q1"]), Wikidata(wikimedia).search("Ada"))
+
+    assert steps == ["pace", "start", "end"] * 2
