@@ -1,0 +1,131 @@
+"""One attempt at one job, the same whichever runner started it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import structlog
+
+from app.errors import JobOver, SameframeError, ServiceError
+from app.search.budget import Wallet
+from app.search.events import Journal
+from app.search.results import Failure
+from app.shapes import Shape
+from app.store import DatabaseUnavailable, Job, Status, Store
+
+MOST_CRASHES = 10
+"""A job that has been running at this many crashes may be their cause."""
+
+_KEEPS_CRASHING = Failure(
+    code="interrupted",
+    service="sameframe",
+    message=f"The job was interrupted {MOST_CRASHES} times, and has been given up.",
+    remedy="See the server's log for why it keeps stopping.",
+    retryable=True,
+)
+_UNEXPECTED = Failure(
+    code="internal_error",
+    service="sameframe",
+    message="Something went wrong inside Sameframe.",
+    remedy="Try again. The server's log has the details, under this job's id.",
+    retryable=True,
+)
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Run:
+    job: Job
+    wallet: Wallet
+    journal: Journal
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: Status
+    result: Shape | None = None
+    error: Failure | None = None
+
+
+Handler = Callable[[Run], Awaitable[Ending]]
+"""Does one kind of job. After a crash it is called again, with what is left of the budgets."""
+
+
+@dataclass(frozen=True)
+class Attempts:
+    store: Store
+    handlers: Mapping[str, Handler]
+    on_ending: Callable[[Job], None]
+
+    async def run(self, job_id: str) -> None:
+        """Run the job to its ending. Cancelling this hands the job back, to be resumed.
+
+        Raises DatabaseUnavailable, which leaves the job unfinished.
+        """
+        beginning = asyncio.create_task(self.store.jobs.begin(job_id))
+        try:
+            if job := await asyncio.shield(beginning):
+                with structlog.contextvars.bound_contextvars(**{f"{job.kind}_id": job.id}):
+                    await self._attempt(job)
+        except asyncio.CancelledError:
+            with suppress(DatabaseUnavailable):
+                if job := await beginning:
+                    await self.store.jobs.hand_back(job)
+            raise
+
+    async def cancel(self, job_id: str) -> Job | None:
+        if job := await self.store.jobs.cancel(job_id):
+            self._ended(job)
+        return job
+
+    async def _attempt(self, job: Job) -> None:
+        log.info("job_started", attempt=job.attempt)
+        journal = self.store.journal_for(job)
+        run = Run(job, Wallet(self.store.spending.ledger(job)), journal)
+        work = asyncio.create_task(self._work(run))
+        over = asyncio.create_task(self.store.jobs.until_over(job.id, job.attempt))
+        try:
+            await asyncio.wait([work, over], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            work.cancel()
+            over.cancel()
+            await asyncio.gather(work, over, return_exceptions=True)
+            await journal.flush()
+        if work.cancelled() and not over.cancelled():
+            return over.result()
+        ending = Ending(Status.FAILED, error=_UNEXPECTED) if work.cancelled() else work.result()
+        if ending and (
+            ended := await self.store.jobs.end(job, ending.status, result=ending.result, error=ending.error)
+        ):
+            self._ended(ended)
+        return None
+
+    async def _work(self, run: Run) -> Ending | None:
+        if run.job.crashes >= MOST_CRASHES:
+            return Ending(Status.FAILED, error=_KEEPS_CRASHING)
+        try:
+            return await self.handlers[run.job.kind](run)
+        except Exception as error:
+            return _ending_for(error)
+
+    def _ended(self, job: Job) -> None:
+        code = job.error.code if job.error else None
+        log.info("job_ended", **{f"{job.kind}_id": job.id}, status=job.status, usd=job.spent.usd, error=code)
+        self.on_ending(job)
+
+
+def _ending_for(error: Exception) -> Ending | None:
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, JobOver):
+        return None
+    if isinstance(error, DatabaseUnavailable):
+        raise error
+    if isinstance(error, SameframeError):
+        if not isinstance(error, ServiceError):
+            error = ServiceError("sameframe", error.code, error.message)
+        return Ending(Status.FAILED, error=Failure.of(error))
+    log.error("job_crashed", exc_info=error)
+    return Ending(Status.FAILED, error=_UNEXPECTED)

@@ -1,0 +1,219 @@
+"""Connections, and the threads that keep them off the event loop."""
+
+import asyncio
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, Engine, bindparam, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+
+from app.errors import BadSettings, ServiceError
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 60.0
+"""How long a transaction is tried again while PostgreSQL is away."""
+
+_SQLITE_READERS = 3
+_POSTGRES_CONNECTIONS = 5
+# A worker that freezes inside a transaction would otherwise hold its row locks against every other.
+_POSTGRES_SESSION = "SET idle_in_transaction_session_timeout = '5s'; SET jit = off"
+_TAKE_TURN = select(func.pg_advisory_xact_lock(bindparam("lock")))
+
+
+class DatabaseUnavailable(ServiceError):
+    def __init__(self, error: DBAPIError) -> None:
+        cause = str(error.orig).strip().partition("\n")[0]
+        super().__init__(
+            "database",
+            "database_unavailable",
+            "The database cannot be reached.",
+            remedy="Check that it is running and has room, and that SAMEFRAME_DATABASE_URL is right.",
+        )
+        self.cause = cause
+        """In the driver's words, which may name a host: for the operator alone."""
+
+
+class DatabaseInUse(BadSettings):
+    def __init__(self, file: Path) -> None:
+        super().__init__(
+            f"Another Sameframe process is running the jobs in {file}. Use that one, stop it, or set "
+            "another SAMEFRAME_DATA_DIR. Several processes need a PostgreSQL SAMEFRAME_DATABASE_URL."
+        )
+        self.code = "database_in_use"
+
+
+def parse_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise BadSettings("SAMEFRAME_DATABASE_URL is not a URL.") from None
+    backend = url.get_backend_name()
+    if backend == "sqlite" and url.database and url.database != ":memory:":
+        return URL.create("sqlite", database=str(Path(url.database).expanduser().resolve()))
+    if backend not in ("postgresql", "postgres"):
+        raise BadSettings("SAMEFRAME_DATABASE_URL must be sqlite:///FILE or postgresql://HOST/DATABASE.")
+    if not (find_spec("psycopg") and find_spec("procrastinate")):
+        raise BadSettings("PostgreSQL needs the postgres extra: install sameframe[postgres].")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def libpq_url(url: URL) -> str:
+    return url.set(drivername="postgresql").render_as_string(hide_password=False)
+
+
+@contextmanager
+def sole_use(file: Path) -> Iterator[None]:
+    """Be the one process that runs this SQLite database's jobs. The lock goes when its holder dies."""
+    lock = FileLock(file.with_name(f"{file.name}.lock"), thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise DatabaseInUse(file) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def take_turn(connection: Connection, name: str) -> None:
+    """Wait for other transactions that took this turn. On SQLite, writers take turns already."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(_TAKE_TURN, {"lock": zlib.crc32(name.encode())})
+
+
+class Database:
+    """Runs one whole transaction per hop to a thread, so a cancelled task never leaves half of one."""
+
+    def __init__(self, url: URL, clock: Callable[[], float] = time.time) -> None:
+        self.url = url
+        self.now = clock
+        self.file = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        """None on PostgreSQL."""
+        self._impatient = threading.Event()
+        if self.file:
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            writers, readers, connect = 1, _SQLITE_READERS, _sqlite
+        else:
+            writers, readers, connect = _POSTGRES_CONNECTIONS, _POSTGRES_CONNECTIONS, _postgres
+        self._writer = connect(url, writers, writes=True)
+        self._reader = connect(url, readers, writes=False)
+        self._write_threads = ThreadPoolExecutor(writers, "store-write")
+        self._read_threads = ThreadPoolExecutor(readers, "store-read")
+
+    @property
+    def place(self) -> str:
+        """Where it is, without a password."""
+        return str(self.file or f"{self.url.host or 'localhost'}:{self.url.port or 5432}/{self.url.database}")
+
+    async def read(self, work: Callable[[Connection], T], *, patience: float = PATIENCE_SECONDS) -> T:
+        """Each statement of `work` sees all that was committed before it."""
+        return await self._start(self._read_threads, self._reader, work, patience)
+
+    async def write(self, work: Callable[[Connection], T], *, patience: float = PATIENCE_SECONDS) -> T:
+        """Run `work` in a transaction. If the caller is cancelled, it still runs to its end first.
+
+        A connection lost during the commit leaves the outcome unknown, and `work` is run again.
+        So running it twice must do no harm.
+        """
+        outcome = self._start(self._write_threads, self._writer, work, patience)
+        try:
+            await asyncio.wait([outcome])
+        except asyncio.CancelledError:
+            outcome.add_done_callback(asyncio.Future.exception)  # nobody is left to hear of a failure
+            await asyncio.wait([outcome])
+            raise
+        return outcome.result()
+
+    async def ready(self) -> bool:
+        try:
+            async with asyncio.timeout(2):
+                await self.read(lambda connection: connection.scalar(select(1)), patience=0)
+        except (DatabaseUnavailable, TimeoutError):
+            return False
+        return True
+
+    def stop_waiting(self) -> None:
+        """From now on, fail at once if the database is away: the process is stopping."""
+        self._impatient.set()
+
+    async def aclose(self) -> None:
+        self.stop_waiting()
+        await asyncio.to_thread(self._close)
+
+    def _close(self) -> None:
+        self._read_threads.shutdown()
+        self._write_threads.shutdown()
+        self._reader.dispose()
+        self._writer.dispose()
+
+    def _start(
+        self, threads: ThreadPoolExecutor, engine: Engine, work: Callable[[Connection], T], patience: float
+    ) -> asyncio.Future[T]:
+        deadline = time.monotonic() + patience
+        return asyncio.get_running_loop().run_in_executor(threads, self._run, engine, work, deadline)
+
+    def _run(self, engine: Engine, work: Callable[[Connection], T], deadline: float) -> T:
+        pause = 0.0  # The first failure may be a stale connection to a server that is back already.
+        while True:
+            try:
+                with engine.begin() as connection:
+                    return work(connection)
+            except DBAPIError as error:
+                if not (error.connection_invalidated or isinstance(error, OperationalError)):
+                    raise
+                if self.file or (pause and (time.monotonic() > deadline or self._impatient.wait(pause))):
+                    raise DatabaseUnavailable(error) from error
+                pause = min(1.0, pause * 2 + 0.05)
+
+
+def _sqlite(url: URL, size: int, *, writes: bool) -> Engine:
+    engine = create_engine(
+        url,
+        pool_size=size,
+        max_overflow=0,
+        hide_parameters=True,
+        connect_args={"timeout": PATIENCE_SECONDS, "isolation_level": None},
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        if writes:
+            connection.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+            )
+        else:
+            connection.execute("PRAGMA query_only = ON")
+
+    if writes:
+        # A plain BEGIN that reads and then writes fails at once if another process wrote in between.
+        event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+    return engine
+
+
+def _postgres(url: URL, size: int, *, writes: bool) -> Engine:
+    engine = create_engine(
+        url,
+        pool_size=size,
+        max_overflow=0,
+        hide_parameters=True,
+        isolation_level="READ COMMITTED" if writes else "AUTOCOMMIT",
+        connect_args={"connect_timeout": 5, "tcp_user_timeout": 15_000, "client_encoding": "utf8"},
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.execute(_POSTGRES_SESSION)
+        connection.commit()
+
+    return engine

@@ -1,0 +1,137 @@
+"""Small things that belong to one owner: conversations, annotation schemas, assets, uploads, reels."""
+
+import json
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+
+from app.errors import NotFound
+from app.store.database import Database, take_turn
+from app.store.sql import AnyRow, Json, indexable, to_json
+from app.store.tables import documents, jobs
+
+_FIELDS = [column for column in documents.c if column is not documents.c.content]
+
+
+@dataclass(frozen=True)
+class Document:
+    kind: str
+    id: str
+    owner: str
+    name: str
+    data: Json
+    job_id: str | None
+    created_at: datetime
+    updated_at: datetime
+
+
+class Documents:
+    """`forget` deletes a document whose data holds the id of the person, or of a photo or job of theirs.
+
+    Where a method takes an `owner`, another owner's document does not exist. None sees everyone's.
+    """
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def put(
+        self,
+        kind: str,
+        owner: str,
+        data: BaseModel | Mapping[str, Any],
+        *,
+        id: str | None = None,
+        name: str = "",
+        content: bytes | None = None,
+        job_id: str | None = None,
+        keep_seconds: float | None = None,
+    ) -> Document:
+        """Create or replace. Without an id it gets a UUID. With a `job_id`, it is deleted with that job.
+
+        Raises NotFound if the id is another owner's, or the job is gone.
+        """
+        now, document_id = self._db.now(), id or str(uuid.uuid4())
+        this = (documents.c.kind == kind) & (documents.c.id == document_id)
+        row = {
+            "name": name,
+            "data": to_json(data),
+            "content": content,
+            "job_id": job_id,
+            "updated_at": now,
+            "expires_at": None if keep_seconds is None else now + keep_seconds,
+        }
+
+        def put(connection: Connection) -> Document:
+            take_turn(connection, f"document/{kind}/{indexable(document_id)}")
+            if job_id and not connection.scalar(select(jobs.c.id).where(jobs.c.id == job_id)):
+                raise NotFound("There is no such job.")
+            holder = connection.scalar(select(documents.c.owner).where(this))
+            if holder is None:
+                new = insert(documents).values(kind=kind, id=document_id, owner=owner, created_at=now)
+                return _document(connection.execute(new.returning(*_FIELDS), row).one())
+            if holder != indexable(owner):
+                raise NotFound(f"There is no such {kind}.")
+            return _document(connection.execute(update(documents).where(this).returning(*_FIELDS), row).one())
+
+        return await self._db.write(put)
+
+    async def get(self, kind: str, id: str, owner: str | None) -> Document | None:
+        query = select(*_FIELDS).where(self._live(kind, owner), documents.c.id == id)
+        row = await self._db.read(lambda connection: connection.execute(query).first())
+        return _document(row) if row else None
+
+    async def content(self, kind: str, id: str, owner: str | None) -> bytes | None:
+        query = select(documents.c.content).where(self._live(kind, owner), documents.c.id == id)
+        content: bytes | None = await self._db.read(lambda connection: connection.scalar(query))
+        return content
+
+    async def find(
+        self,
+        kind: str,
+        owner: str | None,
+        *,
+        name: str | None = None,
+        job_id: str | None = None,
+        limit: int = 100,
+    ) -> list[Document]:
+        """The last changed first."""
+        query = select(*_FIELDS).where(self._live(kind, owner)).order_by(documents.c.updated_at.desc())
+        if name is not None:
+            query = query.where(documents.c.name == name)
+        if job_id is not None:
+            query = query.where(documents.c.job_id == job_id)
+        return await self._db.read(lambda c: list(map(_document, c.execute(query.limit(limit)))))
+
+    async def usage(self, kind: str, owner: str | None) -> tuple[int, int]:
+        """How many there are, and the bytes of their content."""
+        size = func.coalesce(func.sum(func.length(documents.c.content)), 0)
+        query = select(func.count(), size).where(self._live(kind, owner))
+        count, total = await self._db.read(lambda connection: connection.execute(query).one())
+        return count, int(total)
+
+    async def delete(self, kind: str, id: str, owner: str | None) -> bool:
+        statement = delete(documents).where(self._live(kind, owner), documents.c.id == id)
+        return await self._db.write(lambda connection: connection.execute(statement).rowcount > 0)
+
+    def _live(self, kind: str, owner: str | None) -> ColumnElement[bool]:
+        unexpired = documents.c.expires_at.is_(None) | (documents.c.expires_at > self._db.now())
+        live = (documents.c.kind == kind) & unexpired
+        return live if owner is None else live & (documents.c.owner == owner)
+
+
+def _document(row: AnyRow) -> Document:
+    return Document(
+        kind=row.kind,
+        id=row.id,
+        owner=row.owner,
+        name=row.name,
+        data=json.loads(row.data),
+        job_id=row.job_id,
+        created_at=datetime.fromtimestamp(row.created_at, UTC),
+        updated_at=datetime.fromtimestamp(row.updated_at, UTC),
+    )

@@ -1,0 +1,171 @@
+"""Each job's numbered events: written in batches, and followed without polling."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import structlog
+from sqlalchemy import Connection, bindparam, select, update
+
+from app.search.events import Event
+from app.store.database import Database, DatabaseUnavailable
+from app.store.signals import Signals, events_of, pause
+from app.store.sql import Json, Upsert, among, to_json
+from app.store.tables import events, jobs
+
+FLUSH_SECONDS = 0.02
+_PAGE = 200
+
+_AFTER = (
+    select(events.c.seq, events.c.name, events.c.data)
+    .where(
+        events.c.job_id == bindparam("job"), events.c.seq > bindparam("after", type_=jobs.c.micro_usd.type)
+    )
+    .order_by(events.c.seq)
+)
+_PAGE_AFTER = _AFTER.limit(_PAGE)
+_PROGRESS = select(jobs.c.last_seq, jobs.c.ended_at).where(jobs.c.id == bindparam("job"))
+_OPEN_ATTEMPTS = (
+    select(jobs.c.id, jobs.c.attempt)
+    .where(among(jobs.c.id, "ids"), jobs.c.ended_at.is_(None))
+    .order_by(jobs.c.id)
+    .with_for_update(key_share=True)
+)
+_ADVANCE = update(jobs).where(jobs.c.id == bindparam("job")).values(last_seq=bindparam("seq"))
+_APPEND = Upsert(events)
+_LARGEST_SEQ = 2**31
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class StoredEvent:
+    """The ending is named after the job's status, and its data is empty."""
+
+    seq: int
+    name: str
+    json: str
+
+    @property
+    def data(self) -> Json:
+        return dict(json.loads(self.json))
+
+
+Page = tuple[Sequence[StoredEvent], bool]
+"""Some events, and whether they are the last there will ever be."""
+
+
+class JobJournal:
+    """One attempt's events. It numbers them itself, so a batch that is written twice is stored once."""
+
+    def __init__(self, event_log: "EventLog", job_id: str, attempt: int, last_seq: int) -> None:
+        self._log = event_log
+        self.job_id = job_id
+        self.attempt = attempt
+        self._seq = last_seq
+
+    def emit(self, event: Event) -> None:
+        text = to_json(event)
+        self._seq += 1
+        self._log.queue(self, StoredEvent(self._seq, event.name, text))
+
+    async def flush(self) -> None:
+        await self._log.flush()
+
+
+class EventLog:
+    def __init__(self, db: Database, signals: Signals) -> None:
+        self._db = db
+        self._signals = signals
+        self._queued: dict[JobJournal, list[StoredEvent]] = {}
+        self._writing = asyncio.Lock()
+        self._flusher: asyncio.Task[None] | None = None
+        self._reads: dict[tuple[asyncio.Event, int], asyncio.Task[Page]] = {}
+
+    def queue(self, journal: JobJournal, event: StoredEvent) -> None:
+        self._queued.setdefault(journal, []).append(event)
+        if not self._flusher or self._flusher.done():
+            self._flusher = asyncio.create_task(self._keep_flushing())
+
+    async def flush(self) -> None:
+        """Write every job's queued events in one transaction."""
+        async with self._writing:
+            batch, self._queued = self._queued, {}
+            if not batch:
+                return
+            try:
+                await self._db.write(partial(self._append, batch))
+            except (DatabaseUnavailable, asyncio.CancelledError):
+                for journal, unsure in batch.items():
+                    self._queued[journal] = unsure + self._queued.get(journal, [])
+                raise
+            self._signals.wake([events_of(journal.job_id) for journal in batch])
+
+    async def stored(self, job_id: str, after: int) -> Sequence[StoredEvent]:
+        values = {"job": job_id, "after": min(after, _LARGEST_SEQ)}
+        return await self._db.read(lambda c: [StoredEvent(*row) for row in c.execute(_AFTER, values)])
+
+    async def follow(self, job_id: str, after: int) -> AsyncGenerator[StoredEvent, None]:
+        after = min(after, _LARGEST_SEQ)
+        with self._signals.watch(events_of(job_id)) as topic:
+            while True:
+                signal = topic.next
+                page, last = await self._shared_read(signal, job_id, after)
+                for event in page:
+                    after = event.seq
+                    yield event
+                if last:
+                    return
+                if len(page) < _PAGE:
+                    await pause(signal)
+
+    async def aclose(self) -> None:
+        tasks = [*self._reads.values(), *([self._flusher] if self._flusher else [])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        with suppress(DatabaseUnavailable):
+            await self.flush()
+
+    async def _shared_read(self, signal: asyncio.Event, job_id: str, after: int) -> Page:
+        """Streams that one signal woke at the same place share one read."""
+        key = (signal, after)
+        if key not in self._reads:
+            self._reads[key] = asyncio.create_task(self._db.read(partial(_page, job_id, after)))
+            self._reads[key].add_done_callback(lambda _: self._reads.pop(key))
+        return await asyncio.shield(self._reads[key])
+
+    async def _keep_flushing(self) -> None:
+        while self._queued:
+            await asyncio.sleep(FLUSH_SECONDS)
+            try:
+                await self.flush()
+            except DatabaseUnavailable as error:
+                log.warning("events_delayed", cause=error.cause)
+                await asyncio.sleep(1)
+
+    def _append(self, batch: Mapping[JobJournal, Sequence[StoredEvent]], connection: Connection) -> None:
+        attempts = dict(connection.execute(_OPEN_ATTEMPTS, {"ids": [j.job_id for j in batch]}).all())
+        allowed = {j.job_id: queued for j, queued in batch.items() if attempts.get(j.job_id) == j.attempt}
+        if not allowed:
+            return
+        connection.execute(_ADVANCE, [{"job": job, "seq": queued[-1].seq} for job, queued in allowed.items()])
+        _APPEND.many(
+            connection,
+            [
+                {"job_id": job, "seq": event.seq, "name": event.name, "data": event.json}
+                for job, queued in allowed.items()
+                for event in queued
+            ],
+        )
+        self._signals.announce(connection, list(map(events_of, allowed)))
+
+
+def _page(job_id: str, after: int, connection: Connection) -> Page:
+    page = [StoredEvent(*row) for row in connection.execute(_PAGE_AFTER, {"job": job_id, "after": after})]
+    job = connection.execute(_PROGRESS, {"job": job_id}).first()
+    reached = page[-1].seq if page else after
+    return page, job is None or (job.ended_at is not None and reached >= job.last_seq)

@@ -1,0 +1,119 @@
+"""The stored evidence, as people browse and correct it outside a search."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, func, select
+
+from app.errors import BadInput, NotFound
+from app.evidence.names import fold
+from app.evidence.people import Person
+from app.evidence.photos import LOWEST_THRESHOLD, Photo, Standing
+from app.store import keeping, people, photos, tables
+from app.store.database import Database
+from app.store.graph import Walk
+from app.store.sql import Upsert, among
+from app.store.tables import rejections
+
+_REJECT = Upsert(rejections)
+_PKS = select(tables.photos.c.pk).where(among(tables.photos.c.id, "ids"))
+
+
+@dataclass(frozen=True)
+class Report:
+    """A photo that visitors have rejected and the operator has not ruled on."""
+
+    photo: Photo
+    owners: int
+
+
+class Evidence:
+    """Where a method takes an `owner`, None means everyone: the operator's view, or the operator's word."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def photo(self, photo_id: str, owner: str | None = None) -> Photo | None:
+        return (await self.photos([photo_id], owner)).get(photo_id)
+
+    async def photos(self, photo_ids: Collection[str], owner: str | None = None) -> dict[str, Photo]:
+        found = await self._db.read(
+            lambda c: photos.load(c, c.scalars(_PKS, {"ids": photo_ids}).all(), owner)
+        )
+        return {photo.id: photo for photo in found}
+
+    async def person(self, person_id: str) -> Person | None:
+        """By any id that they have had."""
+        record = (await self._db.read(lambda c: people.by_id(c, [person_id]))).get(person_id)
+        return record.person if record and not record.forgotten else None
+
+    async def people_named(self, name: str) -> list[Person]:
+        """Sighted people with this whole name or alias, the most photographed first."""
+        records = await self._db.read(lambda c: people.named(c, [fold(name)]))
+        return [r.person for r in sorted(records, key=lambda r: (-r.photo_count, r.pk)) if r.photo_count]
+
+    async def forgotten(self, persons: Sequence[Person]) -> list[Person]:
+        """Those of these people who have been forgotten."""
+        held = await self._db.read(lambda c: people.look_up(c, persons))
+        return [person for person in persons if people.is_forgotten(person, held)]
+
+    async def refuse_forgotten(self, persons: Sequence[Person]) -> None:
+        if forgotten := await self.forgotten(persons):
+            raise BadInput("person_forgotten", f"{forgotten[0].name} cannot be searched for on this server.")
+
+    async def neighbourhood(
+        self, person_id: str, owner: str | None = None, *, limit: int, threshold: float = LOWEST_THRESHOLD
+    ) -> list[Photo]:
+        """Up to `limit` photos that are edges, breadth first from this person."""
+        return await self._db.read(
+            lambda c: photos.load(c, Walk(c, owner, threshold).around([person_id], limit), owner)
+        )
+
+    async def reject(self, photo_id: str, owner: str | None) -> None:
+        """Take a photo and its reposts out of the evidence. Raises NotFound."""
+
+        def reject(connection: Connection) -> None:
+            original = _original(connection, photo_id)
+            if owner is None:
+                keeping.set_rejected(connection, original, rejected=True)
+            else:
+                _REJECT.one(connection, owner=owner, photo=original, rejected_at=self._db.now())
+
+        await self._db.write(reject)
+
+    async def restore(self, photo_id: str, owner: str | None) -> None:
+        """Undo an owner's rejection. For everyone, undo the operator's and dismiss every owner's."""
+
+        def restore(connection: Connection) -> None:
+            original = _original(connection, photo_id)
+            undo = delete(rejections).where(rejections.c.photo == original)
+            if owner is None:
+                keeping.set_rejected(connection, original, rejected=False)
+            connection.execute(undo if owner is None else undo.where(rejections.c.owner == owner))
+
+        await self._db.write(restore)
+
+    async def pending_rejections(self, limit: int = 100) -> list[Report]:
+        """The most reported first."""
+        query = (
+            select(rejections.c.photo, func.count())
+            .join_from(rejections, tables.photos)
+            .where(~tables.photos.c.rejected)
+            .group_by(rejections.c.photo)
+            .order_by(func.count().desc(), rejections.c.photo)
+            .limit(limit)
+        )
+
+        def pending(connection: Connection) -> list[Report]:
+            counts = dict(connection.execute(query).all())
+            return list(map(Report, photos.load(connection, list(counts), None), counts.values()))
+
+        return await self._db.read(pending)
+
+
+def _original(connection: Connection, photo_id: str) -> int:
+    people.lock_evidence(connection)
+    match = photos.with_id(connection, photo_id)
+    if match is None or match.standing == Standing.WITHHELD:
+        raise NotFound("There is no such photo.")
+    return int(match.original)

@@ -1,0 +1,156 @@
+"""Walks over the stored pairs. Nothing is held in memory between walks."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from sqlalchemy import Connection, Select, bindparam, func, select
+
+from app.store.sql import among
+from app.store.tables import pairs, people, person_ids, rejections
+
+MOST_CHAINS = 6
+PHOTOS_PER_HOP = 5
+
+_USABLE = (pairs.c.confidence >= bindparam("threshold")) & pairs.c.photo.not_in(
+    select(rejections.c.photo).where(rejections.c.owner == bindparam("owner"))
+)
+_FROM = among(pairs.c.person, "people") & _USABLE
+_NEIGHBOURS = select(pairs.c.other).where(_FROM).distinct()
+_EDGES = select(pairs.c.person, pairs.c.other, func.max(pairs.c.confidence)).group_by(
+    pairs.c.person, pairs.c.other
+)
+_PROBE = _EDGES.where(_FROM, among(pairs.c.other, "others"))
+# Adding zero hides the column from the index, so each person's pairs are read once instead of probed.
+_SCAN = _EDGES.where(_FROM, among(pairs.c.other + 0, "others"))
+_PROOFS = (
+    select(pairs.c.photo)
+    .where(pairs.c.person == bindparam("one"), pairs.c.other == bindparam("two"), _USABLE)
+    .order_by(pairs.c.confidence.desc(), pairs.c.photo)
+    .limit(PHOTOS_PER_HOP)
+)
+_PHOTO_COUNT = select(func.sum(people.c.photo_count)).where(among(people.c.pk, "people"))
+_PKS = select(person_ids.c.person).where(among(person_ids.c.id, "ids"))
+_PAIRS_OF = (
+    select(pairs.c.other, pairs.c.confidence, pairs.c.photo)
+    .where(pairs.c.person == bindparam("one"), _USABLE)
+    .limit(bindparam("most"))
+)
+
+Path = tuple[float, tuple[int, ...]]
+"""Its weakest edge's confidence, and its people."""
+
+
+@dataclass
+class _Side:
+    levels: list[set[int]]
+    seen: set[int] = field(default_factory=set)
+    weight: int = 0
+    """How many photos the last level's people are in: the cost of reading their pairs."""
+
+
+class Walk:
+    """The graph as one owner sees it at one threshold."""
+
+    def __init__(self, connection: Connection, owner: str | None, threshold: float) -> None:
+        self._connection = connection
+        self._view = {"owner": owner, "threshold": threshold}
+
+    def between(
+        self, starts: Collection[str], ends: Collection[str], hops: int, avoid: Collection[str]
+    ) -> list[int]:
+        """The photos behind the strongest few of the shortest chains."""
+        first, last = self._pks(starts), self._pks(ends)
+        first, last = first - last, last - first
+        if not (first and last):
+            return []
+        blocked = self._pks(avoid) if avoid else set()
+        near, far = (self._side(level, blocked) for level in (first, last))
+        for length in range(1, hops + 1):
+            near, far = sorted((near, far), key=lambda side: side.weight)
+            if crossings := self._edges(near.levels[-1], far.levels[-1], near.weight):
+                return self._proofs(self._strongest(near, far, crossings))
+            if length == hops or not self._grow(near):
+                break
+        return []
+
+    def around(self, ids: Collection[str], limit: int) -> list[int]:
+        """Breadth first, and one photo for every edge before a second for any."""
+        queue = sorted(self._pks(ids))
+        seen = set(queue)
+        best: dict[int, None] = {}
+        spare: dict[int, None] = {}
+        done: set[int] = set()
+        for person in queue:
+            if len(best) >= limit:
+                break
+            done.add(person)
+            proofs = defaultdict(list)
+            for other, confidence, photo in self._rows(_PAIRS_OF, one=person, most=20 * limit):
+                if other not in done:
+                    proofs[other].append((-confidence, photo))
+            # Starting people share the limit, so that a famous one does not crowd out the rest.
+            share = max(1, (limit - len(best)) // max(1, min(len(ids), len(queue)) - len(done) + 1))
+            for other in sorted(proofs, key=lambda other: (-len(proofs[other]), min(proofs[other])))[:share]:
+                first, *rest = (photo for _, photo in sorted(proofs[other])[:PHOTOS_PER_HOP])
+                best[first] = None
+                spare.update(dict.fromkeys(rest))
+                if other not in seen:
+                    seen.add(other)
+                    queue.append(other)
+        return list(best | spare)[:limit]
+
+    def _rows(self, query: Select[*tuple[Any, ...]], **values: Any) -> Sequence[Any]:
+        return self._connection.execute(query, self._view | values).all()
+
+    def _pks(self, ids: Collection[str]) -> set[int]:
+        return set(self._connection.scalars(_PKS, {"ids": ids}))
+
+    def _weight(self, level: Collection[int]) -> int:
+        return int(self._connection.scalar(_PHOTO_COUNT, {"people": level}) or 0)
+
+    def _side(self, level: set[int], blocked: set[int]) -> _Side:
+        return _Side([level], level | blocked, self._weight(level))
+
+    def _grow(self, side: _Side) -> bool:
+        level = {other for (other,) in self._rows(_NEIGHBOURS, people=side.levels[-1])} - side.seen
+        side.levels.append(level)
+        side.seen |= level
+        side.weight = self._weight(level)
+        return bool(level)
+
+    def _edges(self, these: Collection[int], those: Collection[int], weight: int) -> Sequence[Any]:
+        query = _PROBE if len(these) * len(those) < weight else _SCAN
+        return self._rows(query, people=these, others=those)
+
+    def _strongest(self, near: _Side, far: _Side, crossings: Sequence[Any]) -> list[Path]:
+        back = self._paths_to({one for one, _, _ in crossings}, near.levels[:-1])
+        on = self._paths_to({two for _, two, _ in crossings}, far.levels[:-1])
+        return _best(
+            (min(before, confidence, after), head + tail[::-1])
+            for one, two, confidence in crossings
+            for before, head in back[one]
+            for after, tail in on[two]
+        )
+
+    def _paths_to(self, targets: set[int], levels: Sequence[set[int]]) -> Mapping[int, list[Path]]:
+        """The strongest few paths from a side's start, through these levels, to each target."""
+        if not levels:
+            return {target: [(100.0, (target,))] for target in targets}
+        edges = self._edges(targets, levels[-1], self._weight(targets))
+        earlier = self._paths_to({previous for _, previous, _ in edges}, levels[:-1])
+        paths: dict[int, list[Path]] = defaultdict(list)
+        for target, previous, confidence in edges:
+            paths[target] += [(min(c, confidence), (*path, target)) for c, path in earlier[previous]]
+        return defaultdict(list, {target: _best(found) for target, found in paths.items()})
+
+    def _proofs(self, paths: Iterable[Path]) -> list[int]:
+        hops = dict.fromkeys(hop for _, path in paths for hop in pairwise(path))
+        return [photo for one, two in hops for (photo,) in self._rows(_PROOFS, one=one, two=two)]
+
+
+def _best(paths: Iterable[Path]) -> list[Path]:
+    return heapq.nlargest(MOST_CHAINS, paths)

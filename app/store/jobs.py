@@ -1,0 +1,306 @@
+"""Jobs: searches, annotation runs and reels, from creation to their one ending."""
+
+import asyncio
+import json
+import secrets
+from collections.abc import AsyncGenerator, Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
+
+from app.errors import BadInput, SameframeError
+from app.search.budget import Budgets, Spent
+from app.search.results import Failure
+from app.shapes import Shape
+from app.store import answers, people
+from app.store.database import Database, take_turn
+from app.store.events import EventLog, StoredEvent
+from app.store.money import to_usd
+from app.store.signals import Signals, end_of, events_of, pause
+from app.store.sql import AnyRow, Json, among, indexable, to_json
+from app.store.status import STILL_MINE, UNFINISHED, Status
+from app.store.tables import events, jobs
+
+SEARCH = "search"
+
+_FORGOTTEN = Failure(
+    code="person_forgotten",
+    service="sameframe",
+    message="Someone in the result was removed from this server while the job ran.",
+    remedy="Start it again.",
+    retryable=True,
+)
+
+_GET = select(jobs).where(jobs.c.id == bindparam("job"))
+_STANDING = select(jobs.c.attempt, jobs.c.ended_at).where(jobs.c.id == bindparam("job"))
+_BY_KEY = select(jobs).where(jobs.c.owner == bindparam("owner"), jobs.c.idempotency_key == bindparam("key"))
+_QUEUED = select(func.count()).where(jobs.c.status == Status.QUEUED.value)
+
+
+class QueueFull(SameframeError):
+    def __init__(self, most: int) -> None:
+        super().__init__("queue_full", f"{most} jobs are waiting already. Try again shortly.")
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    kind: str
+    status: Status
+    owner: str
+    parent_id: str | None
+    request: Json
+    result: Json | None
+    error: Failure | None
+    budgets: Budgets
+    spent: Spent
+    attempt: int
+    """How many times it has been started. Only the latest attempt may write."""
+    crashes: int
+    """How many attempts vanished without handing it back."""
+    last_seq: int
+    """The number of its last event: once it has ended, of the ending."""
+    created_at: datetime
+    started_at: datetime | None
+    ended_at: datetime | None
+
+
+class Jobs:
+    def __init__(self, db: Database, signals: Signals, log: EventLog) -> None:
+        self._db = db
+        self._signals = signals
+        self._log = log
+
+    async def create(
+        self,
+        kind: str,
+        owner: str,
+        request: Shape,
+        budgets: Budgets,
+        *,
+        parent_id: str | None = None,
+        idempotency_key: str | None = None,
+        request_digest: str | None = None,
+        most_queued: int | None = None,
+    ) -> tuple[Job, bool]:
+        """The job, and whether it is new: a repeated idempotency key gives the first one's job.
+
+        Raises QueueFull, or what `by_key` raises.
+        """
+        job_id = secrets.token_hex(16)
+        row = {
+            "id": job_id,
+            "kind": kind,
+            "status": Status.QUEUED.value,
+            "owner": owner,
+            "idempotency_key": idempotency_key,
+            "request_digest": request_digest,
+            "request": to_json(request),
+            "budgets": to_json(budgets),
+            "created_at": self._db.now(),
+        }
+
+        def create(connection: Connection) -> Job:
+            take_turn(connection, "create")
+            earlier = _get(connection, job_id) or _by_key(connection, owner, idempotency_key, request_digest)
+            if earlier:
+                return earlier
+            if most_queued is not None and connection.execute(_QUEUED).scalar_one() >= most_queued:
+                raise QueueFull(most_queued)
+            parent = parent_id and connection.scalar(select(jobs.c.id).where(jobs.c.id == parent_id))
+            return _job(connection.execute(insert(jobs).returning(jobs), row | {"parent_id": parent}).one())
+
+        job = await self._db.write(create)
+        return job, job.id == job_id
+
+    async def get(self, job_id: str) -> Job | None:
+        return await self._db.read(lambda connection: _get(connection, job_id))
+
+    async def by_key(self, owner: str, idempotency_key: str, request_digest: str | None = None) -> Job | None:
+        """Raises BadInput if the key came with another digest the first time."""
+        return await self._db.read(lambda c: _by_key(c, owner, idempotency_key, request_digest))
+
+    async def owned_by(
+        self,
+        owner: str,
+        *,
+        kind: str | None = None,
+        parent_id: str | None = None,
+        before: datetime | None = None,
+        limit: int = 50,
+    ) -> list[Job]:
+        """Newest first."""
+        query = select(jobs).where(jobs.c.owner == owner).order_by(jobs.c.created_at.desc()).limit(limit)
+        if kind:
+            query = query.where(jobs.c.kind == kind)
+        if parent_id:
+            query = query.where(jobs.c.parent_id == parent_id)
+        if before:
+            # A datetime is rounded to the microsecond, and the job that it came from must be left out.
+            query = query.where(jobs.c.created_at < before.timestamp() - 1e-6)
+        return await self._db.read(lambda connection: list(map(_job, connection.execute(query))))
+
+    async def count(self, status: Status) -> int:
+        query = select(func.count()).where(jobs.c.status == status.value)
+        return await self._db.read(lambda connection: connection.execute(query).scalar_one())
+
+    async def unfinished(self) -> list[str]:
+        """Their ids, oldest first."""
+        query = select(jobs.c.id).where(UNFINISHED).order_by(jobs.c.created_at)
+        return await self._db.read(lambda connection: list(connection.scalars(query)))
+
+    async def events(self, job_id: str, after: int = 0) -> Sequence[StoredEvent]:
+        return await self._log.stored(job_id, after)
+
+    def follow(self, job_id: str, after: int = 0) -> AsyncGenerator[StoredEvent, None]:
+        """Replay, then follow. It stops after the ending, or when the job is deleted."""
+        return self._log.follow(job_id, after)
+
+    async def wait(self, job_id: str, seconds: float | None = None) -> Job | None:
+        """The job once it has ended, or as it stands after `seconds`."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self.until_over(job_id)
+        return await self.get(job_id)
+
+    async def until_over(self, job_id: str, attempt: int | None = None) -> None:
+        """Return when the job has ended, is deleted, or has moved on from this attempt."""
+        with self._signals.watch(end_of(job_id)) as topic:
+            while True:
+                signal = topic.next
+                row = await self._db.read(lambda c: c.execute(_STANDING, {"job": job_id}).first())
+                if row is None or row.ended_at is not None or attempt not in (None, row.attempt):
+                    return
+                await pause(signal)
+
+    async def begin(self, job_id: str) -> Job | None:
+        """Start a new attempt, which shuts out every earlier one. None if the job is over."""
+        crashed = (jobs.c.status == Status.RUNNING.value).cast(jobs.c.crashes.type)
+        statement = (
+            update(jobs)
+            .where(jobs.c.id == job_id, jobs.c.ended_at.is_(None))
+            .values(
+                status=Status.RUNNING.value,
+                attempt=jobs.c.attempt + 1,
+                crashes=jobs.c.crashes + crashed,
+                started_at=func.coalesce(jobs.c.started_at, self._db.now()),
+            )
+            .returning(jobs)
+        )
+        row = await self._db.write(lambda connection: connection.execute(statement).first())
+        return _job(row) if row else None
+
+    async def hand_back(self, job: Job) -> None:
+        """Leave the job for the next worker, without counting a crash."""
+        statement = update(jobs).where(STILL_MINE).values(status=Status.QUEUED.value)
+        await self._db.write(lambda c: c.execute(statement, {"job": job.id, "my_attempt": job.attempt}))
+
+    async def end(
+        self, job: Job, status: Status, *, result: Shape | None = None, error: Failure | None = None
+    ) -> Job | None:
+        """End this attempt's job. None if it has ended already, or was taken over."""
+        text = to_json(result) if result else None
+        mine = (jobs.c.id == job.id) & (jobs.c.attempt == job.attempt)
+
+        def end(connection: Connection) -> Job | None:
+            if text and people.any_forgotten_in(connection, text):
+                return self._end(connection, mine, Status.FAILED, None, _FORGOTTEN)
+            return self._end(connection, mine, status, text, error)
+
+        return await self._closing(job.id, end)
+
+    async def cancel(self, job_id: str) -> Job | None:
+        """End the job now, so that it can claim nothing more. None if it is unknown or had ended."""
+        which = jobs.c.id == job_id
+        return await self._closing(job_id, lambda c: self._end(c, which, Status.CANCELLED, None, None))
+
+    async def delete(self, job_id: str) -> bool:
+        """Delete it with its events, documents, annotation runs and reels. Its evidence stays."""
+        deleted = await self._db.write(lambda connection: self.remove(connection, [job_id]))
+        self._signals.wake(_topics(deleted))
+        return job_id in deleted
+
+    def remove(self, connection: Connection, job_ids: Collection[str]) -> list[str]:
+        """`delete`, inside a larger transaction. Returns the id of every job that went."""
+        doomed = among(jobs.c.id, "ids") | (among(jobs.c.parent_id, "ids") & (jobs.c.kind != SEARCH))
+        found = list(connection.scalars(select(jobs.c.id).where(doomed), {"ids": job_ids}))
+        answers.release(connection, found, self._db.now())
+        connection.execute(delete(jobs).where(among(jobs.c.id, "ids")), {"ids": found})
+        self._signals.announce(connection, _topics(found))
+        return found
+
+    async def _closing(self, job_id: str, end: Callable[[Connection], Job | None]) -> Job | None:
+        try:
+            return await self._db.write(end)
+        finally:
+            self._signals.wake(_topics([job_id]))
+
+    def _end(
+        self,
+        connection: Connection,
+        which: ColumnElement[bool],
+        status: Status,
+        result: str | None,
+        error: Failure | None,
+    ) -> Job | None:
+        now = self._db.now()
+        ending = update(jobs).values(
+            status=status.value,
+            result=result,
+            error=to_json(error) if error else None,
+            ended_at=now,
+            last_seq=jobs.c.last_seq + 1,
+        )
+        row = connection.execute(ending.where(which, jobs.c.ended_at.is_(None)).returning(jobs)).first()
+        if row is None:
+            return None
+        event = {"job_id": row.id, "seq": row.last_seq, "name": status.value, "data": "{}"}
+        connection.execute(insert(events), event)
+        answers.release(connection, [row.id], now)
+        self._signals.announce(connection, _topics([row.id]))
+        return _job(row)
+
+
+def _topics(job_ids: Collection[str]) -> list[str]:
+    return [topic(job_id) for job_id in job_ids for topic in (events_of, end_of)]
+
+
+def _get(connection: Connection, job_id: str) -> Job | None:
+    row = connection.execute(_GET, {"job": job_id}).first()
+    return _job(row) if row else None
+
+
+def _by_key(connection: Connection, owner: str, key: str | None, digest: str | None) -> Job | None:
+    row = connection.execute(_BY_KEY, {"owner": owner, "key": key}).first() if key else None
+    if row and digest and row.request_digest != indexable(digest):
+        raise BadInput("idempotency_key_reused", "This Idempotency-Key was used for a different request.")
+    return _job(row) if row else None
+
+
+def _job(row: AnyRow) -> Job:
+    return Job(
+        id=row.id,
+        kind=row.kind,
+        status=Status(row.status),
+        owner=row.owner,
+        parent_id=row.parent_id,
+        request=json.loads(row.request),
+        result=json.loads(row.result) if row.result else None,
+        error=Failure.model_validate_json(row.error) if row.error else None,
+        budgets=Budgets.model_validate_json(row.budgets),
+        spent=Spent(
+            search_calls=row.search_calls,
+            rekognition_calls=row.rekognition_calls,
+            llm_calls=row.llm_calls,
+            free_calls=row.free_calls,
+            usd=to_usd(row.micro_usd),
+        ),
+        attempt=row.attempt,
+        crashes=row.crashes,
+        last_seq=row.last_seq,
+        created_at=datetime.fromtimestamp(row.created_at, UTC),
+        started_at=datetime.fromtimestamp(row.started_at, UTC) if row.started_at else None,
+        ended_at=datetime.fromtimestamp(row.ended_at, UTC) if row.ended_at else None,
+    )

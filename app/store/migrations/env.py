@@ -1,0 +1,6 @@
+"""Alembic's entry point. `app.store.schema` hands it a connection that is inside a transaction."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], transactional_ddl=True)
+context.run_migrations()

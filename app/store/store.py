@@ -1,0 +1,101 @@
+"""The store's front door."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Self
+
+from sqlalchemy.exc import DatabaseError
+
+from app.errors import BadSettings
+from app.search.budget import Pace
+from app.search.memory import Memory
+from app.store import expiry, schema
+from app.store.database import Database, DatabaseUnavailable, parse_url
+from app.store.documents import Documents
+from app.store.events import EventLog, JobJournal
+from app.store.evidence import Evidence
+from app.store.jobs import Job, Jobs
+from app.store.locks import Leases, LocalLocks
+from app.store.memory import StoredMemory
+from app.store.pace import SharedPace
+from app.store.rests import Rests
+from app.store.retention import Retention
+from app.store.signals import Signals
+from app.store.spending import Spending
+
+
+class Store:
+    def __init__(self, db: Database, mode: str, daily_cap_usd: float | None, retention: Retention) -> None:
+        self.db = db
+        self.mode = mode
+        self.retention = retention
+        self._signals = Signals(db)
+        self._events = EventLog(db, self._signals)
+        self._locks = Leases(db) if self.shared else LocalLocks()
+        self.jobs = Jobs(db, self._signals, self._events)
+        self.evidence = Evidence(db)
+        self.documents = Documents(db)
+        self.spending = Spending(db, daily_cap_usd)
+        self.rests = Rests(db)
+
+    @classmethod
+    async def open(
+        cls,
+        url: str,
+        *,
+        mode: str,
+        daily_cap_usd: float | None = None,
+        retention: Retention | None = None,
+        clock: Callable[[], float] = time.time,
+    ) -> Self:
+        """Connect and migrate. Raises BadSettings, also if the database holds the other mode's data."""
+        parsed = parse_url(url)
+        try:
+            db = Database(parsed, clock)
+        except OSError as error:
+            raise BadSettings(
+                f"The folder for {parsed.database} cannot be made: {error.strerror}."
+            ) from error
+        try:
+            await db.write(partial(schema.prepare, mode=str(mode)), patience=0)
+        except BaseException as error:
+            await db.aclose()
+            if isinstance(error, DatabaseUnavailable | DatabaseError):
+                cause = error.cause if isinstance(error, DatabaseUnavailable) else error.orig
+                raise BadSettings(f"The database at {db.place} cannot be opened: {cause}") from error
+            raise
+        return cls(db, str(mode), daily_cap_usd, retention or Retention())
+
+    @property
+    def shared(self) -> bool:
+        """Whether several processes may run jobs: true on PostgreSQL."""
+        return self.db.file is None
+
+    def memory_for(self, job: Job, reuse: bool) -> Memory:
+        return StoredMemory(
+            self.db,
+            self._locks,
+            self.retention,
+            job_id=job.id,
+            owner=job.owner,
+            parent_id=job.parent_id,
+            reuse=reuse,
+        )
+
+    def journal_for(self, job: Job) -> JobJournal:
+        return JobJournal(self._events, job.id, job.attempt, job.last_seq)
+
+    def shared_pace(self, name: str, calls: float, seconds: float) -> Pace | None:
+        """A pace that holds across workers. None on SQLite, where one in this process is enough."""
+        return SharedPace(self.db, name, calls, seconds) if self.shared else None
+
+    async def expire(self) -> None:
+        await expiry.expire(self.db, self.jobs, self.retention)
+
+    async def aclose(self) -> None:
+        self.db.stop_waiting()
+        await self._events.aclose()
+        await self._locks.aclose()
+        await self._signals.aclose()
+        await self.db.aclose()

@@ -1,0 +1,274 @@
+"""Every table. A change here needs a migration.
+
+Times are seconds since the epoch, money is whole micro-dollars, and JSON is text. A column named `pk`
+is a row number that never leaves the store.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+from app.store.sql import Key, Prose, Serial
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _required(name: str, *definition: Any, **options: Any) -> Column[Any]:
+    return Column(name, *definition, nullable=False, **options)
+
+
+def _part_of(parent: str) -> ForeignKey:
+    return ForeignKey(parent, ondelete="CASCADE")
+
+
+def _clustered(name: str, *columns: Column[Any]) -> Table:
+    """A table of small rows, which SQLite then keeps in the order of their primary key."""
+    return Table(name, metadata, *columns, sqlite_with_rowid=False)
+
+
+stamp = Table("stamp", metadata, Column("mode", Text, primary_key=True))
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("id", Key, primary_key=True),
+    _required("kind", Text),
+    _required("status", Text),
+    _required("owner", Key),
+    Column("parent_id", Key, ForeignKey("jobs.id", ondelete="SET NULL"), index=True),
+    Column("idempotency_key", Key),
+    Column("request_digest", Key),
+    _required("attempt", Integer, default=0),
+    _required("crashes", Integer, default=0),
+    _required("last_seq", Integer, default=0),
+    _required("search_calls", Integer, default=0),
+    _required("rekognition_calls", Integer, default=0),
+    _required("llm_calls", Integer, default=0),
+    _required("free_calls", Integer, default=0),
+    _required("micro_usd", BigInteger, default=0),
+    _required("created_at", Double),
+    Column("started_at", Double),
+    Column("ended_at", Double),
+    _required("budgets", Text),
+    _required("request", Text),
+    Column("result", Text),
+    Column("error", Text),
+    UniqueConstraint("owner", "idempotency_key"),
+    Index(None, "owner", "created_at"),
+    Index(None, "status", "created_at"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("job_id", Key, _part_of("jobs.id"), primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    _required("name", Text),
+    _required("data", Text),
+)
+
+# Claims outlive their job: deleting a search does not take back what it cost.
+claims = _clustered(
+    "claims",
+    Column("job_id", Key, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    _required("day", Text, index=True),
+    _required("call", Text),
+    _required("service", Key),
+    _required("micro_usd", BigInteger),
+)
+
+days = _clustered("days", Column("day", Text, primary_key=True), _required("micro_usd", BigInteger))
+
+people = Table(
+    "people",
+    metadata,
+    Column("pk", Serial, primary_key=True),
+    _required("photo_count", Integer, default=0),
+    _required("forgotten", Boolean, default=False),
+    Column("learned_at", Double),
+    _required("name", Prose),
+    Column("wikidata_id", Key),
+    Column("recognition_id", Prose),
+    Column("imdb_id", Prose),
+    _required("aliases", Text),
+    Column("description", Prose),
+    Column("sitelinks", Integer),
+)
+
+# Every id that a person has had: `Q1`, `rek:abc`, `imdb:nm1`.
+person_ids = _clustered(
+    "person_ids",
+    Column("id", Key, primary_key=True),
+    _required("person", BigInteger, _part_of("people.pk"), index=True),
+)
+
+person_names = _clustered(
+    "person_names",
+    Column("folded", Key, primary_key=True),
+    Column("person", BigInteger, _part_of("people.pk"), primary_key=True, index=True),
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("pk", Serial, primary_key=True),
+    _required("id", Key, unique=True),
+    _required("sha256", Key, unique=True),
+    # Set on a repost, which shares its original's standing and rejections and makes no pairs.
+    Column("original", BigInteger, ForeignKey("photos.pk"), index=True),
+    _required("standing", Text),
+    _required("reason", Prose),
+    _required("rejected", Boolean, default=False),
+    _required("width", Integer),
+    _required("height", Integer),
+    _required("found_at", Double),
+    _required("fingerprint", LargeBinary),
+    _required("query", Prose),
+    _required("listing", Text),
+)
+
+addresses = _clustered(
+    "addresses",
+    Column("digest", Text, primary_key=True),
+    _required("photo", BigInteger, ForeignKey("photos.pk")),
+)
+
+bands = _clustered(
+    "bands",
+    Column("band", BigInteger, primary_key=True),
+    Column("photo", BigInteger, ForeignKey("photos.pk"), primary_key=True),
+)
+
+sightings = _clustered(
+    "sightings",
+    Column("photo", BigInteger, ForeignKey("photos.pk"), primary_key=True),
+    Column("face", Integer, primary_key=True),
+    _required("person", BigInteger, ForeignKey("people.pk"), index=True),
+    _required("confidence", Double),
+    _required("box_left", Double),
+    _required("box_top", Double),
+    _required("box_width", Double),
+    _required("box_height", Double),
+)
+
+# An index for walking the graph: each two people whom a photo proves, in both orders.
+pairs = _clustered(
+    "pairs",
+    Column("person", BigInteger, primary_key=True),
+    Column("other", BigInteger, primary_key=True),
+    Column("photo", BigInteger, primary_key=True),
+    _required("confidence", Double),
+)
+
+rejections = _clustered(
+    "rejections",
+    Column("owner", Key, primary_key=True),
+    Column("photo", BigInteger, ForeignKey("photos.pk"), primary_key=True, index=True),
+    _required("rejected_at", Double),
+)
+
+job_photos = _clustered(
+    "job_photos",
+    Column("job_id", Key, _part_of("jobs.id"), primary_key=True),
+    Column("photo", BigInteger, ForeignKey("photos.pk"), primary_key=True),
+)
+
+# The Wikidata ids that a job scouted or looked up itself.
+job_lookups = _clustered(
+    "job_lookups",
+    Column("job_id", Key, _part_of("jobs.id"), primary_key=True),
+    Column("what", Text, primary_key=True),
+    Column("wikidata_id", Key, primary_key=True),
+)
+
+answers = Table(
+    "answers",
+    metadata,
+    Column("pk", Serial, primary_key=True),
+    _required("job_id", Key, index=True),
+    _required("first_id", Key, index=True),
+    _required("last_id", Key, index=True),
+    _required("ending", Text),
+    _required("source", Key),
+    _required("examined", Boolean, default=False),
+    _required("asked_at", Double),
+    _required("keep_seconds", Double),
+    _required("keep_until", Double),
+    _required("people", Text),
+    Column("listings", Text),
+)
+
+# An answer's listings stay for as long as a job that holds them runs.
+holds = _clustered(
+    "holds",
+    Column("job_id", Key, _part_of("jobs.id"), primary_key=True),
+    Column("answer", BigInteger, _part_of("answers.pk"), primary_key=True, index=True),
+)
+
+leads = Table(
+    "leads",
+    metadata,
+    Column("wikidata_id", Key, primary_key=True),
+    _required("scouted_at", Double),
+    Column("next_offset", Integer),
+    _required("files", Text),
+)
+
+non_people = _clustered(
+    "non_people", Column("wikidata_id", Key, primary_key=True), _required("learned_at", Double)
+)
+
+rests = Table(
+    "rests",
+    metadata,
+    Column("service", Key, primary_key=True),
+    _required("until", Double),
+    _required("failure", Text),
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("id", Key, primary_key=True),
+    _required("owner", Key),
+    _required("name", Prose),
+    Column("job_id", Key, _part_of("jobs.id"), index=True),
+    _required("created_at", Double),
+    _required("updated_at", Double),
+    Column("expires_at", Double, index=True),
+    _required("data", Text),
+    Column("content", LargeBinary),
+    Index(None, "owner", "kind", "updated_at"),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("key", Key, primary_key=True),
+    _required("holder", Text),
+    _required("until", Double),
+)
+
+paces = Table("paces", metadata, Column("name", Key, primary_key=True), _required("starts", Text))
