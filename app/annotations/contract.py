@@ -23,6 +23,7 @@ _MOST_NESTING = 40
 DOCUMENT = "document"
 MEDIA_SECTIONS: Mapping[str, MediumKind] = {"per_image": "image", "per_audio": "audio"}
 JUSTIFICATION_SUFFIX = "_justification"
+JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 
 _FIELD_NAME = re.compile(r"[^\W\d_][\w -]{0,63}")
 _LOCAL_REFERENCE = re.compile(r"#/(\$defs|definitions)/([^/]+)")
@@ -165,7 +166,7 @@ class _Reader:
         if "$ref" in schema:
             node = self._referenced(schema, path, depth)
         elif options := schema.get("anyOf") or schema.get("oneOf"):
-            self._check_alone(schema, path, "anyOf" if "anyOf" in schema else "oneOf")
+            _check_alone(schema, path, "anyOf" if "anyOf" in schema else "oneOf")
             node = Node("anyOf", children=tuple(self._within("", option, path, depth) for option in options))
         elif "enum" in schema or "const" in schema:
             node = _choices(schema, path)
@@ -191,13 +192,8 @@ class _Reader:
         local = _LOCAL_REFERENCE.fullmatch(reference)
         if not local or local[2] not in self._root.get(local[1], {}):
             raise refusal(path, "its $ref must name an entry of $defs")
-        self._check_alone(schema, path, "$ref")
+        _check_alone(schema, path, "$ref")
         return self._within(reference, self._root[local[1]][local[2]], path, depth)
-
-    @staticmethod
-    def _check_alone(schema: Mapping[str, Any], path: str, keyword: str) -> None:
-        if others := sorted(schema.keys() & _KEYWORDS - _REMARKS - {keyword}):
-            raise refusal(path, f"{others[0]} cannot stand beside {keyword}")
 
     def _typed(self, kind: str, schema: Mapping[str, Any], path: str, depth: int) -> Node:
         limits = {keyword: schema[keyword] for keyword in _LIMITS.get(kind, ()) if keyword in schema}
@@ -230,6 +226,11 @@ class _Reader:
             yield Property(name, where, self._node(member, where, depth + 1), name in required)
 
 
+def _check_alone(schema: Mapping[str, Any], path: str, keyword: str, *companions: str) -> None:
+    if others := sorted(schema.keys() & _KEYWORDS - _REMARKS - {keyword, *companions}):
+        raise refusal(path, f"{others[0]} cannot stand beside {keyword}")
+
+
 def _check_name(name: str, where: str) -> None:
     if name.startswith("_system") or name.endswith(JUSTIFICATION_SUFFIX):
         raise refusal(where, "the engine adds UUID and justification fields itself")
@@ -248,4 +249,9 @@ def _choices(schema: Mapping[str, Any], path: str) -> Node:
     choices = [schema["const"]] if "const" in schema else schema["enum"]
     if not choices or any(isinstance(choice, Mapping | list) for choice in choices):
         raise refusal(path, "an enum lists one or more strings, numbers, booleans or null")
+    _check_alone(schema, path, "const" if "const" in schema else "enum", "type")
+    stated = _types(schema, path) if "type" in schema else JSON_TYPES.values()
+    allowed = {*stated, "integer"} if "number" in stated else stated
+    if any(JSON_TYPES[type(choice)] not in allowed for choice in choices):
+        raise refusal(path, "one of its choices is not of its type")
     return Node("enum", choices=tuple(choices))

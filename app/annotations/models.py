@@ -3,7 +3,8 @@
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Union
+from functools import partial
+from typing import Annotated, Any, Union
 
 from pydantic import (
     AfterValidator,
@@ -20,7 +21,7 @@ from pydantic_core import SchemaError
 
 from app.annotations.assets import Asset
 from app.annotations.citations import JUSTIFICATION_SCHEMA, check_justification
-from app.annotations.contract import JUSTIFICATION_SUFFIX, MEDIA_SECTIONS, Node, refusal
+from app.annotations.contract import JSON_TYPES, JUSTIFICATION_SUFFIX, MEDIA_SECTIONS, Node, refusal
 
 UUID_FIELD = "_system_asset_source_uuid"
 
@@ -38,8 +39,7 @@ _CONSTRAINTS = {
 }
 # The rest are not in Gemini's dialect, so the model reads them in the description.
 _SENT_LIMITS = ("minimum", "maximum", "minItems", "maxItems")
-_JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
-_SCALARS = {name: kind for kind, name in _JSON_TYPES.items()}
+_SCALARS = {name: kind for kind, name in JSON_TYPES.items()}
 _LEFT_OUT = object()
 
 
@@ -118,7 +118,7 @@ def _type(node: Node, justified: Collection[str]) -> Any:
         case "anyOf":
             return Union[children]  # noqa: UP007 (the members are only known at run time)
         case "enum":
-            return Literal[node.choices]
+            return Annotated[Any, AfterValidator(partial(_chosen, node.choices))]
         case "array":
             unique = [AfterValidator(_unique)] if node.limits.get("uniqueItems") else []
             return Annotated[list[children[0]], limits, *unique]  # type: ignore[valid-type]
@@ -149,6 +149,14 @@ def _justification(value: Any, info: ValidationInfo) -> Any:
 def _checking(info: ValidationInfo) -> Checking:
     assert isinstance(info.context, Checking)
     return info.context
+
+
+def _chosen(choices: tuple[Any, ...], value: Any) -> Any:
+    for choice in choices:
+        # In Python, though not in JSON, True equals 1.
+        if choice == value and isinstance(choice, bool) == isinstance(value, bool):
+            return choice
+    raise ValueError("not one of the choices")
 
 
 def _whole(number: float) -> int:
@@ -192,7 +200,7 @@ def _schema(node: Node, justified: Collection[str]) -> dict[str, Any]:
     elif node.type == "anyOf":
         schema = {"anyOf": [_schema(child, justified) for child in node.children]}
     elif node.type == "enum":
-        kinds = {_JSON_TYPES[type(choice)] for choice in node.choices}
+        kinds = {JSON_TYPES[type(choice)] for choice in node.choices}
         schema = {"enum": list(node.choices)} | ({"type": kinds.pop()} if len(kinds) == 1 else {})
     schema |= {keyword: limit for keyword, limit in node.limits.items() if keyword in _SENT_LIMITS}
     unsent = {keyword: limit for keyword, limit in node.limits.items() if keyword not in _SENT_LIMITS}

@@ -1,0 +1,67 @@
+import pytest
+
+from app.annotations.media import read_medium
+from app.annotations.pages import page_text
+from app.annotations.transcripts import transcribe
+from app.errors import BadInput, PhotoSkipped
+from app.photos.download import Download
+from tests.annotations.samples import UUID, clip, labelled, picture
+from tests.planner.fakes import ScriptedModel, wallet
+
+
+def test_a_file_is_judged_by_its_bytes_not_its_name():
+    image, sound = read_medium(picture(kind="PNG"), "a.wav"), read_medium(clip(3), "a.png")
+
+    assert (image.kind, image.mime_type, image.data[:2]) == ("image", "image/jpeg", b"\xff\xd8")
+    assert (sound.kind, sound.mime_type, sound.seconds) == ("audio", "audio/wav", 3)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (b"<html>", "neither a picture nor"),
+        (clip()[:20], "length cannot be read"),
+        (b"ID3 and nothing more", "length cannot be read"),
+        (clip(1801), "longer than 30 minutes"),
+        (bytes(20_000_001), "more than 20 MB"),
+    ],
+    ids=range(6),
+)
+def test_an_unusable_file_is_refused_with_the_cause(data, cause):
+    with pytest.raises(BadInput, match=cause):
+        read_medium(data, "upload")
+
+
+async def test_a_clip_is_transcribed_only_under_its_own_uuid():
+    sound = read_medium(clip(), "a.wav")
+    echoing = ScriptedModel(
+        lambda p: {"per_audio": [{UUID: labelled(p, "Audio")[0], "transcript": "Hello."}]}
+    )
+
+    assert await transcribe(echoing, sound, wallet()) == "Hello."
+    assert await transcribe(ScriptedModel({"per_audio": [{"transcript": "Hello."}]}), sound, wallet()) is None
+    with pytest.raises(BadInput, match="model with vision"):
+        await transcribe(None, sound, wallet())
+
+
+class Site:
+    def __init__(self, content, content_type="text/html"):
+        self.download = Download(content, content_type, "https://news.example/")
+
+    async def get(self, url, *, max_bytes):
+        return self.download
+
+
+async def test_a_page_gives_its_article_in_the_charset_that_its_host_states():
+    article = "Гала прошла в большом зале у моря, и гости долго не расходились. " * 5
+    html = (
+        f"<html><body><nav>Menu</nav><script>evil()</script><article><p>{article}</p></article></body></html>"
+    )
+
+    assert await page_text(Site(html.encode("koi8-r"), "text/html; charset=KOI8-R"), "") == article.strip()
+
+
+async def test_a_file_that_is_not_a_page_is_skipped():
+    with pytest.raises(PhotoSkipped, match="no text"):
+        await page_text(Site(picture()), "")
