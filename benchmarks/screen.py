@@ -29,7 +29,7 @@ from app.photos.seams import Signals, find_seams
 FOLDS = 5
 VARIANTS = 6
 SCENES_LOST = 0.005
-"""The share of training scenes that the seam bar gives up: well under the 2% tolerated, as unseen ones fare worse."""
+"""The share of training scenes that the seam bar gives up. Unseen ones fare worse, and 2% is the limit."""
 RIDGE = 4.0
 
 

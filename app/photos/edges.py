@@ -29,7 +29,8 @@ class Edges:
         self.colours = colours
         """Indexed by channel, row and pixel."""
         self.steps: Levels = np.abs(np.diff(colours)).max(axis=0)
-        self.rows, self.columns = self.steps.shape
+        self.rows: int = self.steps.shape[0]
+        self.columns: int = self.steps.shape[1]
         padded = np.pad(self.steps, ((0, 0), (_REACH, _REACH)))
         triples = padded[:, :-2] + padded[:, 1:-1] + padded[:, 2:]
         # The sum of the steps two to four pixels away. Of the two sides, the calmer one is used,
@@ -51,7 +52,8 @@ class Edges:
 
     def faint(self, column: int) -> Mask:
         """The rows where a column stands out at all, at half the bar for `sharp`."""
-        return self._peaks[:, column] & (2 * self.steps[:, column] > self._texture[:, column] + 3)
+        faint: Mask = self._peaks[:, column] & (2 * self.steps[:, column] > self._texture[:, column] + 3)
+        return faint
 
     def place(self, column: int) -> float:
         """A column as a fraction of the picture."""

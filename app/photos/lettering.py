@@ -41,4 +41,4 @@ def _density(strokes: Mask) -> np.ndarray:
     sums = np.pad(cells.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
     wide, high = _WINDOW
     totals = sums[high:, wide:] - sums[:-high, wide:] - sums[high:, :-wide] + sums[:-high, :-wide]
-    return np.maximum(totals, 0) / (wide * high)
+    return np.asarray(totals.clip(0) / (wide * high))

@@ -31,13 +31,16 @@ def prepare(data: bytes) -> Picture:
     return Picture(
         jpeg=jpeg.getvalue(),
         sha256=hashlib.sha256(data).hexdigest(),
-        fingerprint=_fingerprint(image),
+        fingerprint=fingerprint_of(image),
         width=image.width,
         height=image.height,
         composite=screen_pixels(image),
     )
 
 
-def _fingerprint(image: Image.Image) -> Fingerprint:
+def fingerprint_of(image: Image.Image) -> Fingerprint:
     cells = image.convert("L").resize((SIDE, SIDE), Image.Resampling.HAMMING)
     return Fingerprint(image.width, image.height, cells.tobytes())
+
+
+_fingerprint = fingerprint_of

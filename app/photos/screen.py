@@ -1,6 +1,6 @@
 """The free screen: decides whether a picture was pasted together.
 
-`python -m benchmarks.screen` fits and cross-validates the weights and the first two bars.
+`python -m benchmarks.screen` fits and cross-validates the weights, `SEAM_BAR` and `LETTERING_BAR`.
 """
 
 from __future__ import annotations

@@ -128,7 +128,8 @@ def _contrast(colours: Levels, column: int) -> float:
 
 def _palette(colours: Levels) -> np.ndarray:
     red, green, blue = colours[:, ::2] >> 6
-    return np.bincount((red << 4 | green << 2 | blue).ravel(), minlength=64) / red.size
+    bins = (red << 4 | green << 2 | blue).ravel()
+    return np.asarray(np.bincount(bins, minlength=64) / bins.size)
 
 
 def _is_see_through(colours: Levels, column: int) -> bool:

@@ -1,0 +1,126 @@
+import threading
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+from PIL import Image
+
+from app.errors import PhotoSkipped
+from app.evidence.photos import Listing, Photo, Standing
+from app.photos.cache import PictureCache
+from app.photos.download import Download
+from app.photos.library import PictureLibrary
+from tests.photos.drawings import FACES, encoded, opened, scene, side_by_side
+
+URL = "https://news.example/a.jpg"
+
+
+class Host:
+    def __init__(self):
+        self.content, self.calls = encoded(scene(1)), 0
+
+    async def get(self, url, *, max_bytes=0):
+        self.calls += 1
+        if self.content is None:
+            raise PhotoSkipped("refused", "The host answered with status 403.")
+        return Download(self.content, "text/plain", url)
+
+
+@pytest.fixture
+def host():
+    return Host()
+
+
+@pytest.fixture
+async def library(host, tmp_path):
+    library = PictureLibrary(host, PictureCache(tmp_path / "pictures"))
+    yield library
+    await library.aclose()
+
+
+@pytest.fixture
+async def picture(library):
+    return await library.fetch(URL)
+
+
+@pytest.fixture
+def photo(picture):
+    listing = Listing("commons", URL)
+    return Photo("a", picture.sha256, picture.fingerprint, 640, 400, listing, "query", datetime.now(UTC), ())
+
+
+async def test_a_composite_is_marked_before_anything_is_paid(library, host, picture):
+    host.content = encoded(side_by_side(1))
+    pasted = await library.fetch(URL)
+
+    assert picture.composite is None
+    assert await library.screen_faces(picture, FACES) is None
+    assert "seam" in pasted.composite
+    assert "between the faces" in await library.screen_faces(pasted, FACES)
+
+
+async def test_no_picture_is_opened_on_the_event_loop(library, monkeypatch):
+    threads, real_open = [], Image.open
+
+    def watched_open(*args, **options):
+        threads.append(threading.current_thread())
+        return real_open(*args, **options)
+
+    monkeypatch.setattr(Image, "open", watched_open)
+
+    await library.screen_faces(await library.fetch(URL), FACES)
+
+    assert len(threads) == 2
+    assert threading.current_thread() not in threads
+
+
+async def test_a_kept_picture_is_not_fetched_again(library, host, picture, photo):
+    await library.keep(photo.id, picture)
+
+    assert await library.load(photo) == picture.jpeg
+    assert host.calls == 1
+
+
+async def test_a_missing_picture_is_fetched_once_even_if_recompressed(library, host, photo):
+    host.content = encoded(scene(1).resize((480, 300)), "WEBP")
+
+    first, second = await library.load(photo), await library.load(photo)
+
+    assert first == second
+    assert opened(first).size == (480, 300)
+    assert host.calls == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "code"),
+    [(encoded(scene(2)), "changed"), (None, "gone"), (b"<html>", "gone")],
+    ids=["replaced", "refused", "web page"],
+)
+async def test_a_lost_picture_is_reported_and_not_asked_for_on_every_view(
+    library, host, photo, content, code
+):
+    host.content = content
+
+    for _ in range(2):
+        with pytest.raises(PhotoSkipped) as caught:
+            await library.load(photo)
+        assert caught.value.code == code
+
+    assert host.calls == 2
+
+
+async def test_a_withheld_picture_is_neither_served_nor_fetched(library, host, picture, photo):
+    await library.keep(photo.id, picture)
+
+    with pytest.raises(PhotoSkipped, match="withdrawn"):
+        await library.load(replace(photo, standing=Standing.WITHHELD))
+
+    assert host.calls == 1
+
+
+async def test_a_broken_cache_loses_nothing(library, picture, photo, tmp_path):
+    (tmp_path / "pictures").write_text("a file where the folder should be")
+
+    await library.keep(photo.id, picture)
+
+    assert await library.load(photo) == picture.jpeg
