@@ -4,13 +4,14 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import combinations
 
 from app.evidence.chains import Chain
 from app.evidence.graph import Graph
 from app.evidence.identity import Identities, may_be_same
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Photo
-from app.search.doubt import trust
+from app.search import doubt
 from app.search.queries import Query
 from app.search.request import SearchRequest
 from app.search.results import Side
@@ -63,21 +64,20 @@ class Knowledge:
         """Likely portraits that are not paid for yet, and whose they are."""
         self._photos: dict[str, Photo] = {}
         self._sides: dict[Side, dict[str, Place]] = {}
+        self._trust: dict[frozenset[str], float] = {}
         self._rebuild()
 
     def add(self, photos: Iterable[Photo]) -> None:
         new = {photo.id: photo for photo in photos}
         self._photos |= new
-        self._sides.clear()
         if self.identities.meet(s.person for photo in new.values() for s in photo.sightings):
             self._rebuild()
         else:
             for photo in new.values():
-                self.graph.put(self.identities.apply(photo))
+                self._put(photo)
 
     def learn(self, facts: Mapping[str, Person]) -> None:
         self.identities.learn(facts)
-        self._sides.clear()
         touched = [p for p in self._photos.values() if any(s.person.id in facts for s in p.sightings)]
         if any(key != person.id for key, person in facts.items()):
             self._rebuild()
@@ -88,7 +88,21 @@ class Knowledge:
         self.graph = Graph(self.threshold, leave_out=self.avoids)
         self.graph.people |= {end.id: end for end in self.ends.values()}
         for photo in self._photos.values():
-            self.graph.put(self.identities.apply(photo))
+            self._put(photo)
+
+    def _put(self, stored: Photo) -> None:
+        photo = self.identities.apply(stored)
+        self.graph.put(photo)
+        for one, other in combinations(photo.sightings, 2):
+            self._trust.pop(pair(one.person, other.person), None)
+            self._sides.clear()
+
+    def trust(self, start: str, end: str) -> float:
+        key = frozenset((start, end))
+        if key not in self._trust:
+            edge = self.graph.edge(start, end)
+            self._trust[key] = doubt.trust(edge) if edge else 0
+        return self._trust[key]
 
     def stored(self, photo_id: str) -> Photo:
         """The photo with the store's people, where the graph's copy has this search's."""
@@ -112,8 +126,8 @@ class Knowledge:
             reached: dict[str, Place] = {}
             for here, place in level.items():
                 for there in self.graph.neighbours(here):
-                    if there not in places and (edge := self.graph.edge(here, there)):
-                        sure = place.trust * trust(edge)
+                    if there not in places:
+                        sure = place.trust * self.trust(here, there)
                         if sure >= (reached[there].trust if there in reached else LEAST_TRUST):
                             reached[there] = Place(depth, sure, here)
             places, level = places | reached, reached

@@ -1,0 +1,1 @@
+"""The search against a one-ended greedy baseline, on a simulated web."""

@@ -1,0 +1,184 @@
+"""The outside services, answered in memory from a simulated web, with a bill. No pixels are involved."""
+
+import asyncio
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from app.errors import PhotoSkipped, ServiceError
+from app.evidence.fingerprint import SIDE, Fingerprint
+from app.evidence.leads import Lead
+from app.evidence.people import Person
+from app.evidence.photos import Box, Listing, Photo, Sighting
+from app.planner import ModelPlanner
+from app.search.budget import Call, Wallet
+from app.search.ports import CATALOGUE_BATCH, LeadPage, Picture, Recognition
+from app.search.queries import Query
+from app.search.tools import Tools
+from benchmarks.search.web import Shot, Web
+
+USD = {"query": 0.005, "recognition": 0.001, "scene": 0.0005}
+SECONDS = {"query": 0.4, "quick": 0.3, "dead": 0.3, "slow": 8, "recognition": 0.5, "scene": 1.2, "free": 0.25}
+_FACE = Box(0.1, 0.1, 0.2, 0.2)
+
+
+@dataclass
+class Outside:
+    """What all the services share."""
+
+    web: Web
+    delay: float = 0
+    """Scales every service's time."""
+    bill: Counter[str] = field(default_factory=Counter)
+    queries: list[str] = field(default_factory=list)
+    down: dict[str, ServiceError] = field(default_factory=dict)
+    names: dict[str, str] = field(default_factory=dict)
+    """By Wikidata id."""
+    shots: dict[str, Shot] = field(default_factory=dict)
+    """By address."""
+
+    async def serve(self, service: str, call: str) -> None:
+        if error := self.down.get(service):
+            raise error
+        self.bill[call] += 1
+        await asyncio.sleep(SECONDS[call] * self.delay)
+
+    def person(self, name: str) -> Person:
+        wikidata_id = f"Q{int(hashlib.sha256(name.encode()).hexdigest()[:10], 16)}"
+        self.names[wikidata_id] = name
+        return Person(name, wikidata_id, sitelinks=self.web.sitelinks(name))
+
+    def listing(self, source: str, shot: Shot) -> Listing:
+        url = f"https://{source}.example/{id(shot)}"
+        self.shots[url] = shot
+        return Listing(source, url, title=shot.title)
+
+    def tools(self, sources: Sequence[str] = ("paid",)) -> Tools:
+        """A source named `commons` is the catalogue. The others are paid."""
+        catalogue = Catalogue(self)
+        return Tools(
+            sources=tuple(catalogue if name == catalogue.name else Source(self, name) for name in sources),
+            recogniser=Recogniser(self),
+            pictures=Pictures(self),
+            planner=ModelPlanner(None),
+            directory=Directory(self),
+            catalogue=catalogue if catalogue.name in sources else None,
+            scene_checker=SceneChecker(self),
+        )
+
+
+@dataclass
+class Source:
+    outside: Outside
+    name: str
+    usd: float = USD["query"]
+    keep_seconds: float = 0
+
+    async def search(self, query: Query) -> Sequence[Listing]:
+        await self.outside.serve(self.name, "query")
+        self.outside.queries.append(query.text)
+        shots = self.outside.web.results([person.name for person in query.people], query.ending)
+        return [self.outside.listing(self.name, shot) for shot in shots]
+
+
+@dataclass
+class Catalogue:
+    outside: Outside
+    name: str = "commons"
+    usd: float = 0
+    keep_seconds: float = 86_400
+
+    async def search(self, query: Query) -> Sequence[Listing]:
+        await self.outside.serve(self.name, "free")
+        held = (shot for shot in self.outside.web.shots_of(query.people[0].name) if shot.tags is not None)
+        titled = [shot for shot in held if all(person.is_named_in(shot.title) for person in query.people)]
+        return [self.outside.listing(self.name, shot) for shot in titled[:10]]
+
+    async def tagged(self, wikidata_ids: Sequence[str], offset: int = 0) -> LeadPage:
+        await self.outside.serve(self.name, "free")
+        names = [self.outside.names[key] for key in wikidata_ids]
+        shots = [shot for shot in self.outside.web.shots_of(names[0]) if set(names) <= set(shot.tags or ())]
+        end = offset + CATALOGUE_BATCH
+        listings = (self.outside.listing(self.name, shot) for shot in shots[offset:end])
+        return LeadPage(
+            tuple(Lead(each.image_url, each) for each in listings), end if len(shots) > end else None
+        )
+
+    async def depicts(self, lead_ids: Sequence[str]) -> Mapping[str, tuple[str, ...]]:
+        await self.outside.serve(self.name, "free")
+        tags = {key: self.outside.shots[key].tags or () for key in lead_ids}
+        return {key: tuple(self.outside.person(name).id for name in names) for key, names in tags.items()}
+
+
+@dataclass
+class Directory:
+    outside: Outside
+    name: str = "wikidata"
+
+    async def people(self, wikidata_ids: Sequence[str]) -> Mapping[str, Person]:
+        await self.outside.serve(self.name, "free")
+        names = {key: self.outside.names[key] for key in wikidata_ids}
+        return {key: self.outside.person(name) for key, name in names.items() if not name.islower()}
+
+
+@dataclass
+class Pictures:
+    """A picture's bytes are its address."""
+
+    outside: Outside
+
+    async def fetch(self, url: str) -> Picture:
+        shot = self.outside.shots[url]
+        host = "quick" if url.startswith("https://commons.") else shot.host
+        await self.outside.serve("hosts", host)
+        if host == "dead":
+            raise PhotoSkipped("http_error", "The host answered 404.")
+        cells = hashlib.shake_128(str(id(shot.copy_of or shot)).encode()).digest(SIDE * SIDE)
+        sha256 = hashlib.sha256(url.encode()).hexdigest()
+        seam = "It has a seam." if shot.kind == "seam" else None
+        return Picture(url.encode(), sha256, Fingerprint(640, 400, cells), 640, 400, seam)
+
+    async def screen_faces(self, picture: Picture, faces: Sequence[Box]) -> str | None:
+        return None
+
+    async def keep(self, photo_id: str, picture: Picture) -> None:
+        pass
+
+    async def load(self, photo: Photo) -> bytes:
+        return photo.listing.image_url.encode()
+
+
+class Unpaced:
+    async def wait(self) -> None:
+        pass
+
+
+@dataclass
+class Recogniser:
+    outside: Outside
+    name: str = "rekognition"
+    usd: float = USD["recognition"]
+    pace: Unpaced = field(default_factory=Unpaced)
+
+    async def recognise(self, jpeg: bytes) -> Recognition:
+        await self.outside.serve(self.name, "recognition")
+        faces = self.outside.shots[jpeg.decode()].faces
+        known = [(Person(name, self.outside.person(name).id), score) for name, score in faces if name]
+        sightings = tuple(Sighting(person, score, _FACE) for person, score in known)
+        return Recognition(sightings, (_FACE,) * (len(faces) - len(known)))
+
+
+@dataclass
+class SceneChecker:
+    """Always right, which no model is."""
+
+    outside: Outside
+
+    async def check(self, jpegs: Mapping[str, bytes], wallet: Wallet) -> Mapping[str, str | None]:
+        await wallet.pay(
+            Call.LLM, "model", USD["scene"] * len(jpegs), lambda: self.outside.serve("model", "scene")
+        )
+        self.outside.bill["scene"] += len(jpegs) - 1
+        kinds = {key: self.outside.shots[jpeg.decode()].kind for key, jpeg in jpegs.items()}
+        return {key: None if kind == "scene" else "It is pasted together." for key, kind in kinds.items()}

@@ -1,0 +1,159 @@
+import pytest
+
+from app.evidence.chains import DISCLAIMER
+from tests.search.stage import ADA, BO, CY, DI, ED, FLO, route, shot
+
+
+async def test_the_direct_pair_is_tried_first_and_alone(stage):
+    stage.show(shot(ADA, BO), shot(ADA, CY), shot(CY, BO))
+
+    answer = await stage.search()
+
+    assert route(answer.chain) == [ADA, BO]
+    assert len(stage.outside.queries) == 1
+    assert stage.outside.queries[0].startswith(f"{ADA} {BO}")
+
+
+async def test_a_chain_carries_its_scores_checks_and_disclaimer(stage):
+    stage.show(shot(ADA, CY, faces=((ADA, 99), (CY, 96))), shot(CY, BO, score=94))
+
+    chain = (await stage.search()).chain
+
+    assert [(hop.from_, hop.to, hop.confidence) for hop in chain.hops] == [(ADA, CY, 96), (CY, BO, 94)]
+    assert (chain.bottleneck_confidence, chain.cumulative_confidence) == (94, 90.24)
+    assert {hop.photo.checks for hop in chain.hops} == {("screen", "recognition", "scene")}
+    assert chain.disclaimer == DISCLAIMER
+
+
+async def test_the_sides_grow_until_they_touch(stage):
+    people = [ADA, CY, DI, ED, FLO, BO]
+    stage.show(*map(shot, people, people[1:]))
+
+    assert route((await stage.search()).chain) == people
+
+
+async def test_the_hop_limit_holds(stage):
+    stage.show(shot(ADA, CY), shot(CY, DI), shot(DI, BO))
+
+    assert (await stage.search(hop_limit=2)).chain is None
+    assert route((await stage.search(hop_limit=3)).chain) == [ADA, CY, DI, BO]
+
+
+@pytest.mark.parametrize(
+    ("score", "threshold", "found"), [(79.9, 80, False), (80, 80, True), (94, 95, False)]
+)
+async def test_both_faces_must_reach_the_threshold(stage, score, threshold, found):
+    stage.show(shot(ADA, BO, faces=((ADA, 100), (BO, score))))
+
+    assert bool((await stage.search(confidence_threshold=threshold)).chain) is found
+
+
+async def test_a_title_makes_no_edge(stage):
+    stage.show(shot(ADA, BO, faces=((ADA, 99), (None, 0))))
+
+    assert (await stage.search()).chain is None
+    assert not stage.told("edge")
+
+
+async def test_avoided_people_are_routed_around(stage):
+    stage.show(shot(ADA, CY), shot(CY, BO), shot(ADA, DI), shot(DI, ED), shot(ED, BO))
+
+    assert route((await stage.search(avoid=[CY])).chain) == [ADA, DI, ED, BO]
+    assert not [query for query in stage.outside.queries if CY in query]
+
+
+async def test_a_seam_is_caught_before_paying(stage):
+    stage.show(shot(ADA, BO, kind="seam"))
+
+    assert (await stage.search()).chain is None
+    assert stage.outside.bill["recognition"] == 0
+    assert [event.verdict for event in stage.told("photo")] == ["composite"]
+
+
+async def test_the_search_routes_around_a_veto_and_remembers_it(stage):
+    stage.show(shot(ADA, BO, kind="blend"), shot(ADA, CY), shot(CY, BO))
+
+    assert route((await stage.search()).chain) == [ADA, CY, BO]
+    assert [{p.name for p in e.people} for e in stage.told("edge") if e.withdrawn] == [{ADA, BO}]
+
+    checked = stage.outside.bill["scene"]
+    assert route((await stage.search(BO, ADA)).chain) == [BO, CY, ADA]
+    assert stage.outside.bill["scene"] == checked
+
+
+async def test_a_photo_that_could_not_be_checked_counts_and_says_so(stage):
+    stage.show(shot(ADA, BO))
+
+    chain = (await stage.search(budgets={"llm_calls": 0})).chain
+
+    assert chain.hops[0].photo.checks == ("screen", "recognition")
+
+
+async def test_a_likely_portrait_is_put_off_but_not_dropped(stage):
+    stage.show(shot(ADA, BO, title=f"{ADA} at the gala"))
+
+    assert route((await stage.search()).chain) == [ADA, BO]
+
+
+async def test_a_likely_portrait_is_not_paid_for_when_a_better_photo_answers(stage):
+    stage.show(shot(ADA, BO), shot(ADA), shot(BO))
+
+    await stage.search()
+
+    assert stage.outside.bill["recognition"] == 1
+
+
+async def test_a_lookalike_is_not_offered_as_a_chain(stage):
+    stage.show(shot(ADA, CY), shot(BO, DI, faces=((BO, 99), (CY, 82))))
+
+    answer = await stage.search()
+
+    assert answer.chain is None
+    assert "may be a lookalike" in answer.summary
+
+
+async def test_a_doubtful_hop_is_confirmed_by_a_second_photo(stage):
+    doubtful = shot(CY, BO, title=f"{BO} and a guest", score=84)
+    hidden = shot(CY, BO, score=97)
+    stage.show(shot(ADA, CY), doubtful)
+    usual = stage.web.results
+    stage.web.results = lambda names, ending: [hidden] if set(names) == {CY, BO} else usual(names, ending)
+
+    hop = (await stage.search()).chain.hops[1]
+
+    assert (hop.confidence, hop.corroborated, hop.photo_count) == (97, True, 2)
+
+
+async def test_a_hop_with_one_photo_and_no_agreeing_title_is_not_corroborated(stage):
+    stage.show(shot(ADA, CY, title="At the gala"), shot(CY, BO))
+
+    assert [hop.corroborated for hop in (await stage.search()).chain.hops] == [False, True]
+
+
+async def test_the_shortest_then_the_strongest_chain_leads_and_the_rest_are_alternatives(stage):
+    stage.show(shot(ADA, CY, DI, faces=((ADA, 99), (CY, 90), (DI, 98))), shot(CY, BO), shot(DI, BO))
+
+    answer = await stage.search()
+
+    assert route(answer.chain) == [ADA, DI, BO]
+    assert route(answer.alternatives[0]) == [ADA, CY, BO]
+
+
+async def test_a_search_stops_early_when_nothing_is_left_to_try(stage):
+    stage.show(shot(ADA, CY), shot(BO, DI))
+
+    answer = await stage.search(budgets={"search_calls": 60})
+
+    assert answer.stop_reason == "exhausted"
+    assert stage.outside.bill["query"] < 30
+    assert [(reach.people, reach.best_known[0].name) for reach in answer.reach] == [(1, CY), (1, DI)]
+
+
+async def test_spending_stops_when_rekognition_does_not_know_an_end(stage):
+    stage.show(*(shot(ADA, faces=((None, 0),)) for _ in range(8)), shot(BO, CY), shot(CY, DI))
+
+    answer = await stage.search()
+
+    assert answer.stop_reason == "unrecognised"
+    assert ADA in answer.summary
+    assert stage.outside.bill["query"] <= 3
