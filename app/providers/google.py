@@ -1,6 +1,6 @@
 """Google Programmable Search, for those who already have it. It ends on 2027-01-01."""
 
-from datetime import timedelta, timezone
+from datetime import date, timedelta, timezone
 
 import httpx
 
@@ -16,13 +16,13 @@ from app.providers.text import listings, search_words
 from app.providers.wire import Envelope, Wire, parse, retry_after, send
 from app.search.queries import IMAGES_PER_PAID_QUERY, Query
 
-URL = "https://customsearch.googleapis.com"
 SERVICE = Service(
     "google",
     "Google image search",
     "SAMEFRAME_GOOGLE_URL",
     "Check SAMEFRAME_GOOGLE_API_KEY and SAMEFRAME_GOOGLE_ENGINE_ID, and that the engine has image search on.",
 )
+ENDS_ON = date(2027, 1, 1)
 # The quota resets at midnight Pacific time. In summer this rests an hour longer than it must.
 _PACIFIC = timezone(timedelta(hours=-8))
 
@@ -48,11 +48,9 @@ class Google:
     usd = 0.005
     keep_seconds = 0.0
 
-    def __init__(
-        self, client: httpx.AsyncClient, *, key: str, engine_id: str, url: str | None = None
-    ) -> None:
+    def __init__(self, client: httpx.AsyncClient, *, key: str, engine_id: str, url: str) -> None:
         self._client = client
-        self._url = f"{(url or URL).rstrip('/')}/customsearch/v1"
+        self._url = f"{url.rstrip('/')}/customsearch/v1"
         self._key = key
         self._engine_id = engine_id
 
@@ -89,7 +87,7 @@ def _failure(response: httpx.Response) -> ServiceError:
         return SERVICE.error("disabled", "is switched off", remedy, rest_seconds=MISCONFIGURED_REST_SECONDS)
     if status in (403, 404, 410):
         remedy = (
-            "Google's API takes no new customers and ends on 2027-01-01. "
+            f"Google's API takes no new customers and ends on {ENDS_ON}. "
             "Put commons, serper, brave or searxng in SAMEFRAME_IMAGE_SOURCES instead."
         )
         return SERVICE.error("gone", "is closed to this key", remedy, rest_seconds=SPENT_REST_SECONDS)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -130,8 +129,7 @@ def _connect(access: AwsAccess) -> "RekognitionClient":
             aws_access_key_id=access.access_key_id,
             aws_secret_access_key=access.secret_access_key,
             aws_session_token=access.session_token,
-            # Unlike AWS's other tools, boto3 reads only AWS_DEFAULT_REGION.
-            region_name=access.region or os.environ.get("AWS_REGION") or None,
+            region_name=access.region,
             profile_name=access.profile,
         )
         region = session.region_name or DEFAULT_REGION

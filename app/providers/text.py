@@ -15,7 +15,7 @@ MOST_FREE_RESULTS = 10
 _HIDDEN = re.compile(r"<(style|script)\b.*?(?:</\1>|$)", re.IGNORECASE | re.DOTALL)
 _BREAK = re.compile(r"<(?:br|/?(?:p|div|li|td|dd))\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-z!][^<>]*(?:>|$)", re.IGNORECASE)
-_OPERATORS = re.compile(r'["“”„\\:*?|~<>!]')
+_OPERATORS = re.compile(r'["“”„\\:*?|~<>]')
 _LONGEST_MARKUP = 20 * LONGEST_TEXT
 
 
@@ -39,7 +39,7 @@ def without_markup(markup: str | None) -> str:
 
 def search_words(text: str) -> str:
     """`text` without what a search engine reads as a command: quotes, `site:`, `-word`, `!bang`, `OR`."""
-    words = (word.lstrip("-+") for word in _OPERATORS.sub(" ", text).split())
+    words = (word.lstrip("-+!") for word in _OPERATORS.sub(" ", text).split())
     return " ".join(word.lower() if word in ("AND", "OR", "NOT") else word for word in words if word)
 
 

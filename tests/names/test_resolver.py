@@ -38,7 +38,8 @@ async def resolver_with(wikidata):
     async with httpx.AsyncClient(verify=False, trust_env=False) as client:
 
         def build(per_minute=10_000, **options):
-            return NameResolver(Wikidata(Wikimedia(client, contact=None, per_minute=per_minute)), **options)
+            wikimedia = Wikimedia(client, contact=None, per_minute=per_minute)
+            return NameResolver(Wikidata(wikimedia, url="https://wikidata.example"), **options)
 
         yield build
 

@@ -83,7 +83,7 @@ async def test_the_request_is_signed_and_holds_the_picture(rekognition, endpoint
 async def test_what_is_not_given_comes_from_the_standard_chain(connect, endpoint, monkeypatch):
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "FROMENV")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", SECRET)
-    monkeypatch.setenv("AWS_REGION", "us-west-2")
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-west-2")
     monkeypatch.setenv("AWS_ENDPOINT_URL_REKOGNITION", endpoint.url)
 
     await connect().recognise(JPEG)

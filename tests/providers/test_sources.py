@@ -22,9 +22,11 @@ QUERY = Query((Person("Ada Example"), Person("Bo Sample")))
 PAGE = "https://news.example/gala"
 
 SOURCES = {
-    "google": lambda client, key=KEY: Google(client, key=key, engine_id="engine"),
-    "serper": lambda client, key=KEY: Serper(client, key=key),
-    "brave": lambda client, key=KEY: Brave(client, key=key),
+    "google": lambda client, key=KEY: Google(
+        client, key=key, engine_id="engine", url="https://google.example"
+    ),
+    "serper": lambda client, key=KEY: Serper(client, key=key, url="https://serper.example"),
+    "brave": lambda client, key=KEY: Brave(client, key=key, url="https://brave.example"),
     "searxng": lambda client: Searxng(client, url="https://searx.example/"),
 }
 PAID = ["google", "serper", "brave"]
@@ -68,14 +70,14 @@ async def test_a_result_gives_its_image_page_and_title(client, respx_mock, name)
     [
         (
             "google",
-            "GET https://customsearch.googleapis.com/customsearch/v1",
+            "GET https://google.example/customsearch/v1",
             "X-Goog-Api-Key",
             {"cx": "engine", "searchType": "image", "num": "5", "safe": "active"},
         ),
-        ("serper", "POST https://google.serper.dev/images", "X-API-KEY", {"safe": "active"}),
+        ("serper", "POST https://serper.example/images", "X-API-KEY", {"safe": "active"}),
         (
             "brave",
-            "GET https://api.search.brave.com/res/v1/images/search",
+            "GET https://brave.example/res/v1/images/search",
             "X-Subscription-Token",
             {"count": "5", "safesearch": "strict", "spellcheck": "false"},
         ),
@@ -126,11 +128,11 @@ async def test_a_title_is_plain_and_short(client, respx_mock, name):
 
 async def test_a_name_is_never_a_search_command(client, respx_mock):
     route = respx_mock.route().respond(json=reply("searxng", []))
-    query = Query((Person('!bing :fr <3 -Ada OR "site:x"'), Person("Jean-Luc O'Neill")))
+    query = Query((Person('!bing :fr <3 -Ada OR "site:x"'), Person("P!a-Li O'Neill")))
 
     await SOURCES["searxng"](client).search(query)
 
-    assert route.calls.last.request.url.params["q"] == "bing fr 3 Ada or site x Jean-Luc O'Neill"
+    assert route.calls.last.request.url.params["q"] == "bing fr 3 Ada or site x P!a-Li O'Neill"
 
 
 async def test_brave_is_sent_no_more_than_it_takes(client, respx_mock):
