@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+from app.cli.doctor import doctor
+from app.cli.screen import screen
+from app.cli.serve import serve
 from app.cli.terminal import ExitCode, complain
 from app.errors import BadInput, BadSettings, SameframeError
 
@@ -16,6 +19,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+cli.command()(doctor)
 
 
 def _show_version(asked: bool) -> None:
