@@ -9,6 +9,7 @@ from app.providers.text import listings, search_words
 from app.providers.wire import Envelope, Wire, parse, retry_after, seconds_in, send
 from app.search.queries import IMAGES_PER_PAID_QUERY, Query
 
+URL = "https://api.search.brave.com"
 SERVICE = Service("brave", "Brave image search", "SAMEFRAME_BRAVE_URL", "Check SAMEFRAME_BRAVE_API_KEY.")
 MOST_WORDS = 50
 MOST_CHARACTERS = 400
@@ -34,9 +35,9 @@ class Brave:
     usd = 0.005
     keep_seconds = 0.0
 
-    def __init__(self, client: httpx.AsyncClient, *, key: str, url: str) -> None:
+    def __init__(self, client: httpx.AsyncClient, *, key: str, url: str | None = None) -> None:
         self._client = client
-        self._url = f"{url.rstrip('/')}/res/v1/images/search"
+        self._url = f"{(url or URL).rstrip('/')}/res/v1/images/search"
         self._key = key
 
     async def search(self, query: Query) -> list[Listing]:

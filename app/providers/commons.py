@@ -14,6 +14,7 @@ from app.providers.wire import PhpMap, Wire
 from app.search.ports import CATALOGUE_BATCH, LeadPage
 from app.search.queries import Query
 
+URL = "https://commons.wikimedia.org"
 SERVICE = Service("commons", "Wikimedia Commons", "SAMEFRAME_COMMONS_URL")
 DEPICTS = "P180"
 # One of the few widths that Wikimedia serves. Originals are often too large for Rekognition.
@@ -72,9 +73,9 @@ class Commons:
     usd = 0.0
     keep_seconds = 7 * 24 * 3600.0
 
-    def __init__(self, wikimedia: Wikimedia, *, url: str) -> None:
+    def __init__(self, wikimedia: Wikimedia, *, url: str | None = None) -> None:
         self._wikimedia = wikimedia
-        self._url = url
+        self._url = url or URL
 
     async def search(self, query: Query) -> list[Listing]:
         # Commons requires every word, so a query's ending would only hide photos.

@@ -18,7 +18,9 @@ from app.providers.wire import exchange, retry_after, seconds_in
 if TYPE_CHECKING:
     from google.genai import Client, errors, types
 
+URL = "https://generativelanguage.googleapis.com"
 SERVICE = Service("gemini", "Gemini", "SAMEFRAME_GEMINI_URL", "Check SAMEFRAME_GEMINI_API_KEY.")
+DEFAULT_MODEL = "gemini-3.5-flash-lite"
 
 PRICES = {
     "gemini-3.1-flash-lite": Price(0.25, 1.50),
@@ -47,11 +49,13 @@ class Gemini:
     name = SERVICE.name
     sees = True
 
-    def __init__(self, client: httpx.AsyncClient, *, key: str, model: str, url: str) -> None:
-        self.model = model.removeprefix("models/")
+    def __init__(
+        self, client: httpx.AsyncClient, *, key: str, model: str | None = None, url: str | None = None
+    ) -> None:
+        self.model = (model or DEFAULT_MODEL).removeprefix("models/")
         # The "latest" aliases exist only in the beta API.
         version = "v1beta" if self.model.endswith("-latest") else "v1"
-        self._sdk = Preloaded(partial(_connect, client, key, url, version))
+        self._sdk = Preloaded(partial(_connect, client, key, url or URL, version))
 
     def most_usd(self, prompt: Prompt) -> float:
         media = sum(_most_tokens(part) for part in prompt.parts if isinstance(part, Media))
@@ -160,7 +164,7 @@ def _failure(error: "errors.APIError") -> ServiceError:
     if status == 400 and ("API_KEY" in said or "API key" in said):
         return SERVICE.bad_key()
     if status == 404:
-        remedy = "Set SAMEFRAME_GEMINI_MODEL to a model that Google still offers."
+        remedy = f"Set SAMEFRAME_GEMINI_MODEL to a current model, such as {DEFAULT_MODEL}."
         return SERVICE.error(
             "gone", "does not know this model", remedy, rest_seconds=MISCONFIGURED_REST_SECONDS
         )

@@ -16,6 +16,7 @@ from app.providers.text import listings, search_words
 from app.providers.wire import Envelope, Wire, parse, retry_after, send
 from app.search.queries import IMAGES_PER_PAID_QUERY, Query
 
+URL = "https://customsearch.googleapis.com"
 SERVICE = Service(
     "google",
     "Google image search",
@@ -48,9 +49,11 @@ class Google:
     usd = 0.005
     keep_seconds = 0.0
 
-    def __init__(self, client: httpx.AsyncClient, *, key: str, engine_id: str, url: str) -> None:
+    def __init__(
+        self, client: httpx.AsyncClient, *, key: str, engine_id: str, url: str | None = None
+    ) -> None:
         self._client = client
-        self._url = f"{url.rstrip('/')}/customsearch/v1"
+        self._url = f"{(url or URL).rstrip('/')}/customsearch/v1"
         self._key = key
         self._engine_id = engine_id
 

@@ -12,6 +12,7 @@ from app.providers.failures import MISCONFIGURED_REST_SECONDS, Service, seconds_
 from app.providers.tokens import Price, most_text_tokens
 from app.providers.wire import Wire, parse, retry_after, send, try_parse
 
+URL = "https://api.cloudflare.com/client/v4"
 SERVICE = Service(
     "llama",
     "Llama on Workers AI",
@@ -55,9 +56,11 @@ class Llama:
     name = SERVICE.name
     sees = False
 
-    def __init__(self, client: httpx.AsyncClient, *, account_id: str, token: str, url: str) -> None:
+    def __init__(
+        self, client: httpx.AsyncClient, *, account_id: str, token: str, url: str | None = None
+    ) -> None:
         self._client = client
-        self._url = f"{url.rstrip('/')}/accounts/{quote(account_id, safe='')}/ai/run/{MODEL}"
+        self._url = f"{(url or URL).rstrip('/')}/accounts/{quote(account_id, safe='')}/ai/run/{MODEL}"
         self._token = token
 
     def most_usd(self, prompt: Prompt) -> float:

@@ -8,6 +8,7 @@ from app.providers.text import listings, search_words
 from app.providers.wire import Envelope, Wire, parse, retry_after, send
 from app.search.queries import IMAGES_PER_PAID_QUERY, Query
 
+URL = "https://google.serper.dev"
 SERVICE = Service("serper", "Serper", "SAMEFRAME_SERPER_URL", "Check SAMEFRAME_SERPER_API_KEY.")
 
 
@@ -27,9 +28,9 @@ class Serper:
     usd = 0.001
     keep_seconds = 24 * 3600.0
 
-    def __init__(self, client: httpx.AsyncClient, *, key: str, url: str) -> None:
+    def __init__(self, client: httpx.AsyncClient, *, key: str, url: str | None = None) -> None:
         self._client = client
-        self._url = f"{url.rstrip('/')}/images"
+        self._url = f"{(url or URL).rstrip('/')}/images"
         self._key = key
 
     async def search(self, query: Query) -> list[Listing]:

@@ -14,6 +14,7 @@ from app.providers.text import plain
 from app.providers.wikimedia import ITEM_ID, ApiReply, NoSuchEntity, Statement, Wikimedia, values
 from app.providers.wire import EMPTY_AS_LIST, PhpMap, Wire
 
+URL = "https://www.wikidata.org"
 SERVICE = Service("wikidata", "Wikidata", "SAMEFRAME_WIKIDATA_URL")
 HUMAN = "Q5"
 # Many people have no English label, only the default for all languages.
@@ -95,9 +96,9 @@ class _Entities(ApiReply):
 class Wikidata:
     name = SERVICE.name
 
-    def __init__(self, wikimedia: Wikimedia, *, url: str) -> None:
+    def __init__(self, wikimedia: Wikimedia, *, url: str | None = None) -> None:
         self._wikimedia = wikimedia
-        self._url = url
+        self._url = url or URL
 
     @property
     def busy(self) -> bool:

@@ -21,18 +21,14 @@ PROMPT = Prompt("You plan.", ("Pick a name.",), SCHEMA, max_tokens=500, temperat
 PICTURE = Media(b"\xff\xd8\xff", "image/jpeg")
 
 
-def connect(client, model="gemini-3.5-flash-lite"):
-    return Gemini(client, key=KEY, model=model, url="https://gemini.example")
-
-
 @pytest.fixture
 def gemini(client):
-    return connect(client)
+    return Gemini(client, key=KEY)
 
 
 @pytest.fixture
 def llama(client):
-    return Llama(client, account_id="acc/ount", token=KEY, url="https://cloudflare.example/client/v4")
+    return Llama(client, account_id="acc/ount", token=KEY)
 
 
 def answer(*parts, finish="STOP", **usage):
@@ -52,10 +48,10 @@ async def failure(model, prompt=PROMPT):
 async def test_gemini_is_sent_the_parts_in_order_with_our_key(client, respx_mock, monkeypatch):
     monkeypatch.setenv("GOOGLE_API_KEY", "a-search-key")
     monkeypatch.setenv("GOOGLE_GENAI_USE_VERTEXAI", "true")
-    address = "https://gemini.example/v1/models/gemini-3.5-flash-lite:generateContent"
+    address = "https://generativelanguage.googleapis.com/v1/models/gemini-3.5-flash-lite:generateContent"
     route = respx_mock.post(address).respond(json=answer({"text": "{}"}))
 
-    await connect(client).complete(replace(PROMPT, parts=("First", PICTURE, "Last")))
+    await Gemini(client, key=KEY).complete(replace(PROMPT, parts=("First", PICTURE, "Last")))
 
     request = route.calls.last.request
     body = json.loads(request.content)
@@ -107,7 +103,7 @@ async def test_the_dearest_reply_stays_within_what_was_reserved(gemini, respx_mo
 
 
 async def test_an_unknown_model_is_priced_above_the_known_ones(client):
-    unknown, dearest = (connect(client, name) for name in ("gemini-9", "gemini-4-hydrogen"))
+    unknown, dearest = (Gemini(client, key=KEY, model=name) for name in ("gemini-9", "gemini-4-hydrogen"))
 
     assert unknown.most_usd(PROMPT) > dearest.most_usd(PROMPT)
 

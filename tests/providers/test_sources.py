@@ -22,11 +22,9 @@ QUERY = Query((Person("Ada Example"), Person("Bo Sample")))
 PAGE = "https://news.example/gala"
 
 SOURCES = {
-    "google": lambda client, key=KEY: Google(
-        client, key=key, engine_id="engine", url="https://google.example"
-    ),
-    "serper": lambda client, key=KEY: Serper(client, key=key, url="https://serper.example"),
-    "brave": lambda client, key=KEY: Brave(client, key=key, url="https://brave.example"),
+    "google": lambda client, key=KEY: Google(client, key=key, engine_id="engine"),
+    "serper": lambda client, key=KEY: Serper(client, key=key),
+    "brave": lambda client, key=KEY: Brave(client, key=key),
     "searxng": lambda client: Searxng(client, url="https://searx.example/"),
 }
 PAID = ["google", "serper", "brave"]
@@ -70,14 +68,14 @@ async def test_a_result_gives_its_image_page_and_title(client, respx_mock, name)
     [
         (
             "google",
-            "GET https://google.example/customsearch/v1",
+            "GET https://customsearch.googleapis.com/customsearch/v1",
             "X-Goog-Api-Key",
             {"cx": "engine", "searchType": "image", "num": "5", "safe": "active"},
         ),
-        ("serper", "POST https://serper.example/images", "X-API-KEY", {"safe": "active"}),
+        ("serper", "POST https://google.serper.dev/images", "X-API-KEY", {"safe": "active"}),
         (
             "brave",
-            "GET https://brave.example/res/v1/images/search",
+            "GET https://api.search.brave.com/res/v1/images/search",
             "X-Subscription-Token",
             {"count": "5", "safesearch": "strict", "spellcheck": "false"},
         ),

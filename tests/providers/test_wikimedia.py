@@ -1,7 +1,6 @@
 """Commons, Wikidata and the manners that they share."""
 
 import asyncio
-from functools import partial
 
 import httpx
 import pytest
@@ -19,9 +18,6 @@ from tests.fakes.wikidata import FakeWikidata, statement
 
 NO_FILES = {"batchcomplete": True}
 
-commons = partial(Commons, url="https://commons.example")
-wikidata = partial(Wikidata, url="https://wikidata.example")
-
 
 def file(number, **info):
     links = {"url": "https://upload.example/big.jpg", "thumburl": f"https://thumb.example/{number}.jpg?utm=1"}
@@ -34,10 +30,10 @@ def file(number, **info):
 
 
 async def test_commons_searches_once_for_the_quoted_names(wikimedia, respx_mock):
-    route = respx_mock.get("https://commons.example/w/api.php").respond(json=NO_FILES)
+    route = respx_mock.get("https://commons.wikimedia.org/w/api.php").respond(json=NO_FILES)
     query = Query((Person('Ada" insource:/x/ "Ex\\'), Person("Bo Sample")), "event")
 
-    assert await commons(wikimedia).search(query) == []
+    assert await Commons(wikimedia).search(query) == []
 
     [call] = route.calls
     assert call.request.url.params["gsrsearch"] == '"Ada insource /x/ Ex" "Bo Sample" filetype:bitmap'
@@ -54,7 +50,7 @@ async def test_a_file_comes_with_its_credit_as_plain_text(wikimedia, respx_mock)
     page = file(7, descriptionurl="https://commons.example/File:Gala_7.jpg", extmetadata=credit)
     respx_mock.route().respond(json={"query": {"pages": [page]}})
 
-    [lead] = (await commons(wikimedia).tagged(["Q1"])).leads
+    [lead] = (await Commons(wikimedia).tagged(["Q1"])).leads
 
     assert lead == Lead(
         "M7",
@@ -73,7 +69,7 @@ async def test_tagged_files_come_in_order_a_page_at_a_time(wikimedia, respx_mock
     pages = [file(3, extmetadata=[]), {"pageid": 2, "index": 2}, file(1)]
     route = respx_mock.route().respond(json={"continue": {"gsroffset": 100}, "query": {"pages": pages}})
 
-    page = await commons(wikimedia).tagged(["Q1", "Q2"], 50)
+    page = await Commons(wikimedia).tagged(["Q1", "Q2"], 50)
 
     assert ([lead.id for lead in page.leads], page.next_offset) == (["M1", "M3"], 100)
     params = route.calls.last.request.url.params
@@ -82,9 +78,9 @@ async def test_tagged_files_come_in_order_a_page_at_a_time(wikimedia, respx_mock
 
 
 async def test_what_is_not_an_id_is_never_sent(wikimedia):
-    assert await commons(wikimedia).tagged(["Q1", "rek:abc"]) == LeadPage((), None)
-    assert await commons(wikimedia).depicts(["M1|M2"]) == {}
-    assert await wikidata(wikimedia).people(["name:ada"]) == {}
+    assert await Commons(wikimedia).tagged(["Q1", "rek:abc"]) == LeadPage((), None)
+    assert await Commons(wikimedia).depicts(["M1|M2"]) == {}
+    assert await Wikidata(wikimedia).people(["name:ada"]) == {}
 
 
 async def test_tags_leave_out_deprecated_and_unknown_values(wikimedia, respx_mock):
@@ -93,7 +89,7 @@ async def test_tags_leave_out_deprecated_and_unknown_values(wikimedia, respx_moc
     entities = {"M1": {"statements": {"P180": tags}}, "M2": {"statements": []}, "M3": {"missing": ""}}
     respx_mock.route().respond(json={"entities": entities})
 
-    assert await commons(wikimedia).depicts(["M1", "M2", "M3"]) == {"M1": ("Q1",), "M2": (), "M3": ()}
+    assert await Commons(wikimedia).depicts(["M1", "M2", "M3"]) == {"M1": ("Q1",), "M2": (), "M3": ()}
 
 
 async def test_the_directory_gives_people_by_the_id_asked_for(wikimedia, respx_mock):
@@ -101,12 +97,12 @@ async def test_the_directory_gives_people_by_the_id_asked_for(wikimedia, respx_m
     fake.add("Q1", "Ada Example", language="mul", aliases=["Ada Ex"], imdb="nm9000001", sitelinks=3)
     fake.add("Q2", "red carpet", kind="Q999")
     fake.merged["Q9"] = "Q1"
-    respx_mock.get("https://wikidata.example/w/api.php").mock(side_effect=fake)
+    respx_mock.get("https://www.wikidata.org/w/api.php").mock(side_effect=fake)
 
     ada = Person(
         "Ada Example", "Q1", imdb_id="nm9000001", aliases=("Ada Ex",), description="singer", sitelinks=3
     )
-    assert await wikidata(wikimedia).people(["Q9", "Q2", "Q404"]) == {"Q9": ada}
+    assert await Wikidata(wikimedia).people(["Q9", "Q2", "Q404"]) == {"Q9": ada}
 
 
 async def test_a_person_with_no_label_is_named_by_their_article(wikimedia, respx_mock):
@@ -114,7 +110,7 @@ async def test_a_person_with_no_label_is_named_by_their_article(wikimedia, respx
     fake.add("Q1", "Ada", language="fr", articles={"frwiki": "Ada Exemple (chanteuse)"})
     respx_mock.route().mock(side_effect=fake)
 
-    assert (await wikidata(wikimedia).people(["Q1"]))["Q1"].name == "Ada Exemple"
+    assert (await Wikidata(wikimedia).people(["Q1"]))["Q1"].name == "Ada Exemple"
 
 
 async def test_one_unknown_id_does_not_lose_the_batch(wikimedia, respx_mock):
@@ -124,17 +120,17 @@ async def test_one_unknown_id_does_not_lose_the_batch(wikimedia, respx_mock):
     respx_mock.get(url__regex="Q404").respond(json=refusal)
     respx_mock.get().mock(side_effect=fake)
 
-    assert list(await wikidata(wikimedia).people(["Q404", "Q1"])) == ["Q1"]
-    assert await wikidata(wikimedia).people(["Q404"]) == {}
+    assert list(await Wikidata(wikimedia).people(["Q404", "Q1"])) == ["Q1"]
+    assert await Wikidata(wikimedia).people(["Q404"]) == {}
 
 
 @pytest.mark.parametrize(
     "ask",
     [
-        lambda wikimedia: commons(wikimedia).tagged(["Q1"]),
-        lambda wikimedia: commons(wikimedia).depicts(["M1"]),
-        lambda wikimedia: wikidata(wikimedia).search("Ada"),
-        lambda wikimedia: wikidata(wikimedia).people(["Q1"]),
+        lambda wikimedia: Commons(wikimedia).tagged(["Q1"]),
+        lambda wikimedia: Commons(wikimedia).depicts(["M1"]),
+        lambda wikimedia: Wikidata(wikimedia).search("Ada"),
+        lambda wikimedia: Wikidata(wikimedia).people(["Q1"]),
     ],
 )
 @pytest.mark.parametrize(
@@ -168,7 +164,7 @@ async def test_a_429_with_no_wait_asks_for_five_seconds(wikimedia, respx_mock):
     respx_mock.route().respond(429)
 
     with pytest.raises(ServiceError) as caught:
-        await wikidata(wikimedia).search("Ada")
+        await Wikidata(wikimedia).search("Ada")
 
     assert caught.value.retry_after == 5
 
@@ -177,9 +173,9 @@ async def test_a_429_from_commons_keeps_wikidata_quiet_too(wikimedia, respx_mock
     route = respx_mock.route().respond(429, headers={"Retry-After": "120"})
 
     with pytest.raises(ServiceError):
-        await commons(wikimedia).tagged(["Q1"])
+        await Commons(wikimedia).tagged(["Q1"])
     with pytest.raises(ServiceError, match="Wikidata asked us to slow down"):
-        await wikidata(wikimedia).search("Ada")
+        await Wikidata(wikimedia).search("Ada")
 
     assert route.call_count == 1
     assert wikimedia.busy
@@ -201,6 +197,6 @@ async def test_requests_go_one_at_a_time_through_the_shared_pace(client, respx_m
     respx_mock.route().mock(side_effect=answer)
     wikimedia = Wikimedia(client, contact=None, per_minute=10, shared_pace=SharedPace())
 
-    await asyncio.gather(commons(wikimedia).tagged(["Q1"]), wikidata(wikimedia).search("Ada"))
+    await asyncio.gather(Commons(wikimedia).tagged(["Q1"]), Wikidata(wikimedia).search("Ada"))
 
     assert steps == ["pace", "start", "end"] * 2
