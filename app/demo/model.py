@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from app.demo.darkroom import identify
+from app.demo.readings import annotate, is_annotation
 from app.errors import ServiceError
 from app.llm import Media, Prompt, Reply
 
@@ -34,6 +35,8 @@ class DemoModel:
 def _answer(prompt: Prompt) -> dict[str, Any]:
     if '"single_scene"' in json.dumps(dict(prompt.schema)):
         return _check_scenes(prompt)
+    if is_annotation(prompt):
+        return annotate(prompt)
     raise ServiceError(DemoModel.name, "unscripted", "The demo's model has no script for that question.")
 
 
