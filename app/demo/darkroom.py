@@ -9,14 +9,14 @@ from app.demo.art.stamp import read_stamp
 from app.errors import PhotoSkipped
 from app.evidence.fingerprint import Fingerprint
 from app.photos.decode import decode
-from app.photos.prepare import _fingerprint as fingerprint
+from app.photos.prepare import fingerprint_of
 
 
 @lru_cache(maxsize=len(ALBUM))
 def _develop(number: int) -> tuple[bytes, Fingerprint]:
     image, jpeg = draw_scene(ALBUM[number]), io.BytesIO()
     image.save(jpeg, "JPEG", quality=92, subsampling=0)
-    return jpeg.getvalue(), fingerprint(image)
+    return jpeg.getvalue(), fingerprint_of(image)
 
 
 def original(scene: Scene) -> bytes:
@@ -38,6 +38,6 @@ def identify(picture: bytes) -> Scene | None:
     except PhotoSkipped:
         return None
     number = read_stamp(image)
-    if number < len(ALBUM) and fingerprint(image).matches(_develop(number)[1]):
+    if number < len(ALBUM) and fingerprint_of(image).matches(_develop(number)[1]):
         return ALBUM[number]
     return None
