@@ -1,0 +1,117 @@
+"""The job that annotates one asset."""
+
+import asyncio
+from dataclasses import dataclass
+
+from app.annotations.assets import Asset, Medium
+from app.annotations.engine import Engine, require_vision
+from app.annotations.media import shrink
+from app.annotations.pages import page_text
+from app.errors import BadInput, PhotoSkipped, ServiceError
+from app.evidence.photos import Photo
+from app.jobs import Ending, Run
+from app.llm import LanguageModel
+from app.photos.download import Downloader
+from app.planner.answers import InvalidAnswer
+from app.retries import ATTEMPTS
+from app.search.ports import Pictures
+from app.service.annotations.views import MediumView, RunRequest, RunResult
+from app.store import Status, Store
+from app.store.annotations import AnnotationShelf
+
+# In bytes, so that a run can be priced before any page is fetched.
+MOST_BYTES_A_PAGE = 16_000
+
+
+@dataclass(frozen=True)
+class _Gathered:
+    asset: Asset
+    media: tuple[MediumView, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Annotator:
+    """A job handler. It is given no recogniser and no memory, so it cannot make a sighting or an edge."""
+
+    def __init__(
+        self, store: Store, model: LanguageModel | None, pictures: Pictures, downloader: Downloader
+    ) -> None:
+        self._evidence = store.evidence
+        self._shelf = AnnotationShelf(store.documents)
+        self._model = model
+        self._pictures = pictures
+        self._downloader = downloader
+
+    async def __call__(self, run: Run) -> Ending:
+        if paid_for := await self._shelf.answer(run.job):
+            return Ending(Status.DONE, RunResult.model_validate(paid_for))
+        model = require_vision(self._model)
+        request = RunRequest.model_validate(run.job.request)
+        engine = await asyncio.to_thread(Engine, request.definition, request.options)
+        gathered = await self._gather(request, run.job.owner)
+        reply = await run.wallet.ask(model, engine.prompt(gathered.asset), attempts=ATTEMPTS)
+        try:
+            reading = await asyncio.to_thread(engine.read, reply, gathered.asset)
+        except InvalidAnswer as error:
+            raise _unusable(model, str(error)) from None
+        if not reading.annotations:
+            causes = ", ".join(f"{n} {cause.replace('_', ' ')}" for cause, n in reading.skipped if n)
+            raise _unusable(model, f"no part of it fits the schema and the asset ({causes or 'it is empty'})")
+        result = RunResult(
+            **dict(reading),
+            document_uuid=gathered.asset.uuid,
+            text=gathered.asset.text,
+            media=gathered.media,
+            notes=gathered.notes,
+            model=model.name,
+        )
+        await self._shelf.keep_answer(run.job, result)
+        return Ending(Status.DONE, result)
+
+    async def _gather(self, request: RunRequest, owner: str) -> _Gathered:
+        if request.asset.upload_id:
+            upload, asset = await self._shelf.upload(owner, request.asset.upload_id)
+            files = (
+                MediumView(uuid=f.uuid, kind=f.kind, name=f.name, seconds=f.seconds) for f in upload.files
+            )
+            return _Gathered(asset, tuple(files))
+        if request.asset.text:
+            return _Gathered(Asset(request.asset.text))
+        stored = await self._evidence.photos(request.photo_ids, owner)
+        if len(stored) < len(request.photo_ids):
+            raise BadInput("photo_gone", "A photo of this chain is no longer stored.")
+        photos = [stored[photo_id] for photo_id in request.photo_ids]
+        parts = await asyncio.gather(*map(self._source, photos))
+        asset = Asset(
+            text="\n\n".join(part.asset.text for part in parts),
+            media=tuple(medium for part in parts for medium in part.asset.media),
+            names=tuple({sighting.person.name for photo in photos for sighting in photo.sightings}),
+        )
+        media = tuple(medium for part in parts for medium in part.media)
+        return _Gathered(asset, media, tuple(note for part in parts for note in part.notes))
+
+    async def _source(self, photo: Photo) -> _Gathered:
+        """One photo and its page. Either may have gone since the search, and the other is still of use."""
+        title, notes = photo.listing.title, []
+        try:
+            page = await page_text(self._downloader, photo.listing.page_url)
+        except PhotoSkipped as error:
+            page = ""
+            notes.append(f"The page for {title!r} could not be read, so only its title was. {error.message}")
+        whole = (page if page.startswith(title) else f"{title}\n{page}").strip().encode(errors="replace")
+        if len(whole) > MOST_BYTES_A_PAGE:
+            notes.append(f"Only the start of the page for {title!r} was read.")
+        text = whole[:MOST_BYTES_A_PAGE].decode(errors="ignore")
+        try:
+            jpeg = await asyncio.to_thread(shrink, await self._pictures.load(photo))
+        except PhotoSkipped as error:
+            return _Gathered(
+                Asset(text), notes=(*notes, f"The picture for {title!r} was left out. {error.message}")
+            )
+        view = MediumView(uuid=photo.id, kind="image", name=title, photo_id=photo.id)
+        return _Gathered(Asset(text, (Medium("image", jpeg, "image/jpeg", photo.id),)), (view,), tuple(notes))
+
+
+def _unusable(model: LanguageModel, why: str) -> ServiceError:
+    message = f"The model's answer could not be used: {why}."
+    return ServiceError(model.name, "invalid_answer", message, remedy="Run it again.", retryable=True)

@@ -1,0 +1,105 @@
+"""What callers send to annotate something, and what they get back."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, StringConstraints, model_validator
+
+from app.annotations.assets import MediumKind
+from app.annotations.results import Reading
+from app.annotations.schemas import AnnotationSchema, RunOptions
+from app.search.budget import Spent
+from app.search.results import Failure
+from app.shapes import Shape
+
+LONGEST_TEXT = 100_000
+NOTICE = (
+    "This is a model's reading. It may be wrong, it is not evidence, and it says nothing of who is pictured."
+)
+
+Id = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
+
+
+class SchemaView(AnnotationSchema):
+    id: str
+    built_in: bool
+
+
+class AssetName(Shape):
+    """Exactly one of `text`, `uploadId` and `searchId`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    text: Annotated[str, StringConstraints(pattern=r"\S", max_length=LONGEST_TEXT)] | None = None
+    upload_id: Id | None = None
+    search_id: Id | None = None
+    """A found search: its chain's photos and their source pages."""
+    hop_id: Id | None = None
+    """With `searchId`, only this hop."""
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if sum(part is not None for part in (self.text, self.upload_id, self.search_id)) != 1:
+            raise ValueError("give exactly one of text, uploadId and searchId")
+        if self.hop_id and not self.search_id:
+            raise ValueError("hopId needs searchId")
+        return self
+
+
+class NewRun(Shape):
+    model_config = ConfigDict(extra="forbid")
+
+    schema_id: Id
+    """`context`, `provenance`, or the id of a saved schema."""
+    asset: AssetName
+    options: RunOptions = RunOptions()
+
+
+class RunRequest(NewRun):
+    """What the job holds. Changing or deleting the saved schema does not affect it."""
+
+    definition: AnnotationSchema
+    photo_ids: tuple[str, ...] = ()
+
+
+class Quote(Shape):
+    most_usd_per_call: float
+    """An upper bound, at list prices. A run makes one call, and a second only if the first answer is lost."""
+    most_usd: float
+    demo: bool
+
+
+class MediumView(Shape):
+    uuid: str
+    kind: MediumKind
+    name: str
+    """The file's name, or the photo's title."""
+    photo_id: str | None = None
+    seconds: float | None = None
+
+
+class RunResult(Reading):
+    document_uuid: str
+    text: str
+    """The document as the model read it. A span's offsets count its Unicode code points."""
+    media: tuple[MediumView, ...]
+    notes: tuple[str, ...]
+    """What was left out of the asset, and why."""
+    model: str
+    notice: str = NOTICE
+
+
+class RunView(Shape):
+    id: str
+    status: Literal["queued", "running", "done", "failed", "cancelled"]
+    schema_id: str
+    schema_name: str
+    asset: AssetName
+    options: RunOptions
+    result: RunResult | None
+    """Set when the status is `done`. Null in a list of runs."""
+    error: Failure | None
+    spent: Spent
+    demo: bool
+    created_at: datetime
+    ended_at: datetime | None
