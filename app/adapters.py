@@ -25,7 +25,7 @@ from app.search.budget import Pace
 from app.search.ports import Catalogue, ImageSource, Recogniser
 from app.settings import Settings, SourceName
 
-SharedPace = Callable[[str, float, float], Pace]
+SharedPace = Callable[[str, float, float], Pace | None]
 """Makes a pace that holds across processes, from a service's name, a number of calls and their seconds."""
 
 # httpx's pool does work in proportion to its idle connections on every request.
@@ -56,7 +56,9 @@ class Adapters:
 
 
 @asynccontextmanager
-async def open_adapters(settings: Settings, shared_pace: SharedPace | None = None) -> AsyncIterator[Adapters]:
+async def open_adapters(
+    settings: Settings, shared_pace: SharedPace = lambda *_: None
+) -> AsyncIterator[Adapters]:
     """Calls nothing. Without `shared_pace`, this process paces itself alone."""
     async with AsyncExitStack() as stack:
         client = await stack.enter_async_context(httpx.AsyncClient(limits=_POOL))
@@ -66,7 +68,7 @@ async def open_adapters(settings: Settings, shared_pace: SharedPace | None = Non
             client,
             contact=settings.contact,
             per_minute=settings.wikimedia_pace,
-            shared_pace=shared_pace("wikimedia", settings.wikimedia_pace, 60) if shared_pace else None,
+            shared_pace=shared_pace("wikimedia", settings.wikimedia_pace, 60),
         )
         commons = Commons(wikimedia, url=settings.commons_url)
         scouts = Scouts(commons, Wikidata(wikimedia, url=settings.wikidata_url), downloader)
@@ -75,7 +77,7 @@ async def open_adapters(settings: Settings, shared_pace: SharedPace | None = Non
             return
 
         rate = settings.rekognition_per_second
-        pace = shared_pace(Rekognition.name, rate, 1) if shared_pace else LocalPace(rate, 1)
+        pace = shared_pace(Rekognition.name, rate, 1) or LocalPace(rate, 1)
         rekognition = Rekognition(AwsAccess(region=settings.aws_region), pace)
         stack.push_async_callback(rekognition.aclose)
         gemini = _gemini(settings, client)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.doctor import doctor
+from app.cli.find import find
 from app.cli.screen import screen
 from app.cli.serve import serve
 from app.cli.terminal import ExitCode, complain
@@ -19,7 +20,10 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+cli.command()(serve)
+cli.command()(find)
 cli.command()(doctor)
+cli.command()(screen)
 
 
 def _show_version(asked: bool) -> None:

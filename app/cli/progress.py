@@ -18,8 +18,8 @@ class Progress:
 
     def __init__(self, search: SearchView) -> None:
         self._demo = search.demo
-        waiting = "Waiting for a worker. Is `sameframe worker` running, if the database is PostgreSQL?"
-        self._meter = Spinner("dots", plain(waiting if search.status == "queued" else "Starting", "dim"))
+        self._meter = Spinner("dots", plain("Queued", "dim"))
+        self._tally = plain("Searching", "dim")
         self._live = Live(self._meter, console=err, transient=True, redirect_stdout=False)
 
     def __enter__(self) -> Self:
@@ -32,6 +32,7 @@ class Progress:
 
     def show(self, name: str, data: str) -> None:
         if name == NarrationEvent.name:
+            self._meter.text = self._tally
             err.print(plain(NarrationEvent.model_validate_json(data).text))
         elif name == QueryEvent.name:
             query = QueryEvent.model_validate_json(data)
@@ -41,7 +42,7 @@ class Progress:
         elif name == BudgetEvent.name:
             meter = BudgetEvent.model_validate_json(data)
             spent, most = meter.spent, meter.budgets
-            self._meter.text = plain(
+            self._meter.text = self._tally = plain(
                 f"queries {spent.search_calls}/{most.search_calls}  "
                 f"recognitions {spent.rekognition_calls}/{most.rekognition_calls}  "
                 f"model calls {spent.llm_calls}/{most.llm_calls}  {_money(spent, self._demo)}",

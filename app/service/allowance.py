@@ -2,8 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from cachetools import TTLCache
 
@@ -38,16 +37,9 @@ class Allowance:
         uses.append(self._clock())
         self._uses[client] = uses
 
-    @contextmanager
-    def taken(self, client: str) -> Iterator[None]:
-        """Take a use first, so that racing requests cannot share it, and give it back if the block fails."""
-        self.take(client)
-        try:
-            yield
-        except Exception:
-            if uses := self._recent(client):
-                uses.pop()
-            raise
+    def give_back(self, client: str) -> None:
+        if uses := self._recent(client):
+            uses.pop()
 
     def _recent(self, client: str) -> deque[float]:
         uses = self._uses.get(client) or deque()

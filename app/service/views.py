@@ -1,7 +1,7 @@
 """What callers send to start a search, and the search that they get back."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import ConfigDict, Field
 
@@ -15,6 +15,7 @@ DEMO_NOTICE = "This is a demo: the people, photos and scores are invented, and n
 
 SearchEnding = Literal["found", "not_found", "failed", "cancelled"]
 SearchStatus = Literal["queued", "running", SearchEnding]
+SEARCH_ENDINGS: tuple[SearchEnding, ...] = get_args(SearchEnding)
 
 
 class NewSearch(Shape):
@@ -47,6 +48,8 @@ class SearchView(Shape):
     chain: ChainView | None = None
     """Set if, and only if, the status is `found`."""
     alternatives: tuple[ChainView, ...] = ()
+    rejected_photo_ids: tuple[str, ...] = ()
+    """Photos in these chains that have since been taken out of the evidence."""
     summary: str | None = None
     disclaimer: str = DISCLAIMER
     reach: tuple[Reach, ...] = ()
@@ -68,11 +71,11 @@ class SearchView(Shape):
 
     @property
     def ended(self) -> bool:
-        return self.status not in ("queued", "running")
+        return self.status in SEARCH_ENDINGS
 
 
 class History(Shape):
     searches: tuple[SearchView, ...]
     """Newest first."""
-    next: str | None
+    next: datetime | None
     """Pass it as `before` for the next page. Null on the last."""

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Header, Request
 
 from app.service.callers import Caller
 from app.wiring import Product
@@ -21,3 +21,11 @@ async def _caller(request: Request) -> Caller:
 ProductDep = Annotated[Product, Depends(_product)]
 CallerDep = Annotated[Caller, Depends(_caller)]
 """Anyone, the reader of a shared link included. The services check what the caller may do."""
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        max_length=255,
+        description="A random string. Repeating the request with it gives the first job again, at no cost.",
+    ),
+]

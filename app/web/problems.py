@@ -19,12 +19,13 @@ from app.errors import (
     UnresolvedName,
 )
 from app.search.results import PersonView
+from app.service.mistakes import FieldError, InvalidInput, invalid_input
 from app.service.refusals import Busy, Conflict, Forbidden, SignInNeeded, TooMany, TryLater
 from app.shapes import Shape
+from app.store import DatabaseUnavailable
 
 MEDIA_TYPE = "application/problem+json"
 
-_MOST_FIELD_ERRORS = 10
 # The first match wins, so a subclass comes before its base.
 _STATUSES: tuple[tuple[type[SameframeError], int], ...] = (
     (NotFound, 404),
@@ -36,14 +37,9 @@ _STATUSES: tuple[tuple[type[SameframeError], int], ...] = (
     (TooMany, 429),
     (Busy, 503),
     (DailyCapReached, 503),
+    (DatabaseUnavailable, 503),
     (ServiceError, 502),
 )
-
-
-class FieldError(Shape):
-    field: str
-    """Such as `options.hopLimit`."""
-    message: str
 
 
 class Problem(Shape):
@@ -83,6 +79,8 @@ def problem_of(error: SameframeError) -> Problem:
     members: dict[str, Any] = {}
     if isinstance(error, UnresolvedName):
         members = {"typed": error.typed, "choices": tuple(map(PersonView.of, error.choices))}
+    elif isinstance(error, InvalidInput):
+        members = {"errors": error.errors}
     elif isinstance(error, ServiceError):
         members = {"service": error.service, "remedy": error.remedy}
     return problem(status, error.code, error.message, **members)
@@ -114,16 +112,7 @@ def answer_errors_with_problems(app: FastAPI) -> None:
         if isinstance(error.body, bytes):
             detail = "Send the body as JSON, with `Content-Type: application/json`."
             return reply_with(problem(415, "not_json", detail))
-        errors = tuple(map(_field_error, error.errors()[:_MOST_FIELD_ERRORS]))
-        detail = " ".join(f"{each.field}: {each.message}" for each in errors)
-        return reply_with(problem(422, "invalid_input", detail, errors=errors))
-
-
-def _field_error(error: Mapping[str, Any]) -> FieldError:
-    place, *path = error["loc"]
-    message = str(error["msg"]).removeprefix("Value error, ")
-    if error["type"] == "string_too_short" and error["ctx"]["min_length"] == 1:
-        message = "It must not be empty"
-    elif error["type"] == "extra_forbidden":
-        message = "There is no such field"
-    return FieldError(field=".".join(map(str, path))[:100] or place, message=f"{message.rstrip('.')}.")
+        # The first step of a location only says whether it is in the body, the query or a header.
+        return refusal(
+            invalid_input({**each, "loc": each["loc"][1:] or each["loc"]} for each in error.errors())
+        )

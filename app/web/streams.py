@@ -1,11 +1,11 @@
 """Requests that stay open: event streams and `?wait`."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import aclosing, contextmanager, nullcontext, suppress
 from typing import Annotated
 
-from fastapi import Depends, Header, Request
+from fastapi import Depends, Header, Query, Request, Response
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from sse_starlette.sse import SendTimeoutError
 from starlette.types import Receive, Scope, Send
@@ -13,7 +13,9 @@ from starlette.types import Receive, Scope, Send
 from app.metrics import Metrics
 from app.service.callers import Caller
 from app.service.refusals import Busy, TooMany
+from app.store import StoredEvent
 
+LONGEST_WAIT_SECONDS = 300
 PING_SECONDS = 15
 STALLED_SECONDS = 60
 _RETRY_SECONDS = 5
@@ -57,8 +59,20 @@ async def _hold_a_place(request: Request) -> AsyncIterator[None]:
         yield
 
 
+async def _wait(
+    request: Request,
+    wait: Annotated[
+        float,
+        Query(ge=0, le=LONGEST_WAIT_SECONDS, description="Hold until it ends, for up to these seconds."),
+    ] = 0,
+) -> AsyncIterator[float]:
+    with request.app.state.open_requests.place_for(request.state.caller) if wait else nullcontext():
+        yield wait
+
+
 STAYS_OPEN = Depends(_hold_a_place)
-"""For the `dependencies` of a route that streams or waits."""
+"""For the `dependencies` of a route that streams."""
+Wait = Annotated[float, Depends(_wait)]
 
 
 class EventStream(EventSourceResponse):
@@ -70,6 +84,19 @@ class EventStream(EventSourceResponse):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         with suppress(SendTimeoutError):
             await super().__call__(scope, receive, send)
+
+
+def stream_of(events: AsyncGenerator[StoredEvent] | None) -> Response:
+    """A job's events. With none left, 204 tells a browser to stop reconnecting."""
+    if events is None:
+        return Response(status_code=204)
+
+    async def frames() -> AsyncIterator[bytes]:
+        async with aclosing(events):
+            async for event in events:
+                yield frame(event.name, event.json, event.seq)
+
+    return EventStream(frames())
 
 
 def frame(name: str, data: str, seq: int | None = None) -> bytes:

@@ -1,0 +1,196 @@
+"""The way in for every kind of job: who may start one and when, and who may read, stop or delete it."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import aclosing, contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from app.errors import BadInput, DailyCapReached, NotFound
+from app.jobs import Runner
+from app.metrics import Metrics
+from app.search.budget import Budgets
+from app.service.allowance import Allowance
+from app.service.callers import Caller
+from app.service.refusals import Busy, Conflict, TryLater
+from app.shapes import Shape
+from app.store import Job, QueueFull, Status, Store, StoredEvent
+from app.store.retention import DAY
+
+_CHEAPEST_CALL_USD = 0.001
+_RETRY_SECONDS = 10
+_ENDINGS = frozenset(status.value for status in Status if status.ended)
+
+
+class Jobs:
+    def __init__(
+        self,
+        store: Store,
+        runner: Runner,
+        metrics: Metrics,
+        *,
+        per_hour: int,
+        most_queued: int,
+        max_budgets: Budgets,
+    ) -> None:
+        self._store = store
+        self._runner = runner
+        self._metrics = metrics
+        self._allowance = Allowance(per_hour, 3600, "searches and other jobs an hour")
+        self._most_queued = most_queued
+        self._max_budgets = max_budgets
+        self._stopping = asyncio.Event()
+
+    def allowed(self, budgets: Budgets) -> Budgets:
+        """Lower a default that is over this server's ceiling. Raises BadInput if it was asked for."""
+        lowered = {}
+        for (name, calls), field in zip(budgets, Budgets.model_fields.values(), strict=True):
+            ceiling = getattr(self._max_budgets, name)
+            if calls > ceiling and name in budgets.model_fields_set:
+                raise BadInput("budget_too_large", f"budgets.{field.alias} may be at most {ceiling} here.")
+            lowered[name] = min(calls, ceiling)
+        return Budgets(**lowered)
+
+    async def repeated(self, caller: Caller, idempotency_key: str | None, asked: str) -> Job | None:
+        """The job that this key started. Raises Conflict if something else was `asked` that time."""
+        caller.require_entry()
+        if not idempotency_key:
+            return None
+        with self._refusals():
+            return await self._store.jobs.by_key(caller.owner, idempotency_key, _digest(asked))
+
+    async def check(self, caller: Caller) -> None:
+        """Raise what `submit` would raise for the caller's limit or the day's cap, ahead of costly work."""
+        caller.require_entry()
+        cap = self._store.spending.daily_cap_usd
+        with self._refusals():
+            self._allowance.check(caller.client)
+            if cap is not None and round(cap - await self._store.spending.today(), 6) < _CHEAPEST_CALL_USD:
+                reached = DailyCapReached(cap)
+                until_midnight = DAY - datetime.now(UTC).timestamp() % DAY
+                raise Busy(reached.code, f"{reached.message} {reached.remedy}", until_midnight)
+
+    async def submit(
+        self,
+        caller: Caller,
+        kind: str,
+        request: Shape,
+        budgets: Budgets,
+        *,
+        parent_id: str | None = None,
+        idempotency_key: str | None = None,
+        asked: str | None = None,
+    ) -> Job:
+        """Admit and queue a job. Raises a Refusal, or BadInput for budgets over the ceiling.
+
+        `asked` is what a repeat of the idempotency key must match, if that is not `request` itself.
+        """
+        asked = asked or f"{kind} {parent_id} {request.model_dump_json()}"
+        if job := await self.repeated(caller, idempotency_key, asked):
+            return job
+        budgets = self.allowed(budgets)
+        await self.check(caller)
+        new = False
+        with self._refusals():
+            self._allowance.take(caller.client)
+            try:
+                job, new = await self._store.jobs.create(
+                    kind,
+                    caller.owner,
+                    request,
+                    budgets,
+                    parent_id=parent_id,
+                    idempotency_key=idempotency_key or None,
+                    request_digest=_digest(asked),
+                    most_queued=self._most_queued,
+                )
+            finally:
+                if not new:
+                    self._allowance.give_back(caller.client)
+        await self._runner.submit(job.id)
+        return job
+
+    async def get(self, kind: str, job_id: str) -> Job:
+        """Whoever has the id may read the job."""
+        job = await self._store.jobs.get(job_id)
+        if job is None or job.kind != kind:
+            raise NotFound(f"There is no such {kind}. It may have been deleted, or have expired.")
+        return job
+
+    async def controlled(self, caller: Caller, kind: str, job_id: str) -> Job:
+        """The job, if the caller started it or is the operator."""
+        caller.require_entry()
+        job = await self.get(kind, job_id)
+        caller.require_control(job.owner)
+        return job
+
+    async def wait(self, kind: str, job_id: str, seconds: float | None) -> Job:
+        """The job once it has ended, or as it stands after `seconds` or when the server stops."""
+        job = await self.get(kind, job_id)
+        if job.status.ended or seconds == 0:
+            return job
+        waits = (self._store.jobs.until_over(job_id), self._stopping.wait())
+        tasks = [asyncio.create_task(each) for each in waits]
+        try:
+            await asyncio.wait(tasks, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        return await self.get(kind, job_id)
+
+    async def events(
+        self, kind: str, job_id: str, after: int, view: Callable[[Job], Awaitable[Shape]]
+    ) -> AsyncGenerator[StoredEvent] | None:
+        """Replay and follow, with the job's `view` as the ending's data. None if the ending has been read."""
+        job = await self.get(kind, job_id)
+        if job.status.ended and after >= job.last_seq:
+            return None
+
+        async def follow() -> AsyncGenerator[StoredEvent]:
+            # An id from the future must not make the reader miss the ending.
+            async with aclosing(self._store.jobs.follow(job_id, min(after, job.last_seq))) as events:
+                async for event in events:
+                    if event.name not in _ENDINGS:
+                        yield event
+                    elif ended := await self._store.jobs.get(job_id):
+                        yield replace(event, json=(await view(ended)).model_dump_json())
+
+        return follow()
+
+    async def cancel(self, caller: Caller, kind: str, job_id: str) -> Job:
+        await self.controlled(caller, kind, job_id)
+        return await self._runner.cancel(job_id) or await self.get(kind, job_id)
+
+    async def delete(self, caller: Caller, kind: str, job_id: str) -> None:
+        await self.cancel(caller, kind, job_id)
+        await self._store.jobs.delete(job_id)
+
+    async def require_ready(self) -> None:
+        if not await self._store.db.ready():
+            raise Busy("not_ready", "The database does not answer.", _RETRY_SECONDS)
+
+    async def measure_queue(self) -> None:
+        self._metrics.queue_depth.set(await self._store.jobs.count(Status.QUEUED))
+
+    def stop_waiting(self) -> None:
+        """The server is stopping, so answer everyone who is held in `wait`."""
+        self._stopping.set()
+
+    @contextmanager
+    def _refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except QueueFull as full:
+            self._metrics.refusals.labels(full.code).inc()
+            raise Busy(full.code, full.message, _RETRY_SECONDS) from None
+        except TryLater as refusal:
+            self._metrics.refusals.labels(refusal.code).inc()
+            raise
+        except BadInput as reused:
+            raise Conflict(reused.code, reused.message) from None
+
+
+def _digest(asked: str) -> str:
+    return hashlib.sha256(asked.encode()).hexdigest()

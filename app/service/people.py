@@ -1,0 +1,167 @@
+"""Finding people by name, and browsing whom they have been seen with."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from app.errors import BadInput, NotFound, UnresolvedName
+from app.evidence.chains import DISCLAIMER, Edge
+from app.evidence.graph import Graph
+from app.evidence.names import fold
+from app.evidence.people import Person
+from app.evidence.photos import LOWEST_THRESHOLD
+from app.names import NameResolver
+from app.search.results import PersonView
+from app.service.allowance import Allowance
+from app.service.callers import Caller
+from app.shapes import Shape
+from app.store import Store
+
+MOST_GRAPH_PEOPLE = 150
+_EDGES_PER_PERSON = 4
+
+
+class GraphEdge(Shape):
+    from_id: str
+    to_id: str
+    confidence: float
+    photo_id: str
+    """Its best photo among those read."""
+    photo_count: int
+
+    @classmethod
+    def of(cls, edge: Edge) -> Self:
+        return cls(
+            from_id=edge.start.id,
+            to_id=edge.end.id,
+            confidence=edge.confidence,
+            photo_id=edge.proofs[0].photo.id,
+            photo_count=len(edge.proofs),
+        )
+
+
+class GraphView(Shape):
+    centre: PersonView
+    people: tuple[PersonView, ...]
+    """The centre first, then nearest first."""
+    edges: tuple[GraphEdge, ...]
+    truncated: bool
+    """The store may hold more than this."""
+    disclaimer: str = DISCLAIMER
+    demo: bool
+
+
+class People:
+    def __init__(self, names: NameResolver, store: Store, lookups: Allowance, *, demo: bool) -> None:
+        self._names = names
+        self._evidence = store.evidence
+        self._lookups = lookups
+        self._demo = demo
+
+    async def suggest(self, caller: Caller, text: str) -> list[Person]:
+        self._admit(caller)
+        people = await self._names.suggest(text)
+        forgotten = await self._evidence.forgotten(people)
+        return [person for person in people if person not in forgotten]
+
+    async def resolve(self, caller: Caller, typed: Sequence[str], *, as_typed: bool = False) -> list[Person]:
+        """One person for each name or id. Raises UnresolvedName, with choices, or other BadInput."""
+        self._admit(caller)
+        return await self._resolve(typed, as_typed)
+
+    async def ends(self, caller: Caller, a: str, b: str, *, as_typed: bool) -> tuple[Person, Person]:
+        """The two ends of a search. Only a failure counts as a look-up, since a search has its own limit."""
+        self._lookups.check(caller.client)
+        try:
+            require_two_names(a, b)
+            first, second = await self._resolve([a, b], as_typed)
+            require_two_people(first, second)
+        except BadInput:
+            self._lookups.take(caller.client)
+            raise
+        return first, second
+
+    async def to_avoid(self, caller: Caller, typed: Sequence[str], *, as_typed: bool) -> list[Person]:
+        """Only someone sighted can be in a chain, so a name that the store holds means those people."""
+        sighted = {text: await self._sighted(text) for text in typed}
+        unseen = [text for text, people in sighted.items() if not people]
+        resolved = await self.resolve(caller, unseen, as_typed=as_typed) if unseen else []
+        return [*(person for people in sighted.values() for person in people), *resolved]
+
+    async def graph(self, caller: Caller, person_id: str, limit: int = 40) -> GraphView:
+        self._admit(caller)
+        centre = await self._evidence.person(person_id)
+        if centre is None:
+            raise NotFound("Nobody with that id has been seen in a photo yet.")
+        most_edges = limit * _EDGES_PER_PERSON
+        photos = await self._evidence.neighbourhood(centre.id, caller.owner, limit=most_edges)
+        graph = Graph(LOWEST_THRESHOLD)
+        for photo in photos:
+            graph.put(photo)
+        reached = list(graph.depths(centre.id))
+        edges = _edges_among(graph, reached[:limit])
+        return GraphView(
+            centre=PersonView.of(centre),
+            people=tuple(PersonView.of(graph.people.get(key, centre)) for key in reached[:limit]),
+            edges=tuple(map(GraphEdge.of, edges[:most_edges])),
+            truncated=len(reached) > limit or len(edges) > most_edges or len(photos) == most_edges,
+            demo=self._demo,
+        )
+
+    def _admit(self, caller: Caller) -> None:
+        caller.require_entry()
+        self._lookups.take(caller.client)
+
+    async def _sighted(self, text: str) -> list[Person]:
+        person = await self._evidence.person(text)
+        return [person] if person else await self._evidence.people_named(text)
+
+    async def _resolve(self, typed: Sequence[str], as_typed: bool) -> list[Person]:
+        # Someone with no Wikidata id is known only to the store, by the id that results give them.
+        stored = {text: await self._evidence.person(text) for text in typed if text.startswith("rek:")}
+        rest = [text for text in typed if not stored.get(text)]
+        try:
+            resolved = iter(await self._names.resolve(rest, as_typed=as_typed))
+        except UnresolvedName as error:
+            raise await self._explained(error) from None
+        people = [stored.get(text) or next(resolved) for text in typed]
+        await self._evidence.refuse_forgotten(people)
+        return people
+
+    async def _explained(self, error: UnresolvedName) -> UnresolvedName:
+        forgotten = await self._evidence.forgotten(error.choices)
+        choices = [person for person in error.choices if person not in forgotten]
+        message = error.message
+        if self._demo and error.code == "unknown_name":
+            message = f"“{error.typed}” is not in the demo's invented cast. " + (
+                "Did you mean one of these?"
+                if choices
+                else "Real people get an unverified preview from `sameframe leads` or /api/leads."
+            )
+        return UnresolvedName(error.code, message, typed=error.typed, choices=choices)
+
+
+def _edges_among(graph: Graph, nearest_first: Sequence[str]) -> list[Edge]:
+    """Each person's edge towards the centre comes first, so that cutting the list strands nobody."""
+    joining: list[Edge] = []
+    others: list[Edge] = []
+    for place, person_id in enumerate(nearest_first):
+        back = [edge for nearer in nearest_first[:place] if (edge := graph.edge(nearer, person_id))]
+        joining += back[:1]
+        others += back[1:]
+    return joining + sorted(others, key=lambda edge: -edge.confidence)
+
+
+def require_two_names(a: str, b: str) -> None:
+    if fold(a) and fold(a) == fold(b):
+        raise BadInput("same_person", f"Both names are “{a}”. Name two different people.")
+
+
+def require_two_people(a: Person, b: Person) -> None:
+    if are_one(a, b):
+        raise BadInput("same_person", f"Both names mean {a.name}. Name two different people.")
+
+
+def are_one(a: Person, b: Person) -> bool:
+    """By id, unless one of them is only a name as typed."""
+    unresolved = a.id.startswith("name:") or b.id.startswith("name:")
+    return a.id == b.id or (unresolved and bool(a.names & b.names))

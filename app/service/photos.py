@@ -1,0 +1,95 @@
+"""Showing a stored photo's picture, and taking a wrong photo out of the evidence."""
+
+from collections.abc import Collection
+from functools import partial
+
+from app.errors import NotFound, PhotoSkipped
+from app.evidence.photos import Photo, Standing
+from app.search.ports import Pictures
+from app.search.results import PhotoView
+from app.service.allowance import Allowance
+from app.service.callers import Caller
+from app.service.renditions import Renditions
+from app.shapes import Shape
+from app.store import Store
+
+
+class Rejection(Shape):
+    photo_id: str
+    rejected: bool
+    """Whether the caller's searches now leave it out."""
+    for_everyone: bool
+    """The operator has rejected it. Only the operator can undo that."""
+
+
+class PendingRejection(Shape):
+    photo: PhotoView
+    rejections: int
+    """How many visitors and token holders have rejected it."""
+
+
+class Photos:
+    def __init__(self, store: Store, pictures: Pictures, renditions: Renditions, lookups: Allowance) -> None:
+        self._evidence = store.evidence
+        self._pictures = pictures
+        self._renditions = renditions
+        self._lookups = lookups
+
+    async def picture(self, photo_id: str, width: int | None = None) -> bytes:
+        """A JPEG, for whoever has the id. Raises NotFound, or PhotoSkipped if it has changed or gone."""
+        load = partial(self._pictures.load, await self._shown(photo_id))
+        return await (self._renditions.resized(photo_id, load, width) if width else load())
+
+    async def face(self, photo_id: str, person_id: str) -> bytes:
+        photo = await self._shown(photo_id)
+        # An old result may name someone by an id that has since been merged into another.
+        known = await self._evidence.person(person_id)
+        faces = [face for face in photo.sightings if face.person.id in (person_id, known and known.id)]
+        if not faces:
+            raise NotFound("That person was not recognised in this photo.")
+        box = max(faces, key=lambda face: face.confidence).box
+        return await self._renditions.face(photo_id, partial(self._pictures.load, photo), box)
+
+    async def reject(self, caller: Caller, photo_id: str) -> Rejection:
+        await self._evidence.reject(photo_id, self._reach_of(caller))
+        return await self._rejection(caller, photo_id)
+
+    async def restore(self, caller: Caller, photo_id: str) -> Rejection:
+        """The operator's word also dismisses everyone else's rejections of the photo."""
+        await self._evidence.restore(photo_id, self._reach_of(caller))
+        return await self._rejection(caller, photo_id)
+
+    async def pending(self, caller: Caller) -> list[PendingRejection]:
+        caller.require_operator()
+        reports = await self._evidence.pending_rejections()
+        return [PendingRejection(photo=PhotoView.of(r.photo), rejections=r.owners) for r in reports]
+
+    async def rejected(self, caller: Caller, photo_ids: Collection[str]) -> set[str]:
+        return await self.rejected_for(caller.owner, photo_ids)
+
+    async def rejected_for(self, owner: str | None, photo_ids: Collection[str]) -> set[str]:
+        """Those that this owner or the operator has rejected."""
+        photos = await self._evidence.photos(list(photo_ids), owner) if photo_ids else {}
+        return {key for key, photo in photos.items() if photo.standing is Standing.REJECTED}
+
+    def _reach_of(self, caller: Caller) -> str | None:
+        caller.require_entry()
+        if caller.is_operator:
+            return None
+        self._lookups.take(caller.client)
+        return caller.owner
+
+    async def _rejection(self, caller: Caller, photo_id: str) -> Rejection:
+        return Rejection(
+            photo_id=photo_id,
+            rejected=bool(await self.rejected(caller, [photo_id])),
+            for_everyone=bool(await self.rejected_for(None, [photo_id])),
+        )
+
+    async def _shown(self, photo_id: str) -> Photo:
+        photo = await self._evidence.photo(photo_id)
+        if photo is None:
+            raise NotFound("There is no such photo.")
+        if photo.standing is Standing.WITHHELD:
+            raise PhotoSkipped("gone", "The picture has been withdrawn.")
+        return photo

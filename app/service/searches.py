@@ -1,0 +1,165 @@
+"""Starting, following and revisiting searches."""
+
+from collections.abc import AsyncGenerator, Sequence
+from datetime import datetime
+
+from app.errors import BadInput
+from app.evidence.people import Person
+from app.search.request import MOST_AVOIDED, EarlierChain, Goal, SearchRequest
+from app.search.results import Answer, PersonView
+from app.service.callers import Caller
+from app.service.jobs import Jobs
+from app.service.people import People, are_one
+from app.service.photos import Photos
+from app.service.refusals import Conflict
+from app.service.views import DEMO_NOTICE, FollowUp, History, NewSearch, SearchView
+from app.store import Job, Store, StoredEvent
+from app.store.jobs import SEARCH
+
+
+class Searches:
+    def __init__(self, jobs: Jobs, people: People, photos: Photos, store: Store, *, demo: bool) -> None:
+        self._jobs = jobs
+        self._people = people
+        self._photos = photos
+        self._store = store
+        self._demo = demo
+
+    async def start(
+        self, caller: Caller, new: NewSearch, *, idempotency_key: str | None = None
+    ) -> SearchView:
+        """Raises BadInput or a Refusal before anything is spent."""
+        asked = new.model_dump_json()
+        if job := await self._jobs.repeated(caller, idempotency_key, asked):
+            return await self._view(caller, job)
+        options = new.options.model_copy(update={"budgets": self._jobs.allowed(new.options.budgets)})
+        await self._jobs.check(caller)
+        a, b = await self._people.ends(caller, new.person_a, new.person_b, as_typed=options.as_typed)
+        avoided = await self._avoided(caller, options.avoid, (a, b), as_typed=options.as_typed)
+        request = SearchRequest(person_a=a, person_b=b, options=options, avoided=avoided)
+        job = await self._jobs.submit(
+            caller, SEARCH, request, options.budgets, idempotency_key=idempotency_key, asked=asked
+        )
+        return await self._view(caller, job)
+
+    async def follow_up(
+        self, caller: Caller, search_id: str, follow: FollowUp, *, idempotency_key: str | None = None
+    ) -> SearchView:
+        """A new search that knows all that this one learned. Raises Conflict while this one runs."""
+        asked = f"{search_id} {follow.model_dump_json()}"
+        if job := await self._jobs.repeated(caller, idempotency_key, asked):
+            return await self._view(caller, job)
+        parent = await self._jobs.controlled(caller, SEARCH, search_id)
+        if not parent.status.ended:
+            raise Conflict("still_running", "The search is still running. Wait for it, or cancel it.")
+        before = SearchRequest.model_validate(parent.request)
+        goal, earlier = _next_goal(parent, before, follow.goal)
+        ends = (before.person_a, before.person_b)
+        await self._store.evidence.refuse_forgotten(ends)
+
+        avoid = tuple(dict.fromkeys((*before.options.avoid, *follow.avoid)))
+        if len(avoid) > MOST_AVOIDED:
+            raise BadInput("invalid_input", f"A search can avoid at most {MOST_AVOIDED} people.")
+        avoided = await self._avoided(caller, follow.avoid, ends, as_typed=before.options.as_typed)
+        budgets = self._jobs.allowed(follow.budgets or parent.budgets)
+        request = SearchRequest(
+            person_a=before.person_a,
+            person_b=before.person_b,
+            options=before.options.model_copy(update={"avoid": avoid, "budgets": budgets}),
+            avoided=tuple(dict.fromkeys((*before.avoided, *avoided))),
+            goal=goal,
+            earlier=earlier,
+        )
+        job = await self._jobs.submit(
+            caller,
+            SEARCH,
+            request,
+            budgets,
+            parent_id=parent.id,
+            idempotency_key=idempotency_key,
+            asked=asked,
+        )
+        return await self._view(caller, job)
+
+    async def get(self, caller: Caller, search_id: str) -> SearchView:
+        return await self._view(caller, await self._jobs.get(SEARCH, search_id))
+
+    async def wait(self, caller: Caller, search_id: str, seconds: float | None = None) -> SearchView:
+        """The search once it has ended, or as it stands after `seconds`."""
+        return await self._view(caller, await self._jobs.wait(SEARCH, search_id, seconds))
+
+    async def events(
+        self, caller: Caller, search_id: str, after: int = 0
+    ) -> AsyncGenerator[StoredEvent] | None:
+        """Replay and follow up to the ending, which carries the search. None if that has been read."""
+        return await self._jobs.events(SEARCH, search_id, after, lambda job: self._view(caller, job))
+
+    async def past_events(self, caller: Caller, search_id: str) -> Sequence[StoredEvent]:
+        """Those stored so far. The ending's data is empty."""
+        return await self._store.jobs.events((await self._jobs.get(SEARCH, search_id)).id)
+
+    async def cancel(self, caller: Caller, search_id: str) -> SearchView:
+        return await self._view(caller, await self._jobs.cancel(caller, SEARCH, search_id))
+
+    async def delete(self, caller: Caller, search_id: str) -> None:
+        await self._jobs.delete(caller, SEARCH, search_id)
+
+    async def history(self, caller: Caller, *, limit: int = 20, before: datetime | None = None) -> History:
+        caller.require_entry()
+        jobs = await self._store.jobs.owned_by(caller.owner, kind=SEARCH, before=before, limit=limit + 1)
+        searches = [await self._view(caller, job) for job in jobs[:limit]]
+        return History(searches=tuple(searches), next=searches[-1].created_at if len(jobs) > limit else None)
+
+    async def _avoided(
+        self, caller: Caller, typed: Sequence[str], ends: Sequence[Person], *, as_typed: bool
+    ) -> tuple[Person, ...]:
+        people = await self._people.to_avoid(caller, typed, as_typed=as_typed)
+        if end := next((end for end in ends for person in people if are_one(end, person)), None):
+            raise BadInput("avoids_an_end", f"{end.name} is one end of the chain, so cannot be avoided.")
+        return tuple(people)
+
+    async def _view(self, caller: Caller, job: Job) -> SearchView:
+        request = SearchRequest.model_validate(job.request)
+        answer = Answer.model_validate(job.result) if job.result else None
+        chains = (answer.chain, *answer.alternatives) if answer and answer.chain else ()
+        shown = {photo.id for c in chains for hop in c.hops for photo in (hop.photo, *hop.other_photos)}
+        mine = caller.controls(job.owner)
+        return SearchView(
+            **dict(answer or ()),
+            id=job.id,
+            status=job.status.value,
+            person_a=PersonView.of(request.person_a),
+            person_b=PersonView.of(request.person_b),
+            rejected_photo_ids=tuple(sorted(await self._photos.rejected_for(job.owner, shown))),
+            error=job.error,
+            spent=job.spent,
+            options=request.options,
+            goal=request.goal,
+            parent_id=job.parent_id if mine else None,
+            mine=mine,
+            demo=self._demo,
+            notice=DEMO_NOTICE if self._demo else None,
+            created_at=job.created_at,
+            ended_at=job.ended_at,
+        )
+
+
+def _next_goal(
+    parent: Job, before: SearchRequest, goal: Goal | None
+) -> tuple[Goal, tuple[EarlierChain, ...]]:
+    """The goal, and the chains that it must beat or differ from."""
+    chain = Answer.model_validate(parent.result).chain if parent.result else None
+    goal = goal or ("any" if chain else before.goal)
+    if goal == "any":
+        return goal, ()
+    earlier = before.earlier
+    if chain:
+        ids = tuple(person.id for person in chain.people)
+        earlier = (EarlierChain(person_ids=ids, bottleneck_confidence=chain.bottleneck_confidence), *earlier)
+    if not earlier:
+        raise Conflict("no_chain", "There is no chain to improve on yet. Keep going first.")
+    if goal == "shorter" and len(earlier[0].person_ids) == 2:
+        raise Conflict("already_best", "They are in one photo together, and no chain is shorter than that.")
+    if goal == "stronger" and earlier[0].bottleneck_confidence >= 100:
+        raise Conflict("already_best", "Every hop scores 100, and no chain is stronger than that.")
+    return goal, earlier

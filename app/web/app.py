@@ -1,0 +1,71 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
+
+from app.evidence.chains import DISCLAIMER
+from app.service.views import DEMO_NOTICE
+from app.settings import Settings, load_settings
+from app.web import openapi, people, photos, searches, status
+from app.web.access import Gate
+from app.web.bodies import BoundedRequests
+from app.web.identity import Identities
+from app.web.problems import answer_errors_with_problems
+from app.web.replies import StandardReplies
+from app.web.streams import OpenRequests
+from app.wiring import Product, open_product
+
+_DESCRIPTION = f"""Links two public figures by a chain of public photos, verified by Amazon Rekognition.
+
+{DISCLAIMER}
+
+Errors are RFC 9457 problem details, and each has a stable `code`."""
+
+
+def create_app(settings: Settings | None = None, *, product: Product | None = None) -> FastAPI:
+    """The app opens its own product for its lifespan, unless it is given one that is already open."""
+    chosen = product.settings if product else settings or load_settings()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with open_product(chosen) as opened:
+            _attach(app, opened)
+            yield
+
+    app = FastAPI(
+        title="Sameframe (demo)" if chosen.demo else "Sameframe",
+        version=version("sameframe"),
+        description=f"{_DESCRIPTION}\n\n{DEMO_NOTICE}" if chosen.demo else _DESCRIPTION,
+        lifespan=None if product else lifespan,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.identities = Identities(chosen)
+    if product:
+        _attach(app, product)
+
+    app.include_router(searches.router)
+    app.include_router(people.router)
+    app.include_router(photos.router)
+    app.include_router(status.router)
+    app.include_router(openapi.router)
+    answer_errors_with_problems(app)
+    openapi.complete_document(app)
+
+    # The last one added sees a request first.
+    app.add_middleware(BoundedRequests)
+    app.add_middleware(Gate, chosen, app.state.identities)
+    app.add_middleware(StandardReplies, chosen.mode)
+    app.add_middleware(ProxyHeadersMiddleware, list(map(str, chosen.trusted_proxies)))
+    return app
+
+
+def _attach(app: FastAPI, product: Product) -> None:
+    settings = product.settings
+    app.state.product = product
+    app.state.open_requests = OpenRequests(settings.max_streams, settings.streams_per_client, product.metrics)

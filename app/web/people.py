@@ -1,0 +1,34 @@
+"""Routes for people."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from app.search.request import LONGEST_NAME
+from app.search.results import PersonView
+from app.service.people import MOST_GRAPH_PEOPLE, GraphView
+from app.web.deps import CallerDep, ProductDep
+from app.web.openapi import problems
+
+router = APIRouter(prefix="/api/people", tags=["people"])
+
+
+@router.get("", responses=problems(502))
+async def suggest_people(
+    q: Annotated[str, Query(max_length=LONGEST_NAME, description="The start of a name.")],
+    product: ProductDep,
+    caller: CallerDep,
+) -> list[PersonView]:
+    """Name suggestions, best known first."""
+    return [PersonView.of(person) for person in await product.people.suggest(caller, q)]
+
+
+@router.get("/{person_id}/graph")
+async def get_graph(
+    person_id: str,
+    product: ProductDep,
+    caller: CallerDep,
+    limit: Annotated[int, Query(ge=2, le=MOST_GRAPH_PEOPLE, description="The most people.")] = 40,
+) -> GraphView:
+    """The stored edges around a person, nearest first. It never spends."""
+    return await product.people.graph(caller, person_id, limit)

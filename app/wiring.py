@@ -1,0 +1,194 @@
+"""Builds the product from its settings, once, and closes it again."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import Literal
+
+from app.adapters import Adapters, open_adapters
+from app.annotations.scene import ModelSceneChecker
+from app.errors import BadSettings
+from app.jobs import Ending, Handler, Run, Runner, make_runner
+from app.llm import LanguageModel
+from app.metrics import MeteredWallet, Metrics
+from app.names import NameResolver
+from app.photos.cache import PictureCache
+from app.photos.library import PictureLibrary
+from app.planner import ModelPlanner
+from app.search.budget import Budgets
+from app.search.request import SearchRequest
+from app.search.run import run_search
+from app.search.tools import Tools
+from app.service.allowance import Allowance
+from app.service.callers import Caller
+from app.service.jobs import Jobs
+from app.service.people import People
+from app.service.photos import Photos
+from app.service.renditions import Renditions
+from app.service.searches import Searches
+from app.service.status import Limits, Prices, ServerView, StatusView
+from app.service.views import DEMO_NOTICE
+from app.settings import Settings
+from app.store import Status, Store
+from app.store.jobs import SEARCH
+
+Role = Literal["server", "worker", "command", "reader"]
+"""On SQLite a server runs every job, a command runs only its own, and a reader runs none and takes no lock.
+On PostgreSQL only a worker runs jobs."""
+
+
+@dataclass(frozen=True)
+class Product:
+    settings: Settings
+    store: Store
+    runner: Runner
+    metrics: Metrics
+    adapters: Adapters
+    tools: Tools
+    pictures: PictureLibrary
+    model: LanguageModel | None
+    """One that sees, if there is one; else the planner's."""
+    server: ServerView
+    jobs: Jobs
+    people: People
+    photos: Photos
+    searches: Searches
+
+    def status(self, caller: Caller) -> StatusView:
+        return StatusView.of(self.server, caller)
+
+
+@asynccontextmanager
+async def open_product(
+    settings: Settings, *, role: Role = "server", adapt: Callable[[Adapters], Adapters] = lambda same: same
+) -> AsyncIterator[Product]:
+    """`adapt` lets a test or a benchmark swap outside services. Raises BadSettings."""
+    async with AsyncExitStack() as stack:
+        store = await open_store(settings)
+        stack.push_async_callback(store.aclose)
+        adapters = adapt(await stack.enter_async_context(open_adapters(settings, store.shared_pace)))
+        cache = picture_cache(settings)
+        pictures = PictureLibrary(adapters.downloader, cache)
+        stack.push_async_callback(pictures.aclose)
+        tools = _tools(adapters, pictures)
+        model = adapters.seeing_model or adapters.planner_model
+        metrics = Metrics()
+
+        handlers: dict[str, Handler] = {SEARCH: _search_handler(store, tools)}
+        runner = make_runner(
+            store,
+            {kind: _metered(handler, metrics) for kind, handler in handlers.items()},
+            concurrency=settings.concurrent_jobs,
+            worker=role == "worker",
+            on_ending=lambda job: metrics.endings.labels(job.kind, job.status.value).inc(),
+            chores=[lambda: asyncio.to_thread(cache.sweep)],
+        )
+
+        server = _describe(settings, adapters)
+        jobs = Jobs(
+            store,
+            runner,
+            metrics,
+            per_hour=settings.searches_per_hour,
+            most_queued=settings.max_queue,
+            max_budgets=server.limits.max_budgets,
+        )
+        lookups = Allowance(settings.lookups_per_minute, 60, "look-ups a minute")
+        renditions = Renditions()
+        people = People(
+            NameResolver(adapters.index, strict=settings.demo), store, lookups, demo=settings.demo
+        )
+        photos = Photos(store, pictures, renditions, lookups)
+        product = Product(
+            settings=settings,
+            store=store,
+            runner=runner,
+            metrics=metrics,
+            adapters=adapters,
+            tools=tools,
+            pictures=pictures,
+            model=model,
+            server=server,
+            jobs=jobs,
+            people=people,
+            photos=photos,
+            searches=Searches(jobs, people, photos, store, demo=settings.demo),
+        )
+        if role != "reader":
+            stack.push_async_callback(runner.stop)
+            await runner.start(resume=role != "command")
+        yield product
+
+
+async def open_store(settings: Settings) -> Store:
+    try:
+        settings.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        message = f"The folder {settings.folder} cannot be made: {error.strerror}. Set SAMEFRAME_DATA_DIR."
+        raise BadSettings(message) from None
+    # The demo's money is pretend, so it never runs out.
+    cap = None if settings.demo else settings.daily_spend_usd
+    return await Store.open(settings.database, mode=settings.mode, daily_cap_usd=cap)
+
+
+def picture_cache(settings: Settings) -> PictureCache:
+    return PictureCache(settings.folder / "pictures")
+
+
+def _tools(adapters: Adapters, pictures: PictureLibrary) -> Tools:
+    return Tools(
+        sources=adapters.sources,
+        recogniser=adapters.recogniser,
+        pictures=pictures,
+        planner=ModelPlanner(adapters.planner_model),
+        directory=adapters.index,
+        catalogue=adapters.catalogue,
+        scene_checker=ModelSceneChecker(adapters.seeing_model) if adapters.seeing_model else None,
+    )
+
+
+def _search_handler(store: Store, tools: Tools) -> Handler:
+    async def search(run: Run) -> Ending:
+        request = SearchRequest.model_validate(run.job.request)
+        memory = store.memory_for(run.job, request.options.reuse)
+        answer = await run_search(request, tools, memory, run.wallet, run.journal)
+        return Ending(Status.FOUND if answer.chain else Status.NOT_FOUND, answer)
+
+    return search
+
+
+def _metered(handler: Handler, metrics: Metrics) -> Handler:
+    async def metered(run: Run) -> Ending:
+        with metrics.running.track_inprogress():
+            return await handler(replace(run, wallet=MeteredWallet(run.wallet.ledger, metrics)))
+
+    return metered
+
+
+def _describe(settings: Settings, adapters: Adapters) -> ServerView:
+    most = Budgets(
+        search_calls=settings.max_search_calls,
+        rekognition_calls=settings.max_rekognition_calls,
+        llm_calls=settings.max_llm_calls,
+        free_calls=settings.max_free_calls,
+    )
+    return ServerView(
+        version=version("sameframe"),
+        mode=settings.mode,
+        demo=settings.demo,
+        notice=DEMO_NOTICE if settings.demo else None,
+        examples=adapters.examples,
+        prices=Prices(
+            search_call=max(source.usd for source in adapters.sources),
+            rekognition_call=adapters.recogniser.usd,
+        ),
+        limits=Limits(
+            default_budgets=Budgets(**{name: min(calls, getattr(most, name)) for name, calls in Budgets()}),
+            max_budgets=most,
+            searches_per_hour=settings.searches_per_hour,
+            daily_spend_usd=settings.daily_spend_usd,
+        ),
+        sign_in_offered=bool(settings.operator_token or settings.tokens),
+    )
