@@ -17,7 +17,7 @@ class Census:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._lock = asyncio.Lock()
-        self._down = False
+        self.down = False
         self.facts: dict[str, Person | None] = {
             end.wikidata_id: end for end in context.knowledge.ends.values() if end.wikidata_id
         }
@@ -35,14 +35,14 @@ class Census:
             knowledge.learn({key: person for key in sighted if (person := self.facts.get(key))})
 
     async def _ask(self, wikidata_ids: list[str]) -> None:
-        if self._down or not wikidata_ids:
+        if self.down or not wikidata_ids:
             return
         memory, directory = self._context.memory, self._context.tools.directory
         try:
             send = partial(directory.people, wikidata_ids)
             people = await self._context.wallet.pay(Call.FREE, directory.name, 0, send, attempts=2)
         except (BudgetSpent, ServiceError):
-            self._down = True
+            self.down = True
             return
         await memory.learn(people)
         if others := [key for key in wikidata_ids if key not in people]:

@@ -11,7 +11,7 @@ from app.search.examiner import Examiner
 from app.search.knowledge import Find, pair
 from app.search.memory import Asked
 from app.search.queries import Query
-from app.search.sourcing import Sourcing
+from app.search.sourcing import Sourcing, Unanswered
 from app.search.titles import count_names, sole_subject
 
 # The ranking is better with sitelinks, but not worth a longer wait for them.
@@ -49,15 +49,17 @@ class Inquirer:
     async def pursue(self, query: Query, reason: str) -> None:
         """Returns once the answer has had its effect on the ranking. Slow downloads go on behind it."""
         for source in self._sourcing.usable():
-            listings = await self._sourcing.ask(source, query, reason)
-            if listings is None:
+            before = self._progress(query)
+            try:
+                listings = await self._sourcing.ask(source, query, reason)
+            except Unanswered:
                 continue
             await self._examine(query, source.name, listings)
-            if source.usd or self._joined(query):
+            if source.usd or self._progress(query) > before:
                 break
         await self.take_census()
 
-    async def examine_deferred(self, finds: Sequence[Find]) -> None:
+    async def examine_finds(self, finds: Sequence[Find]) -> None:
         await self._examine_together(finds)
         await self.take_census()
 
@@ -65,10 +67,13 @@ class Inquirer:
         update = self._context.work.start(self._census.update(), needed=False)
         await asyncio.wait([update], timeout=CENSUS_WAIT_SECONDS)
 
-    def _joined(self, query: Query) -> bool:
-        first, *others = query.people
-        neighbours = self._knowledge.graph.neighbours(first.id)
-        return others[0].id in neighbours if others else bool(neighbours)
+    def _progress(self, query: Query) -> int:
+        """What the query is after: photos of the pair, or companions of the one person."""
+        graph, (first, *others) = self._knowledge.graph, query.people
+        if not others:
+            return len(graph.neighbours(first.id))
+        edge = graph.edge(first.id, others[0].id)
+        return len(edge.proofs) if edge else 0
 
     def _defer_portraits(self, query: Query, listings: Sequence[Listing]) -> list[Find]:
         """Returns the rest, those whose titles name most of the query's people first."""

@@ -23,6 +23,7 @@ from app.search.ranking import Move, rank
 from app.search.recall import Recall
 from app.search.request import SearchRequest
 from app.search.results import Answer, StopReason
+from app.search.scout import Scout
 from app.search.sourcing import Sourcing
 from app.search.tools import Tools
 from app.search.work import Work
@@ -59,7 +60,9 @@ class _Search:
         self._recall = Recall(context)
         self._sourcing = Sourcing(context)
         self._examiner = Examiner(context, self._recall)
-        self._inquirer = Inquirer(context, self._sourcing, self._examiner, Census(context))
+        census, catalogue = Census(context), context.tools.catalogue
+        self._inquirer = Inquirer(context, self._sourcing, self._examiner, census)
+        self._scout = catalogue and Scout(context, catalogue, self._sourcing, self._inquirer, census)
         self._adviser = Adviser(context)
         self._closer = Closer(context)
         self._steps: dict[asyncio.Task[None], set[str]] = {}
@@ -138,6 +141,11 @@ class _Search:
             return
         if credible_chains(knowledge):
             return
+        if self._scout and self._steps:
+            return
+        if self._scout and (step := self._scout.next_step()):
+            self._begin(step, ())
+            return
         direct = Query((knowledge.ends["a"], knowledge.ends["b"]), "event")
         if self._can_ask() and direct.key not in knowledge.asked and not knowledge.request.earlier:
             self._ask(direct)
@@ -188,7 +196,7 @@ class _Search:
         finds = list(due)[:5]
         for find in finds:
             del knowledge.deferred[find]
-        self._begin(self._inquirer.examine_deferred(finds), (due[find] for find in finds))
+        self._begin(self._inquirer.examine_finds(finds), (due[find] for find in finds))
         return True
 
     def _begin(self, step: Coroutine[Any, Any, None], people: Iterable[Person]) -> None:

@@ -1,6 +1,8 @@
 """Asks the image sources, in order, and keeps track of which are down."""
 
-from collections.abc import Iterator, Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import TypeVar
 
 from app.errors import BudgetSpent, DailyCapReached, ServiceError
 from app.evidence.photos import Listing
@@ -9,6 +11,15 @@ from app.search.context import Context
 from app.search.ports import ImageSource
 from app.search.queries import IMAGES_PER_PAID_QUERY, Query
 from app.search.wording import service_name
+
+T = TypeVar("T")
+
+# With no contact set, Wikimedia's pace can hold a call for a minute. A paid source need not wait for that.
+FREE_SOURCE_PATIENCE_SECONDS = 8.0
+
+
+class Unanswered(Exception):
+    """A source is down, slow or out of budget. That has been noted, and the caller moves on."""
 
 
 def call_to(source: ImageSource) -> Call:
@@ -20,6 +31,7 @@ class Sourcing:
         self._context = context
         self._sources = context.tools.sources
         self._down: dict[str, ServiceError] = {}
+        self._slow: set[str] = set()
 
     async def skip_resting(self) -> None:
         for source in self._sources:
@@ -28,19 +40,26 @@ class Sourcing:
 
     def usable(self) -> Iterator[ImageSource]:
         """Lazy, so that a source that fails while a query is under way is passed over."""
-        wallet = self._context.wallet
-        return (s for s in self._sources if s.name not in self._down and wallet.left(call_to(s)) > 0)
+        return (source for source in self._sources if self._is_usable(source))
 
-    def is_down(self, name: str) -> bool:
-        return name in self._down
+    def is_usable(self, name: str) -> bool:
+        return any(source.name == name for source in self.usable())
+
+    def can_pay(self) -> bool:
+        return any(source.usd and self._is_usable(source) for source in self._sources)
+
+    def _is_usable(self, source: ImageSource) -> bool:
+        if source.name in self._down or self._context.wallet.left(call_to(source)) <= 0:
+            return False
+        return source.name not in self._slow or not self.can_pay()
 
     @property
     def failure(self) -> ServiceError | None:
         """The error of the last source in line. With nobody to take over, its silence is not an answer."""
         return self._down.get(self._sources[-1].name)
 
-    async def ask(self, source: ImageSource, query: Query, reason: str) -> Sequence[Listing] | None:
-        """None if the source cannot answer. An answer that is stored, or on its way to another search, is free."""
+    async def ask(self, source: ImageSource, query: Query, reason: str) -> Sequence[Listing]:
+        """An answer that is stored, or on its way to another search, costs nothing. Raises Unanswered."""
         context = self._context
 
         async def send() -> Sequence[Listing]:
@@ -53,15 +72,27 @@ class Sourcing:
             if known and (known.listings is not None or known.examined):
                 return known.listings or ()
             context.narrator.query(query, source.name, reason, paid=source.usd > 0)
-            try:
-                return await context.wallet.pay(call_to(source), source.name, source.usd, send)
-            except BudgetSpent:
-                return None
-            except DailyCapReached:
-                raise
-            except ServiceError as error:
-                await self.give_up_on(source.name, error)
-                return None
+            return await self.call(source.name, source.usd, send)
+
+    async def call(self, name: str, usd: float, send: Callable[[], Awaitable[T]]) -> T:
+        """One call to a source, with retries. Raises Unanswered."""
+        patience = FREE_SOURCE_PATIENCE_SECONDS if not usd and self.can_pay() else None
+        try:
+            async with asyncio.timeout(patience):
+                return await self._context.wallet.pay(Call.SEARCH if usd else Call.FREE, name, usd, send)
+        except TimeoutError:
+            if name not in self._slow:
+                self._slow.add(name)
+                self._context.narrator.say(
+                    f"{service_name(name)} is slow, so I am trying paid queries first."
+                )
+        except BudgetSpent:
+            pass
+        except DailyCapReached:
+            raise
+        except ServiceError as error:
+            await self.give_up_on(name, error)
+        raise Unanswered
 
     async def give_up_on(self, name: str, error: ServiceError, *, rest: bool = True) -> None:
         """Leave a source alone for the rest of this search. Raises its error if it was the last one."""

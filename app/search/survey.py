@@ -1,0 +1,68 @@
+"""Reads a catalogue's files and their tags into a map of leads."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Protocol, TypeVar
+
+from app.evidence.leads import Lead
+from app.search.leadmap import LeadMap
+from app.search.memory import Scouted
+from app.search.ports import CATALOGUE_BATCH, Catalogue
+
+T = TypeVar("T")
+
+
+class FreeCaller(Protocol):
+    """Counts, paces and retries one free call."""
+
+    async def __call__(self, send: Callable[[], Awaitable[T]], /) -> T: ...
+
+
+class Survey:
+    def __init__(self, catalogue: Catalogue, call: FreeCaller) -> None:
+        self._catalogue = catalogue
+        self._call = call
+        self.map = LeadMap()
+        self.scouted: dict[str, Scouted] = {}
+        self.pages: Counter[str] = Counter()
+
+    def has_more(self, wikidata_id: str) -> bool:
+        return wikidata_id not in self.scouted or self.scouted[wikidata_id].next_offset is not None
+
+    def take(self, wikidata_id: str, scouted: Scouted) -> None:
+        self.scouted[wikidata_id] = scouted
+        self.pages[wikidata_id] = 1 + max(0, len(scouted.leads) - 1) // CATALOGUE_BATCH
+        for lead in scouted.leads:
+            self.map.add(lead)
+
+    async def read(self, wikidata_ids: Sequence[str]) -> None:
+        """The next page of files for each of these people. They share the calls for the tags."""
+        earlier = {key: self.scouted.get(key, Scouted((), 0)) for key in wikidata_ids}
+        pages = {
+            key: await self._call(partial(self._catalogue.tagged, [key], so_far.next_offset or 0))
+            for key, so_far in earlier.items()
+        }
+        untagged = {lead.id: lead for page in pages.values() for lead in page.leads}
+        leads = self.map.leads | await self._tag(
+            [lead for key, lead in untagged.items() if key not in self.map.leads]
+        )
+        for key, page in pages.items():
+            self.take(
+                key,
+                Scouted((*earlier[key].leads, *(leads[lead.id] for lead in page.leads)), page.next_offset),
+            )
+
+    async def read_pair(self, one: str, other: str) -> None:
+        """The files tagged with both, which may lie beyond the pages read so far."""
+        page = await self._call(partial(self._catalogue.tagged, [one, other]))
+        for lead in page.leads:
+            self.map.add(replace(lead, depicts=(one, other)))
+
+    async def _tag(self, leads: Sequence[Lead]) -> dict[str, Lead]:
+        tags: dict[str, tuple[str, ...]] = {}
+        for start in range(0, len(leads), CATALOGUE_BATCH):
+            batch = [lead.id for lead in leads[start : start + CATALOGUE_BATCH]]
+            tags |= await self._call(partial(self._catalogue.depicts, batch))
+        return {lead.id: replace(lead, depicts=tags.get(lead.id, ())) for lead in leads}
