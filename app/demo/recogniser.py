@@ -9,7 +9,7 @@ from app.demo.darkroom import identify
 from app.evidence.photos import Sighting
 from app.search.ports import Recognition
 
-_SECONDS = 0.45
+_SECONDS = 0.35
 
 
 class _Unpaced:

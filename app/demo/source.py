@@ -8,7 +8,7 @@ from app.demo.album import ALBUM, SOURCE, Scene
 from app.evidence.photos import Listing
 from app.search.queries import IMAGES_PER_PAID_QUERY, Query
 
-_SECONDS = 0.7
+_SECONDS = 0.55
 
 
 class DemoSource:

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+from app.demo import Demo
+from app.service.callers import OPERATOR
+from app.service.views import NewSearch
+from app.settings import load_settings
+from app.wiring import open_product
+
+
+@pytest.fixture
+async def search(monkeypatch):
+    monkeypatch.setenv("SAMEFRAME_DEMO_DELAY", "0")
+    async with open_product(load_settings()) as product:
+
+        async def run(a, b):
+            started = await product.searches.start(OPERATOR, NewSearch(person_a=a, person_b=b))
+            ended = await product.searches.wait(OPERATOR, started.id)
+            events = await product.searches.past_events(OPERATOR, started.id)
+            return ended, {json.loads(event.json)["verdict"] for event in events if event.name == "photo"}
+
+        yield run
+
+
+@pytest.mark.parametrize(("a", "b"), Demo.examples)
+async def test_each_example_finds_a_checked_chain_within_the_standard_budget(search, a, b):
+    found, _ = await search(a, b)
+
+    assert found.status == "found"
+    assert 2 <= len(found.chain.hops) <= 4
+    assert all("scene" in hop.photo.checks for hop in found.chain.hops)
+    assert found.spent.usd > 0
+
+
+async def test_the_screen_catches_the_side_by_side(search):
+    _, verdicts = await search("Marigold Thistlewhip", "Barnaby Barnaclebeard")
+
+    assert "composite" in verdicts
+
+
+async def test_the_search_routes_around_the_cut_out(search):
+    found, verdicts = await search("Cosmo Nebulapple", "Mimì Fortissimissimo")
+
+    assert "vetoed" in verdicts
+    assert [person.name for person in found.chain.people][1:-1] == ["Velvet Okarina"]
+
+
+@pytest.mark.parametrize("name", ["Una Farawaye", "Percival Incognitoe"])
+async def test_the_islander_and_the_unrecognised_mime_are_not_found(search, name):
+    ended, _ = await search(name, "Tenzo Yodelbrook")
+
+    assert ended.status == "not_found"
