@@ -32,8 +32,7 @@ def require_vision(model: LanguageModel | None) -> LanguageModel:
     if model is None or not model.sees:
         raise BadInput(
             "no_vision_model",
-            "Annotations need a model with vision, and none is set up. "
-            "Set SAMEFRAME_GEMINI_API_KEY, and leave SAMEFRAME_PLANNER unset or set it to gemini.",
+            "Annotations need a model with vision, and none is set up. Set SAMEFRAME_GEMINI_API_KEY.",
         )
     return model
 

@@ -12,6 +12,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
+from app.evidence.names import fold
 from app.evidence.people import Person
 from app.planner.answers import InvalidAnswer
 
@@ -107,6 +108,11 @@ def check_text(
         if sighted is not None:
             _check_pairs(sentence, people, sighted)
     return text
+
+
+def overclaim(text: str) -> str | None:
+    """Why the phrase lists alone refuse `text`. It is for prose that no vocabulary could cover."""
+    return _listed(_plain(fold(text)))
 
 
 def _roundings(number: float) -> tuple[float, ...]:
