@@ -22,6 +22,7 @@ from app.search.request import SearchRequest
 from app.search.run import run_search
 from app.search.tools import Tools
 from app.service.allowance import Allowance
+from app.service.annotations import ANNOTATION, Annotations, Annotator
 from app.service.callers import Caller
 from app.service.jobs import Jobs
 from app.service.people import People
@@ -55,6 +56,7 @@ class Product:
     people: People
     photos: Photos
     searches: Searches
+    annotations: Annotations
 
     def status(self, caller: Caller) -> StatusView:
         return StatusView.of(self.server, caller)
@@ -77,6 +79,7 @@ async def open_product(
         metrics = Metrics()
 
         handlers: dict[str, Handler] = {SEARCH: _search_handler(store, tools)}
+        handlers[ANNOTATION] = Annotator(store, model, pictures, adapters.downloader)
         runner = make_runner(
             store,
             {kind: _metered(handler, metrics) for kind, handler in handlers.items()},
@@ -114,6 +117,9 @@ async def open_product(
             jobs=jobs,
             people=people,
             photos=photos,
+            annotations=Annotations(
+                store, jobs, model, demo=settings.demo, uploads_per_hour=settings.searches_per_hour
+            ),
             searches=Searches(jobs, people, photos, store, demo=settings.demo),
         )
         if role != "reader":
