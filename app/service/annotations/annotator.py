@@ -13,7 +13,6 @@ from app.jobs import Ending, Run
 from app.llm import LanguageModel
 from app.photos.download import Downloader
 from app.planner.answers import InvalidAnswer
-from app.retries import ATTEMPTS
 from app.search.ports import Pictures
 from app.service.annotations.views import MediumView, RunRequest, RunResult
 from app.store import Status, Store
@@ -49,7 +48,7 @@ class Annotator:
         request = RunRequest.model_validate(run.job.request)
         engine = await asyncio.to_thread(Engine, request.definition, request.options)
         gathered = await self._gather(request, run.job.owner)
-        reply = await run.wallet.ask(model, engine.prompt(gathered.asset), attempts=ATTEMPTS)
+        reply = await run.wallet.ask(model, engine.prompt(gathered.asset))
         try:
             reading = await asyncio.to_thread(engine.read, reply, gathered.asset)
         except InvalidAnswer as error:
