@@ -52,6 +52,7 @@ class View:
 
 @dataclass(frozen=True)
 class Sample:
+    path: Path
     kind: str
     rejected: bool
     """By the screen as shipped."""
@@ -104,9 +105,8 @@ def read_samples(folder: Path) -> Iterator[Sample]:
             milliseconds = 1000 * (time.perf_counter() - started)
             composite = row["label"] == "composite"
             views = [View.of(each) for each in (image, *variants(image, composite, dice))]
-            yield Sample(
-                (row.get("kind") or "composite") if composite else "scene", rejected, milliseconds, views
-            )
+            kind = (row.get("kind") or "composite") if composite else "scene"
+            yield Sample(folder / row["file"], kind, rejected, milliseconds, views)
 
 
 def fit(samples: Sequence[Sample]) -> Fit:
@@ -133,9 +133,13 @@ def logistic_regression(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return weights
 
 
+def folds_of(samples: Sequence[Sample]) -> list[int]:
+    return random.Random(0).sample([index % FOLDS for index in range(len(samples))], len(samples))
+
+
 def cross_validate(samples: Sequence[Sample]) -> list[list[bool]]:
     """The verdict on each view, from numbers fitted without that picture or any of its variants."""
-    folds = random.Random(0).sample([index % FOLDS for index in range(len(samples))], len(samples))
+    folds = folds_of(samples)
     fits = [fit([s for s, fold in zip(samples, folds, strict=True) if fold != held]) for held in range(FOLDS)]
     return [[fits[fold].rejects(view) for view in s.views] for s, fold in zip(samples, folds, strict=True)]
 

@@ -1,13 +1,17 @@
 """`sameframe screen`: runs the free screen on files."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from app.errors import PhotoSkipped
+
+if TYPE_CHECKING:
+    from app.photos.cutouts import Screen
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,19 @@ class _Report:
 def screen(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The pictures to screen.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list instead of lines.")] = False,
+    cutouts: Annotated[
+        bool, typer.Option("--cutouts", help="Also ask a vision model. Needs the cutouts extra and 88 MB.")
+    ] = False,
 ) -> None:
-    """Say whether each picture is one scene or several pasted together. Free, and offline."""
+    """Say whether each picture is one scene or several pasted together. Costs nothing."""
+    # Imported here, so that the other commands start without Pillow and NumPy.
+    from app.photos.cutouts import load_cutout_screen
+    from app.photos.screen import screen_pixels
+
+    screens = [screen_pixels, load_cutout_screen()] if cutouts else [screen_pixels]
     reports = []
     for file in files:
-        reports.append(report := _examine(file))
+        reports.append(report := _examine(file, screens))
         if not as_json:
             name = file if file.isprintable() else ascii(file)
             typer.echo(f"{report.verdict:<10}  {name}: {report.reason}")
@@ -34,10 +46,8 @@ def screen(
         typer.echo(json.dumps([asdict(report) for report in reports], indent=2))
 
 
-def _examine(file: str) -> _Report:
-    # Imported here, so that the other commands start without Pillow and NumPy.
+def _examine(file: str, screens: Sequence["Screen"]) -> _Report:
     from app.photos.decode import decode
-    from app.photos.screen import screen_pixels
 
     try:
         decoded = decode(_read(Path(file)))
@@ -45,8 +55,9 @@ def _examine(file: str) -> _Report:
         return _Report(file, "unreadable", error.message)
     except OSError as error:
         return _Report(file, "unreadable", f"{error.strerror}.")
-    if reason := screen_pixels(decoded.image):
-        return _Report(file, "composite", reason, *decoded.original_size)
+    for check in screens:
+        if reason := check(decoded.image):
+            return _Report(file, "composite", reason, *decoded.original_size)
     return _Report(file, "scene", "No seam, gutter or inset was found.", *decoded.original_size)
 
 

@@ -13,6 +13,7 @@ from cachetools import TTLCache
 from app.errors import PhotoSkipped
 from app.evidence.photos import Box, Photo, Standing
 from app.photos.cache import PictureCache
+from app.photos.cutouts import Screen
 from app.photos.decode import decode
 from app.photos.download import Downloader
 from app.photos.prepare import prepare
@@ -26,11 +27,23 @@ log = structlog.get_logger()
 
 
 class PictureLibrary:
-    """Implements `Pictures`. `threads` bounds how many pictures are in memory as pixels at once."""
+    """Implements `Pictures`.
 
-    def __init__(self, downloader: Downloader, cache: PictureCache, *, threads: int = 2) -> None:
+    `threads` bounds how many pictures are in memory as pixels at once. `second_screen` may be slow:
+    it sees only the photos with two faces that the free screen has passed.
+    """
+
+    def __init__(
+        self,
+        downloader: Downloader,
+        cache: PictureCache,
+        *,
+        second_screen: Screen | None = None,
+        threads: int = 2,
+    ) -> None:
         self._downloader = downloader
         self._cache = cache
+        self._second_screen = second_screen
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="pictures")
         # Otherwise each view of a shared result would fetch a lost picture once more.
         self._lost: TTLCache[str, tuple[str, str]] = TTLCache(maxsize=1024, ttl=_RETRY_SECONDS)
@@ -42,7 +55,7 @@ class PictureLibrary:
     async def screen_faces(self, picture: Picture, faces: Sequence[Box]) -> str | None:
         if len(faces) < 2:
             return None
-        return await self._compute(lambda: screen_faces(decode(picture.jpeg).image, faces))
+        return await self._compute(lambda: self._screen_again(picture, faces))
 
     async def keep(self, photo_id: str, picture: Picture) -> None:
         try:
@@ -69,6 +82,10 @@ class PictureLibrary:
     async def aclose(self) -> None:
         """Stop the threads. The downloader is its maker's to close."""
         await asyncio.to_thread(self._pool.shutdown, cancel_futures=True)
+
+    def _screen_again(self, picture: Picture, faces: Sequence[Box]) -> str | None:
+        image = decode(picture.jpeg).image
+        return screen_faces(image, faces) or (self._second_screen(image) if self._second_screen else None)
 
     async def _cached(self, photo_id: str) -> bytes | None:
         try:

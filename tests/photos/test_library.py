@@ -124,3 +124,11 @@ async def test_a_broken_cache_loses_nothing(library, picture, photo, tmp_path):
     await library.keep(photo.id, picture)
 
     assert await library.load(photo) == picture.jpeg
+
+
+async def test_the_second_screen_sees_only_photos_that_could_make_an_edge(host, picture, tmp_path):
+    library = PictureLibrary(host, PictureCache(tmp_path), second_screen=lambda image: "A cut-out.")
+
+    assert await library.screen_faces(picture, FACES) == "A cut-out."
+    assert await library.screen_faces(picture, FACES[:1]) is None
+    await library.aclose()
