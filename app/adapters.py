@@ -104,7 +104,7 @@ def _demo(settings: Settings, scouts: Scouts) -> Adapters:
         recogniser=demo.recogniser,
         downloader=demo.downloader,
         index=demo.index,
-        planner_model=demo.model,
+        planner_model=None,
         seeing_model=demo.model,
         scouts=scouts,
         examples=demo.examples,

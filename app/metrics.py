@@ -1,15 +1,18 @@
 """Prometheus metrics, for this process."""
 
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from app.errors import ServiceError
+from app.evidence.people import Person
+from app.names import Match, NameIndex
 from app.retries import ATTEMPTS
 from app.search.budget import Call, Ledger, Pace, Wallet
+from app.search.ports import Catalogue, LeadPage
 
 T = TypeVar("T")
 
@@ -85,3 +88,45 @@ class MeteredWallet(Wallet):
                 self._metrics.cost.labels(service).inc(cost)
 
         return await super().pay(call, service, usd, metered, pace=pace, attempts=attempts, price_of=price_of)
+
+
+class MeteredIndex:
+    """For looking up names, which happens outside any job."""
+
+    def __init__(self, index: NameIndex, metrics: Metrics) -> None:
+        self.name = index.name
+        self._index = index
+        self._metrics = metrics
+
+    @property
+    def busy(self) -> bool:
+        return self._index.busy
+
+    async def search(self, text: str) -> Sequence[Match]:
+        with self._metrics.call_to(self.name):
+            return await self._index.search(text)
+
+    async def people(self, wikidata_ids: Sequence[str]) -> Mapping[str, Person]:
+        with self._metrics.call_to(self.name):
+            return await self._index.people(wikidata_ids)
+
+    async def by_article(self, language: str, title: str) -> Person | None:
+        with self._metrics.call_to(self.name):
+            return await self._index.by_article(language, title)
+
+
+class MeteredCatalogue:
+    """For previews, which are not jobs either."""
+
+    def __init__(self, catalogue: Catalogue, metrics: Metrics) -> None:
+        self.name = catalogue.name
+        self._catalogue = catalogue
+        self._metrics = metrics
+
+    async def tagged(self, wikidata_ids: Sequence[str], offset: int = 0) -> LeadPage:
+        with self._metrics.call_to(self.name):
+            return await self._catalogue.tagged(wikidata_ids, offset)
+
+    async def depicts(self, lead_ids: Sequence[str]) -> Mapping[str, tuple[str, ...]]:
+        with self._metrics.call_to(self.name):
+            return await self._catalogue.depicts(lead_ids)

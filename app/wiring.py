@@ -12,7 +12,7 @@ from app.annotations.scene import ModelSceneChecker
 from app.errors import BadSettings
 from app.jobs import Ending, Handler, Run, Runner, make_runner
 from app.llm import LanguageModel
-from app.metrics import MeteredWallet, Metrics
+from app.metrics import MeteredCatalogue, MeteredIndex, MeteredWallet, Metrics
 from app.names import NameResolver
 from app.photos.cache import PictureCache
 from app.photos.library import PictureLibrary
@@ -25,6 +25,8 @@ from app.service.allowance import Allowance
 from app.service.annotations import ANNOTATION, Annotations, Annotator
 from app.service.callers import Caller
 from app.service.jobs import Jobs
+from app.service.leadpictures import LeadPictures
+from app.service.leads import Leads
 from app.service.people import People
 from app.service.photos import Photos
 from app.service.renditions import Renditions
@@ -56,6 +58,7 @@ class Product:
     people: People
     photos: Photos
     searches: Searches
+    leads: Leads
     annotations: Annotations
 
     def status(self, caller: Caller) -> StatusView:
@@ -100,9 +103,12 @@ async def open_product(
         )
         lookups = Allowance(settings.lookups_per_minute, 60, "look-ups a minute")
         renditions = Renditions()
-        people = People(
-            NameResolver(adapters.index, strict=settings.demo), store, lookups, demo=settings.demo
-        )
+        names = NameResolver(MeteredIndex(adapters.index, metrics), strict=settings.demo)
+        from_commons = PictureLibrary(adapters.scouts.downloader, cache, threads=1)
+        stack.push_async_callback(from_commons.aclose)
+        token = settings.operator_token
+        lead_pictures = LeadPictures(from_commons, renditions, token.get_secret_value() if token else None)
+        people = People(names, store, lookups, demo=settings.demo)
         photos = Photos(store, pictures, renditions, lookups)
         product = Product(
             settings=settings,
@@ -121,6 +127,7 @@ async def open_product(
                 store, jobs, model, demo=settings.demo, uploads_per_hour=settings.searches_per_hour
             ),
             searches=Searches(jobs, people, photos, store, demo=settings.demo),
+            leads=_leads(settings, adapters, store, metrics, lookups, lead_pictures),
         )
         if role != "reader":
             stack.push_async_callback(runner.stop)
@@ -152,6 +159,26 @@ def _tools(adapters: Adapters, pictures: PictureLibrary) -> Tools:
         directory=adapters.index,
         catalogue=adapters.catalogue,
         scene_checker=ModelSceneChecker(adapters.seeing_model) if adapters.seeing_model else None,
+    )
+
+
+def _leads(
+    settings: Settings,
+    adapters: Adapters,
+    store: Store,
+    metrics: Metrics,
+    lookups: Allowance,
+    pictures: LeadPictures,
+) -> Leads:
+    wikidata = MeteredIndex(adapters.scouts.index, metrics)
+    return Leads(
+        People(NameResolver(wikidata, strict=True), store, lookups, demo=False),
+        MeteredCatalogue(adapters.scouts.catalogue, metrics),
+        wikidata,
+        pictures,
+        store,
+        has_contact=settings.contact is not None,
+        demo_example=next(iter(adapters.examples), None),
     )
 
 

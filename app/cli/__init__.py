@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from app.cli.annotate import annotate
 from app.cli.doctor import doctor
 from app.cli.find import find
+from app.cli.leads import leads
 from app.cli.screen import screen
 from app.cli.serve import serve
 from app.cli.terminal import ExitCode, complain
@@ -22,8 +24,10 @@ cli = typer.Typer(
 )
 cli.command()(serve)
 cli.command()(find)
+cli.command()(leads)
 cli.command()(doctor)
 cli.command()(screen)
+cli.add_typer(annotate, name="annotate")
 
 
 def _show_version(asked: bool) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from typing import Protocol
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import httpx
 
@@ -12,12 +12,13 @@ from app.errors import BadInput, SameframeError, ServiceError, UnresolvedName
 from app.evidence.people import Person
 from app.logs import configure_logs
 from app.service.callers import OPERATOR
+from app.service.leads import Preview
 from app.service.status import StatusView
 from app.service.views import FollowUp, NewSearch, SearchView
 from app.settings import Settings
 from app.shapes import Shape
 from app.store.database import DatabaseInUse
-from app.wiring import Product, open_product
+from app.wiring import Product, Role, open_product
 
 _PATIENCE_SECONDS = 60
 
@@ -34,24 +35,35 @@ class Desk(Protocol):
     def events(self, search_id: str) -> AsyncGenerator[tuple[str, str]]:
         """Each event's name and JSON."""
 
+    def previews(self, a: str, b: str) -> AsyncGenerator[Preview]: ...
+
 
 @asynccontextmanager
-async def open_desk(settings: Settings) -> AsyncIterator[Desk]:
+async def open_counter(
+    settings: Settings, role: Role = "command"
+) -> AsyncIterator[Product | httpx.AsyncClient]:
+    """The product or, if a server holds its SQLite file, a client for that server."""
     quiet = "log_level" not in settings.model_fields_set
     configure_logs("error" if quiet else settings.log_level, settings.log_format or "text", settings.secrets)
     for warning in settings.warnings:
         err.print(plain(warning, "yellow"))
     async with AsyncExitStack() as stack:
-        desk: Desk
+        counter: Product | httpx.AsyncClient
         try:
-            desk = _Here(await stack.enter_async_context(open_product(settings, role="command")))
+            counter = await stack.enter_async_context(open_product(settings, role=role))
         except DatabaseInUse:
             if not settings.server_file.is_file():
                 raise
             url = settings.server_file.read_text(encoding="utf-8")
             err.print(plain(f"Going through the server at {url}.", "dim"))
-            desk = _Server(await stack.enter_async_context(_client(url, settings)))
-        yield desk
+            counter = await stack.enter_async_context(_client(url, settings))
+        yield counter
+
+
+@asynccontextmanager
+async def open_desk(settings: Settings) -> AsyncIterator[Desk]:
+    async with open_counter(settings) as counter:
+        yield _Here(counter) if isinstance(counter, Product) else _Server(counter)
 
 
 class _Here:
@@ -75,6 +87,11 @@ class _Here:
             async with aclosing(events):
                 async for event in events:
                     yield event.name, event.json
+
+    async def previews(self, a: str, b: str) -> AsyncGenerator[Preview]:
+        async with aclosing(await self._product.leads.previews(OPERATOR, a, b)) as previews:
+            async for preview in previews:
+                yield preview
 
 
 def _client(url: str, settings: Settings) -> httpx.AsyncClient:
@@ -102,6 +119,14 @@ class _Server:
 
     def events(self, search_id: str) -> AsyncGenerator[tuple[str, str]]:
         return self._stream(f"/api/searches/{search_id}/events")
+
+    async def previews(self, a: str, b: str) -> AsyncGenerator[Preview]:
+        query = urlencode({"a": a, "b": b}, errors="replace")
+        async with aclosing(self._stream(f"/api/leads/events?{query}")) as events:
+            async for name, data in events:
+                if name == "problem":
+                    raise error_of(data)
+                yield Preview.model_validate_json(data)
 
     async def _post(self, path: str, body: Shape | None = None) -> SearchView:
         sent = body.model_dump(mode="json", exclude_unset=True) if body else None

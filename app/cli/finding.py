@@ -5,9 +5,10 @@ from contextlib import aclosing
 
 from app.cli.desks import Desk, lost_server
 from app.cli.errands import Errand, print_json
+from app.cli.previewing import show_preview
 from app.cli.progress import Progress, show_answer
 from app.cli.terminal import ExitCode, err, plain
-from app.errors import BadInput
+from app.errors import BadInput, UnresolvedName
 from app.service.views import SEARCH_ENDINGS, NewSearch, SearchView
 
 _EXIT_CODES = {
@@ -29,7 +30,16 @@ def start_search(visit: Errand, a: str | None, b: str | None, options: Mapping[s
             NewSearch.model_validate({"personA": a, "personB": b, "options": options})
         )
 
-    return follow_to_end(visit, visit.with_names((a, b), start))
+    try:
+        search = visit.with_names((a, b), start)
+    except UnresolvedName as error:
+        # A program that asked for a search must never be handed a preview in its place.
+        if not visit.settings.demo or error.choices or visit.as_json:
+            raise
+        err.print(plain(f"This is the demo, and “{error.typed}” is not in its invented cast.", "yellow"))
+        show_preview(visit, a, b)
+        return ExitCode.NOT_FOUND
+    return follow_to_end(visit, search)
 
 
 def follow_to_end(visit: Errand, search: SearchView) -> ExitCode:

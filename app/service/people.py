@@ -132,11 +132,10 @@ class People:
         choices = [person for person in error.choices if person not in forgotten]
         message = error.message
         if self._demo and error.code == "unknown_name":
-            message = f"“{error.typed}” is not in the demo's invented cast. " + (
-                "Did you mean one of these?"
-                if choices
-                else "Real people get an unverified preview from `sameframe leads` or /api/leads."
-            )
+            message = (
+                f"“{error.typed}” is not in the demo's invented cast. Real people get an unverified preview "
+                "from `sameframe leads` or /api/leads."
+            ) + (" Or did you mean one of these?" if choices else "")
         return UnresolvedName(error.code, message, typed=error.typed, choices=choices)
 
 

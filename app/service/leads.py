@@ -1,0 +1,155 @@
+"""The unverified preview: what Wikimedia Commons' tags suggest about two real people. It spends nothing."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+
+from cachetools import TTLCache
+
+from app.errors import ServiceError
+from app.evidence.people import Person
+from app.search.ports import Catalogue, Directory
+from app.search.preview import LeadPreview, LeadStep, LeadView, preview_leads
+from app.service.callers import Caller
+from app.service.leadpictures import LeadPictures
+from app.service.people import People, require_two_names, require_two_people
+from app.store import Store
+
+LONGEST_SECONDS = 90
+_KEPT_SECONDS = 600
+# With no contact, Wikimedia's pace makes the smaller number take about a minute.
+_CALLS_WITH_CONTACT = 60
+_CALLS_WITHOUT = 17
+
+_TO_GO_LIVE = "To verify it, put AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in .env and search for the two."
+_TO_SEARCH = "To verify it, search for the two: Rekognition then checks every face."
+_CONTACT_ADVICE = (
+    "Wikimedia allows 10 calls a minute until SAMEFRAME_CONTACT holds your email address, and then 200. "
+    "With it, a preview looks further and takes seconds."
+)
+
+
+class ShownLead(LeadView):
+    picture_url: str
+    """Where Sameframe serves its picture, for a day or more."""
+
+
+class ShownStep(LeadStep):
+    lead: ShownLead
+
+
+class Preview(LeadPreview):
+    """Real photos, linked by their tags alone. It has no scores and no boxes, and is never a chain."""
+
+    steps: tuple[ShownStep, ...]
+    samples: tuple[ShownLead, ...]
+    """Files tagged with either end."""
+    advice: tuple[str, ...]
+    """How to verify it, and how to make it quicker."""
+    demo: bool
+    """The server is in demo mode, so it cannot verify. The preview itself is real."""
+
+
+class Leads:
+    def __init__(
+        self,
+        people: People,
+        catalogue: Catalogue,
+        directory: Directory,
+        pictures: LeadPictures,
+        store: Store,
+        *,
+        has_contact: bool,
+        demo_example: tuple[str, str] | None,
+    ) -> None:
+        """`people` and `directory` know the real Wikidata, in demo mode too."""
+        self.pictures = pictures
+        self._people = people
+        self._catalogue = catalogue
+        self._directory = _WithoutForgotten(directory, store)
+        self._evidence = store.evidence
+        self._calls = _CALLS_WITH_CONTACT if has_contact else _CALLS_WITHOUT
+        self._demo_example = demo_example
+        self._advice = (
+            _TO_GO_LIVE if demo_example else _TO_SEARCH,
+            *([] if has_contact else [_CONTACT_ADVICE]),
+        )
+        self._finished: TTLCache[tuple[str, str], LeadPreview] = TTLCache(200, _KEPT_SECONDS)
+
+    async def resolve(self, caller: Caller, typed: Sequence[str]) -> list[Person]:
+        """Raises BadInput, or ServiceError within seconds if there is no network."""
+        with self._offering_the_cast():
+            return await self._people.resolve(caller, typed)
+
+    async def previews(
+        self, caller: Caller, a: str, b: str, *, seconds: float = LONGEST_SECONDS
+    ) -> AsyncGenerator[Preview]:
+        """Resolve the names, then give fuller and fuller previews: at least one, and none after `seconds`."""
+        deadline = asyncio.get_running_loop().time() + seconds
+        require_two_names(a, b)
+        first, second = await self.resolve(caller, [a, b])
+        require_two_people(first, second)
+        return self._look(first, second, deadline)
+
+    async def _look(self, a: Person, b: Person, deadline: float) -> AsyncGenerator[Preview]:
+        if kept := await self._kept(a, b):
+            yield self._shown(kept)
+            return
+        look = preview_leads(a, b, self._catalogue, self._directory, calls=self._calls)
+        latest = await self._next(look, deadline)
+        if latest is None:
+            remedy = " ".join(("Try again in a minute.", *self._advice[1:]))
+            raise ServiceError(
+                "commons", "timeout", "Wikimedia Commons did not answer in time.", remedy=remedy
+            )
+        while latest:
+            if latest.done:
+                self._finished[a.id, b.id] = latest
+            yield self._shown(latest)
+            latest = await self._next(look, deadline)
+
+    async def _next(self, look: AsyncIterator[LeadPreview], deadline: float) -> LeadPreview | None:
+        with self._offering_the_cast(), suppress(TimeoutError):
+            async with asyncio.timeout_at(deadline):
+                return await anext(look, None)
+        return None
+
+    async def _kept(self, a: Person, b: Person) -> LeadPreview | None:
+        kept = self._finished.get((a.id, b.id))
+        if kept and await self._evidence.forgotten([Person(p.name, p.wikidata_id) for p in kept.people]):
+            return None
+        return kept
+
+    def _shown(self, preview: LeadPreview) -> Preview:
+        def shown(lead: LeadView) -> ShownLead:
+            return ShownLead(**dict(lead), picture_url=self.pictures.address_of(lead.image_url))
+
+        ours = {
+            "steps": [dict(step) | {"lead": shown(step.lead)} for step in preview.steps],
+            "samples": list(map(shown, preview.samples)),
+            "advice": self._advice,
+            "demo": self._demo_example is not None,
+        }
+        return Preview.model_validate(dict(preview) | ours)
+
+    @contextmanager
+    def _offering_the_cast(self) -> Iterator[None]:
+        try:
+            yield
+        except ServiceError as error:
+            if self._demo_example:
+                a, b = self._demo_example
+                error.remedy += f" The demo's invented cast needs no network: try {a} and {b}."
+            raise
+
+
+class _WithoutForgotten:
+    def __init__(self, directory: Directory, store: Store) -> None:
+        self.name = directory.name
+        self._directory = directory
+        self._evidence = store.evidence
+
+    async def people(self, wikidata_ids: Sequence[str]) -> Mapping[str, Person]:
+        found = await self._directory.people(wikidata_ids)
+        forgotten = await self._evidence.forgotten(list(found.values()))
+        return {key: person for key, person in found.items() if person not in forgotten}
