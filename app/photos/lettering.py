@@ -18,6 +18,8 @@ def lettering(image: Image.Image) -> float:
     A stroke is white or yellow ink with a vivid colour on one side. Black on white does not count,
     since that is what the logo wall behind a red carpet looks like.
     """
+    if 2 * image.width < _SIZE[0]:
+        return 0.0  # Enlarged that much, any edge is as thick as a stroke.
     small = np.asarray(image.resize(_SIZE, Image.Resampling.BOX))
     colours = small.transpose(2, 0, 1).astype(np.int16, order="C")
     ink = colours[:2].min(axis=0)

@@ -41,6 +41,3 @@ def prepare(data: bytes) -> Picture:
 def fingerprint_of(image: Image.Image) -> Fingerprint:
     cells = image.convert("L").resize((SIDE, SIDE), Image.Resampling.HAMMING)
     return Fingerprint(image.width, image.height, cells.tobytes())
-
-
-_fingerprint = fingerprint_of
