@@ -1,25 +1,23 @@
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-import httpx
 import pytest
 
-from app.settings import load_settings
-from app.web.app import create_app
-from app.wiring import open_product
+from tests.product import client_for, open_app
 
 
 @pytest.fixture
-def serve(monkeypatch):
-    """Opens the demo, with any of its services swapped, and gives a client. `client.product` is behind it."""
-    monkeypatch.setenv("SAMEFRAME_DEMO_DELAY", "0")
+def serve():
+    """Opens the demo, with any of its services swapped, and gives a client with the `product` behind it."""
 
     @asynccontextmanager
-    async def serving(**swapped):
-        async with open_product(load_settings(), adapt=lambda ours: replace(ours, **swapped)) as product:
-            transport = httpx.ASGITransport(create_app(product=product))
-            async with httpx.AsyncClient(transport=transport, base_url="http://localhost/api") as client:
-                client.product = product
-                yield client
+    async def serving(settings=None, **swapped):
+        async with (
+            open_app(lambda ours: replace(ours, **swapped), **(settings or {})) as app,
+            client_for(app) as client,
+        ):
+            client.base_url = client.base_url.join("/api")
+            client.product = app.state.product
+            yield client
 
     return serving

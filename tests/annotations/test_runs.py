@@ -215,9 +215,8 @@ async def test_a_run_can_be_cancelled_and_deleted(serve):
         assert (await client.get(path)).status_code == 404
 
 
-async def test_runs_count_against_the_hourly_limit_but_a_repeated_key_does_not(serve, monkeypatch):
-    monkeypatch.setenv("SAMEFRAME_SEARCHES_PER_HOUR", "1")
-    async with serve() as client:
+async def test_runs_count_against_the_hourly_limit_but_a_repeated_key_does_not(serve):
+    async with serve({"searches_per_hour": 1}) as client:
         first, again, other = [
             await client.post("/annotations/runs", json=ON_TEXT, headers={"Idempotency-Key": key})
             for key in "aab"
@@ -227,10 +226,9 @@ async def test_runs_count_against_the_hourly_limit_but_a_repeated_key_does_not(s
     assert other.status_code == 429
 
 
-async def test_everything_needs_a_sign_in_and_is_private_to_its_owner(serve, monkeypatch):
+async def test_everything_needs_a_sign_in_and_is_private_to_its_owner(serve):
     mine, theirs = "m" * 32, "t" * 32
-    monkeypatch.setenv("SAMEFRAME_TOKENS", f"{mine},{theirs}")
-    async with serve() as client:
+    async with serve({"tokens": [mine, theirs]}) as client:
         client.headers["Authorization"] = f"Bearer {mine}"
         schema = (await client.post("/annotations/schemas", json=MOODS)).json()["id"]
         upload = (await client.post("/annotations/uploads", data={"text": "Mine."})).json()["id"]

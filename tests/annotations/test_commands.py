@@ -1,0 +1,81 @@
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from structlog.testing import capture_logs
+
+from app.cli import main
+from tests.annotations.samples import clip, picture
+from tests.product import serve_process
+
+DOCS = Path(__file__).parents[2] / "docs" / "annotations.md"
+
+
+@pytest.fixture
+def sameframe(monkeypatch, capsys):
+    """Runs a command, and gives its exit code, output and errors."""
+    monkeypatch.setenv("SAMEFRAME_DEMO_DELAY", "0")
+    # Logging is set up for the whole process, and would outlive the captured streams.
+    monkeypatch.setattr("app.cli.desks.configure_logs", lambda *_: None)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["sameframe", *arguments])
+        with pytest.raises(SystemExit) as ending, capture_logs():
+            main()
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+def test_the_documented_schema_is_saved_run_on_files_read_again_and_deleted(sameframe, tmp_path):
+    example = re.search(r"```json\n(.*?)```", DOCS.read_text(encoding="utf-8"), re.DOTALL)[1]
+    (tmp_path / "schema.json").write_text(example, encoding="utf-8-sig")
+    (tmp_path / "a.jpg").write_bytes(picture())
+    (tmp_path / "b.wav").write_bytes(clip())
+    schema = sameframe("annotate", "save", "schema.json")[1].strip()
+
+    media = ("--media", "a.jpg", "--media", "b.wav")
+    code, output, _ = sameframe("annotate", "run", schema, "--text", "A gala.", *media, "--json")
+
+    run = json.loads(output)
+    assert (code, [each["kind"] for each in run["result"]["annotations"]]) == (0, ["document", "image"])
+    assert json.loads(sameframe("annotate", "schemas", schema)[1]) == json.loads(example)
+    assert run["id"] in sameframe("annotate", "results")[1]
+    assert "Image: a.jpg\n  formality: formal" in sameframe("annotate", "results", run["id"])[1]
+    assert [sameframe("annotate", "delete", each)[0] for each in (schema, run["id"], schema)] == [0, 0, 2]
+
+
+def test_a_hop_is_named_by_its_number_and_a_quote_starts_nothing(sameframe):
+    search = json.loads(sameframe("find", "--json")[1])
+    command = ("annotate", "run", "context", "--search", search["id"], "--hop")
+
+    assert "free" in sameframe(*command, "2", "--quote")[1]
+    assert sameframe("annotate", "results")[1] == ""
+    assert f"Image: {search['chain']['hops'][1]['photo']['title']}" in sameframe(*command, "2")[1]
+    assert "no hop 6" in sameframe(*command, "6")[2]
+
+
+def test_a_run_goes_through_a_server_that_holds_the_database(sameframe, tmp_path):
+    with serve_process(tmp_path):
+        code, output, errors = sameframe("annotate", "run", "context", "--text", "Ada at the Winter Gala.")
+
+    assert (code, "through the server" in errors) == (0, True)
+    assert '> "the Winter Gala"' in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["run", "context"], "Give --search"),
+        (["run", "context", "--media", "absent.jpg"], "cannot be read"),
+        (["run", "context", "--text", "a", "--mode", "some"], "SCHEMA_DEFAULT"),
+        (["run", "other", "--text", "a"], "no such schema"),
+        (["save", __file__], "Invalid JSON"),
+    ],
+)
+def test_bad_input_exits_with_2_and_the_cause(sameframe, arguments, cause):
+    code, _, errors = sameframe("annotate", *arguments)
+
+    assert (code, cause in errors) == (2, True)
