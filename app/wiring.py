@@ -17,6 +17,7 @@ from app.names import NameResolver
 from app.photos.cache import PictureCache
 from app.photos.library import PictureLibrary
 from app.planner import ModelPlanner
+from app.reels.meaning import Rankers
 from app.search.budget import Budgets
 from app.search.request import SearchRequest
 from app.search.run import run_search
@@ -29,6 +30,9 @@ from app.service.leadpictures import LeadPictures
 from app.service.leads import Leads
 from app.service.people import People
 from app.service.photos import Photos
+from app.service.reels.handlers import Cutter, Renderer
+from app.service.reels.service import Reels
+from app.service.reels.views import REEL, VIDEO
 from app.service.renditions import Renditions
 from app.service.searches import Searches
 from app.service.status import Limits, Prices, ServerView, StatusView
@@ -60,6 +64,7 @@ class Product:
     searches: Searches
     leads: Leads
     annotations: Annotations
+    reels: Reels
 
     def status(self, caller: Caller) -> StatusView:
         return StatusView.of(self.server, caller)
@@ -83,6 +88,11 @@ async def open_product(
 
         handlers: dict[str, Handler] = {SEARCH: _search_handler(store, tools)}
         handlers[ANNOTATION] = Annotator(store, model, pictures, adapters.downloader)
+        rankers = Rankers(settings.folder / "models", download=not settings.demo)
+        # The demo's model follows a script, so it would put words into a real clip.
+        listener = None if settings.demo else adapters.seeing_model
+        handlers[REEL] = Cutter(store, adapters.planner_model, listener, rankers)
+        handlers[VIDEO] = Renderer(store, pictures, settings.demo)
         runner = make_runner(
             store,
             {kind: _metered(handler, metrics) for kind, handler in handlers.items()},
@@ -123,6 +133,13 @@ async def open_product(
             jobs=jobs,
             people=people,
             photos=photos,
+            reels=Reels(
+                store,
+                jobs,
+                demo=settings.demo,
+                most_llm_calls=settings.max_llm_calls,
+                uploads_per_hour=settings.searches_per_hour,
+            ),
             annotations=Annotations(
                 store, jobs, model, demo=settings.demo, uploads_per_hour=settings.searches_per_hour
             ),

@@ -9,6 +9,7 @@ from app.cli.annotate import annotate
 from app.cli.doctor import doctor
 from app.cli.find import find
 from app.cli.leads import leads
+from app.cli.reel import reel
 from app.cli.screen import screen
 from app.cli.serve import serve
 from app.cli.terminal import ExitCode, complain
@@ -25,6 +26,7 @@ cli = typer.Typer(
 cli.command()(serve)
 cli.command()(find)
 cli.command()(leads)
+cli.command()(reel)
 cli.command()(doctor)
 cli.command()(screen)
 cli.add_typer(annotate, name="annotate")

@@ -10,7 +10,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from app.evidence.chains import DISCLAIMER
 from app.service.views import DEMO_NOTICE
 from app.settings import Settings, load_settings
-from app.web import annotations, leads, openapi, people, photos, searches, status
+from app.web import annotations, leads, openapi, people, photos, reels, searches, status
 from app.web.access import Gate
 from app.web.bodies import BoundedRequests
 from app.web.identity import Identities
@@ -53,6 +53,7 @@ def create_app(settings: Settings | None = None, *, product: Product | None = No
     app.include_router(people.router)
     app.include_router(photos.router)
     app.include_router(annotations.router)
+    app.include_router(reels.router)
     app.include_router(leads.router)
     app.include_router(status.router)
     app.include_router(openapi.router)

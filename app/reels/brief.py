@@ -1,0 +1,68 @@
+"""What the user asked for, and the little of it that the heuristics can read."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from app.evidence.chains import Chain
+from app.evidence.names import fold
+from app.reels.timing import Timing
+
+_PLAYFUL = re.compile(
+    r"\b(?:playful|fun|funny|silly|cheeky|cheerful|upbeat|whimsical|lively|light ?hearted)\b"
+)
+_QUICK = re.compile(r"\b(?:fast|quick|snappy|punchy|brisk|energetic|rapid)\b")
+_SLOW = re.compile(r"\b(?:slow|calm|gentle|serious|sober|stately|dramatic)\b")
+_LINGER = re.compile(
+    r"(?<!not )(?<!don t )\b(?:linger|dwell|focus|stay|emphasi[sz]e|highlight|more time|longer|mostly)\b(.*)"
+)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    seconds: float
+    chain: Chain
+    clip_seconds: float = 0
+
+    @property
+    def hops(self) -> int:
+        return len(self.chain.hops)
+
+    @cached_property
+    def timing(self) -> Timing:
+        return Timing.of(self.seconds, self.hops, self.clip_seconds)
+
+    @property
+    def playful(self) -> bool:
+        return bool(_PLAYFUL.search(fold(self.text)))
+
+    @property
+    def shot_seconds(self) -> float:
+        """The pace: how long a shot should last, on average."""
+        words = fold(self.text)
+        return 1.7 if _QUICK.search(words) else 4 if _SLOW.search(words) else 2.1 if self.playful else 2.6
+
+    @cached_property
+    def lingers_on(self) -> frozenset[int]:
+        """The hops that it asks for more of, by place, by number or by someone in them."""
+        asked = (_LINGER.search(fold(clause)) for clause in re.split(r"[,;.]| but ", self.text))
+        words = f" {' '.join(found[1] for found in asked if found)} "
+        return frozenset(
+            hop for hop in range(1, self.hops + 1) if any(f" {c} " in words for c in self._cues(hop))
+        )
+
+    def _cues(self, hop: int) -> list[str]:
+        edge = self.chain.hops[hop - 1]
+        cues = [_ORDINALS[hop - 1], f"hop {hop}"]
+        cues += [
+            word for person in (edge.start, edge.end) for word in fold(person.name).split() if len(word) > 3
+        ]
+        if hop == 1:
+            cues += ["start", "beginning", "opening"]
+        if hop == self.hops:
+            cues += ["last", "final", "end", "ending"]
+        if abs(hop - (self.hops + 1) / 2) <= 0.5:
+            cues += ["middle"]
+        return cues

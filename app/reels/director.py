@@ -1,0 +1,104 @@
+"""Runs the three roles in turn, and once more if the verifier rejects the cut."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from app.reels import picker, planner, verifier
+from app.reels.brief import Brief
+from app.reels.checks import LOWEST_QUALITY, rule_checks, soft_shots
+from app.reels.crew import Crew
+from app.reels.cutting import assemble
+from app.reels.edit import Beat, Edit, Maker, Reel, Report
+from app.reels.picker import Pick
+from app.reels.ranking import Ranked, Ranker, working_set
+from app.reels.shots import Shot
+
+
+@dataclass(frozen=True)
+class _Draft:
+    edit: Edit
+    report: Report
+    planned_by: Maker
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Director:
+    brief: Brief
+    shots: Sequence[Shot]
+    ranker: Ranker
+    crew: Crew
+    say: Callable[[str], None]
+    """Told of each step, in words for the user."""
+
+    async def make(self, notes: Sequence[str] = ()) -> Reel:
+        first = final = await self._draft(None)
+        if not first.report.approved:
+            self.say("The verifier rejected the first cut. Revising it.")
+            final = await self._revise(first)
+        return Reel(
+            **dict(final.edit),
+            report=final.report,
+            first_report=None if final is first else first.report,
+            planned_by=final.planned_by,
+            ranked_by=self.ranker.by,
+            notes=tuple(dict.fromkeys((*notes, *final.notes))),
+        )
+
+    async def _revise(self, first: _Draft) -> _Draft:
+        shots = self.shots
+        if soft_shots(first.edit):
+            shots = [shot for shot in shots if shot.quality >= LOWEST_QUALITY or shot.type == "GV"]
+        second = await replace(self, shots=shots)._draft(first)
+        if first.report.by == "model" and second.report.by == "heuristic":
+            # The heuristic cannot tell whether a model's objections were met.
+            issues = ("No model could review the revision.", *first.report.issues, *second.report.issues)
+            return replace(
+                second, report=second.report.model_copy(update={"approved": False, "issues": issues})
+            )
+        return second
+
+    async def _draft(self, rejected: _Draft | None) -> _Draft:
+        brief, notes = self.brief, list[str]()
+        again = " on the revision" if rejected else ""
+
+        self.say("Planning the beats.")
+        material = await self._rank(brief.text, self.shots, planner.MOST_SHOTS)
+        revision = (rejected.edit.beats, rejected.report.issues) if rejected else ()
+        prompt = planner.plan_prompt(brief, material, *revision)
+        read = partial(planner.read_plan, brief=brief, notes=notes)
+        planned = await self.crew.ask(f"planner{again}", prompt, read, notes, keep_back=1)
+        beats = planned or planner.heuristic_plan(brief)
+
+        picks: list[Pick] = []
+        for beat in beats:
+            self.say(f"Picking shots for beat {beat.number} of {len(beats)}.")
+            picks += await self._pick(f"picker{again}", beat, picks, notes)
+        edit = await asyncio.to_thread(assemble, brief, beats, picks, self.shots, notes)
+
+        self.say("Reviewing the cut.")
+        rules = rule_checks(edit, brief, self.shots)
+        review = partial(verifier.read_review, rules=rules)
+        report = await self.crew.ask(f"verifier{again}", verifier.review_prompt(brief, edit), review, notes)
+        maker: Maker = "model" if planned else "heuristic"
+        return _Draft(edit, report or verifier.heuristic_review(edit, rules), maker, notes)
+
+    async def _pick(self, role: str, beat: Beat, earlier: Sequence[Pick], notes: list[str]) -> list[Pick]:
+        taken = [pick.shot.id for pick in earlier]
+        free = [shot for shot in self.shots if shot.hop in (beat.hop, None) and shot.id not in taken]
+        if not free:
+            return []
+        material = await self._rank(picker.beat_text(beat), free, picker.MOST_SHOTS)
+        read = partial(picker.read_picks, beat=beat, material=material, notes=notes)
+        picks = await self.crew.ask(role, picker.pick_prompt(beat, taken, material), read, notes, keep_back=1)
+        if picks:
+            return picks
+        # With no model to turn the brief into requirements, the brief itself ranks the shots.
+        material = await self._rank(f"{self.brief.text} {beat.description}", free, picker.MOST_SHOTS)
+        share = 1 - self.brief.clip_seconds / self.brief.timing.body
+        return picker.heuristic_picks(beat, material, beat.seconds * share, self.brief.shot_seconds)
+
+    async def _rank(self, text: str, shots: Sequence[Shot], limit: int) -> list[Ranked]:
+        return await asyncio.to_thread(working_set, self.ranker, text, shots, limit)

@@ -1,0 +1,124 @@
+"""The edit list: a finished reel as data. It names photos and holds none."""
+
+from typing import Literal
+
+from app.evidence.chains import DISCLAIMER
+from app.evidence.photos import Box
+from app.reels.framing import Format, Move
+from app.reels.shots import ShotType
+from app.shapes import Shape
+
+Maker = Literal["model", "heuristic"]
+
+
+class Beat(Shape):
+    number: int
+    hop: int
+    """From 1."""
+    title: str
+    """Shown on screen."""
+    description: str
+    seconds: float
+    """As planned. The cuts have the final timing."""
+    shot_types: tuple[ShotType, ...]
+    requirements: tuple[str, ...] = ()
+
+
+class Label(Shape):
+    """A verified face, boxed and named."""
+
+    name: str
+    confidence: float
+    box: Box
+
+
+class Cut(Shape):
+    """One stretch of the film: a shot, or one of the cards that frame the shots."""
+
+    type: Literal[ShotType, "TITLE", "CHAIN", "CREDITS"]
+    start: float
+    seconds: float
+    heading: str
+    """The small line: the beat's title."""
+    text: str
+    """The large line: names, or a quotation."""
+    credit: str = ""
+    shot_id: str | None = None
+    beat: int | None = None
+    hop: int | None = None
+    reason: str = ""
+    """Why the picker took it."""
+    photo_id: str | None = None
+    clip_id: str | None = None
+    quality: float | None = None
+    labels: tuple[Label, ...] = ()
+    moves: dict[Format, Move] | None = None
+
+
+class Portrait(Shape):
+    """Someone in the chain, and where their face is taken from."""
+
+    person_id: str
+    name: str
+    photo_id: str
+    box: Box
+
+
+class Source(Shape):
+    photo_id: str
+    sha256: str
+    title: str
+    page_url: str
+    credit: str
+    licence_url: str | None
+    free: bool
+    """Whether an MP4 embeds it without the user stating that they hold the rights."""
+
+
+class Scores(Shape):
+    """A model's opinion, from 1 to 10."""
+
+    narrative_flow: int
+    brief_compliance: int
+    technical_quality: int
+    broadcast_standards: int
+
+
+class RuleCheck(Shape):
+    name: str
+    passed: bool
+
+
+class Report(Shape):
+    by: Maker
+    approved: bool
+    scores: Scores | None = None
+    """Null from the heuristic, which has no opinions."""
+    strengths: tuple[str, ...] = ()
+    issues: tuple[str, ...] = ()
+    recommendations: tuple[str, ...] = ()
+    checks: tuple[RuleCheck, ...] = ()
+    """What code checked, whoever reviewed the cut."""
+
+
+class Edit(Shape):
+    seconds: float
+    people: tuple[Portrait, ...]
+    beats: tuple[Beat, ...]
+    cuts: tuple[Cut, ...]
+    sources: tuple[Source, ...]
+    """Every photo that is seen or quoted."""
+    credits: tuple[str, ...]
+    disclaimer: str = DISCLAIMER
+
+
+class Reel(Edit):
+    """An edit, with the story of how it was made."""
+
+    report: Report
+    first_report: Report | None = None
+    """The verdict on the first cut, if that was rejected and this is the revision."""
+    planned_by: Maker
+    ranked_by: Literal["meaning", "words"]
+    notes: tuple[str, ...] = ()
+    """What code changed or fell back on, and why."""

@@ -1,0 +1,136 @@
+"""A photo under a moving camera, with its faces boxed and its lettering on top."""
+
+import math
+
+from PIL import Image, ImageDraw
+
+from app.drawing.colours import AMBER, FILM, GREY, WHITE
+from app.drawing.text import font, shorten
+from app.reels.edit import Cut, Label
+from app.reels.film.canvas import Paragraph, Studio, pill, tag, tag_size
+from app.reels.framing import Move, Placement
+from app.reels.wording import score
+
+_Rectangle = tuple[float, float, float, float]
+
+
+class Camera:
+    """All that moves is drawn once, on a plate. Each frame is then one resize and two small pastes."""
+
+    def __init__(self, studio: Studio, cut: Cut, picture: Image.Image, move: Move) -> None:
+        self._size = width, height = studio.size
+        self._move = move
+        self._far, near = sorted((move.start, move.end), key=lambda placement: placement.width)
+        # The near view lies within the far one, so the plate is the far view at the near one's scale.
+        zoom = near.width / self._far.width
+        self._plate = studio.backdrop(cut.photo_id, 0.45).resize((round(width * zoom), round(height * zoom)))
+        self._lay(picture)
+        for label in sorted(cut.labels, key=lambda label: label.box.left):
+            self._box(label)
+        self._name(cut, floor=0.7 if studio.wide else 0.68)
+        overlay = _overlay(studio, cut)
+        halves = ((0, 0, width, height // 3), (0, height // 3, width, height))
+        self._overlays = [
+            (half.crop(used), (used[0], area[1] + used[1]))
+            for area in halves
+            if (used := (half := overlay.crop(area)).getbbox())
+        ]
+
+    def frame(self, progress: float) -> Image.Image:
+        now, far = _between(self._move, progress), self._far
+        share = far.width / now.width
+        left, top = max(far.left - now.left * share, 0), max(far.top - now.top * share, 0)
+        width, height = self._plate.size
+        view = (left * width, top * height, min(left + share, 1) * width, min(top + share, 1) * height)
+        frame = self._plate.resize(self._size, Image.Resampling.BILINEAR, box=view)
+        for overlay, corner in self._overlays:
+            frame.paste(overlay, corner, overlay)
+        return frame
+
+    def _on_plate(self, left: float, top: float, width: float, height: float) -> _Rectangle:
+        far, (across, down) = self._far, self._plate.size
+        x, y = (far.left + left * far.width) * across, (far.top + top * far.height) * down
+        return x, y, x + width * far.width * across, y + height * far.height * down
+
+    def _lay(self, picture: Image.Image) -> None:
+        """Only the part that is seen: a close-up of a small face would make the whole photo enormous."""
+        left, top, right, bottom = self._on_plate(0, 0, 1, 1)
+        x0, y0 = max(math.ceil(left), 0), max(math.ceil(top), 0)
+        x1, y1 = min(int(right), self._plate.width), min(int(bottom), self._plate.height)
+        sx, sy = picture.width / (right - left), picture.height / (bottom - top)
+        region = (
+            (x0 - left) * sx,
+            (y0 - top) * sy,
+            min((x1 - left) * sx, picture.width),
+            min((y1 - top) * sy, picture.height),
+        )
+        if x1 > x0 and y1 > y0:
+            self._plate.paste(
+                picture.resize((x1 - x0, y1 - y0), Image.Resampling.LANCZOS, box=region), (x0, y0)
+            )
+
+    def _box(self, label: Label) -> None:
+        left, top, right, bottom = self._on_plate(**vars(label.box))
+        arm = min(right - left, bottom - top) / 5
+        for x, across in ((left, 0), (right, arm)):
+            for y, down in ((top, 0), (bottom, arm)):
+                pill(self._plate, (x - across - 2.5, y - 2.5), (arm + 5, 5), AMBER)
+                pill(self._plate, (x - 2.5, y - down - 2.5), (5, arm + 5), AMBER)
+
+    def _name(self, cut: Cut, floor: float) -> None:
+        """A tag under each face. One that would cover its neighbour's goes a row lower."""
+        face, plate = font(21, bold=True), self._plate
+        margin, taken_to = plate.width * 0.06, 0.0
+        for label in sorted(cut.labels, key=lambda label: label.box.left):
+            left, _, right, bottom = self._on_plate(**vars(label.box))
+            text = f"{shorten(label.name, face, 330)}  {score(label.confidence)}"
+            width, height = tag_size(text, face)
+            x = min(max((left + right - width) / 2, margin), plate.width - margin - width)
+            y = min(bottom + 12, plate.height * floor) + (height + 6) * (x < taken_to)
+            tag(plate, text, (x, y), face, AMBER, FILM)
+            taken_to = x + width + 6
+
+
+def _between(move: Move, progress: float) -> Placement:
+    start, end = dict(move.start), dict(move.end)
+    return Placement(**{edge: start[edge] + (end[edge] - start[edge]) * progress for edge in start})
+
+
+def _overlay(studio: Studio, cut: Cut) -> Image.Image:
+    width, height = studio.size
+    overlay = Image.new("RGBA", studio.size, f"{FILM}00")
+    fade, solid = (height - 230, height - 40) if studio.wide else (height - 470, height - 260)
+    draw = ImageDraw.Draw(overlay)
+    for y in range(fade, height):
+        depth = min((y - fade) / (solid - fade), 1)
+        draw.line((0, y, width, y), f"{FILM}{round(225 * depth * (2 - depth) * min(depth * 3, 1)):02x}")
+    people = len(studio.edit.people)
+    if studio.wide:
+        room = width - 96 - 62 * people - 20
+        top = Paragraph.fitted(cut.heading, room, 26, AMBER, bold=True).draw(overlay, 48, 584, centred=False)
+        Paragraph.fitted(cut.text, room, 42, bold=True).draw(overlay, 48, top, centred=False)
+        Paragraph.fitted(cut.credit, room, 17, GREY).draw(overlay, 48, 676, centred=False)
+        _progress(studio, overlay, cut, (width - 48 - 31 * people, 650), 62)
+    else:
+        top = Paragraph.fitted(cut.heading, 620, 30, AMBER, bold=True).draw(overlay, width / 2, 975)
+        top = Paragraph.fitted(cut.text, 620, 46, lines=2, bold=True).draw(overlay, width / 2, top + 6)
+        Paragraph.fitted(cut.credit, 620, 19, GREY).draw(overlay, width / 2, top + 14)
+        _progress(studio, overlay, cut, (width / 2, 150), min(104, 640 // people))
+    studio.mark(overlay)
+    return overlay
+
+
+def _progress(studio: Studio, overlay: Image.Image, cut: Cut, middle: tuple[float, float], step: int) -> None:
+    """The chain so far. Those still to come are dots, apart from the far end."""
+    people, hop, y = studio.edit.people, cut.hop or 0, middle[1]
+    places = [middle[0] + (index - (len(people) - 1) / 2) * step for index in range(len(people))]
+    pill(overlay, (places[0], y - 2), (places[-1] - places[0], 4), GREY)
+    pill(overlay, (places[0], y - 2), (hop * step, 4), AMBER)
+    for index, (person, x) in enumerate(zip(people, places, strict=True)):
+        if index <= hop or index == len(people) - 1:
+            current = index in (hop - 1, hop)
+            studio.portrait(
+                overlay, person, x, y, round(step * (0.78 if current else 0.6)), AMBER if current else WHITE
+            )
+        else:
+            pill(overlay, (x - 8, y - 8), (16, 16), GREY)

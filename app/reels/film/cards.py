@@ -1,0 +1,108 @@
+"""The frames that are mostly words: the title, quotations, the whole chain and the credits."""
+
+import math
+from collections.abc import Callable, Iterator
+
+from PIL import Image, ImageDraw
+
+from app.drawing.colours import AMBER, FILM, GREY, SIDE_A, SIDE_B, WHITE
+from app.drawing.text import font
+from app.reels.edit import Cut
+from app.reels.film.canvas import Paragraph, Studio, pill, stack
+
+Card = Callable[[Studio, Cut], Iterator[Image.Image]]
+"""Yields the card as it builds up. The last picture is the whole of it."""
+
+
+def title(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
+    """Whole from its first frame, which is the one that a feed shows."""
+    first, last = studio.edit.people[0], studio.edit.people[-1]
+    frame = studio.backdrop(first.photo_id, 0.68)
+    width, height = studio.size
+    heading = Paragraph.fitted(cut.heading, width - 100, 66 if studio.wide else 54, bold=True)
+    stack(frame, [heading], 135 if studio.wide else 210, 0)
+    places = ((340, 385), (940, 385)) if studio.wide else ((360, 450), (360, 935))
+    middle = (width / 2, 385 if studio.wide else height / 2 + 92)
+    if studio.wide:
+        for x in range(505, 776, 27):
+            pill(frame, (x - 4, middle[1] - 4), (8, 8), AMBER)
+    for person, (x, y), ring in zip((first, last), places, (SIDE_A, SIDE_B), strict=True):
+        studio.portrait(frame, person, x, y, 270, ring)
+        Paragraph.fitted(person.name, 560, 42, bold=True).draw(frame, x, y + 158)
+    pill(frame, (middle[0] - 40, middle[1] - 40), (80, 80), AMBER)
+    ImageDraw.Draw(frame).text(middle, "?", FILM, font(50, bold=True), "mm")
+    yield frame
+
+
+def chain(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
+    people = studio.edit.people
+    frame = studio.backdrop(people[-1].photo_id, 0.72)
+    width = studio.size[0]
+    stack(frame, [Paragraph.fitted(cut.text, width - 100, 72, bold=True)], 135 if studio.wide else 200, 0)
+    scores = Paragraph.fitted(cut.credit, width - 160, 25, GREY, lines=1 if studio.wide else 2)
+    stack(frame, [scores], 630 if studio.wide else 1090, 0)
+    step = min(300, 1180 / len(people)) if studio.wide else min(240, 740 / len(people))
+    size = round(step * (0.68 if studio.wide else 0.78))
+    for index, person in enumerate(people):
+        along = (index - (len(people) - 1) / 2) * step
+        ring = SIDE_A if index == 0 else SIDE_B if index == len(people) - 1 else AMBER
+        x, y = (width / 2 + along, 350) if studio.wide else (170, 650 + along)
+        link = step - size - 6
+        if index and studio.wide:
+            pill(frame, (x - step / 2 - link / 2, y - 3), (link, 6), AMBER)
+        elif index:
+            pill(frame, (x - 3, y - step / 2 - link / 2), (6, link), AMBER)
+        studio.portrait(frame, person, x, y, size, ring)
+        if studio.wide:
+            Paragraph.fitted(person.name, step - 16, 28, lines=2, bold=True).draw(frame, x, y + size / 2 + 22)
+        else:
+            name = Paragraph.fitted(person.name, 500 - size / 2 - 20, 36, lines=2, bold=True)
+            name.draw(frame, x + size / 2 + 28, y - name.height / 2, centred=False)
+        yield frame.copy()
+
+
+def quotation(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
+    frame = studio.backdrop(cut.photo_id, 0.7)
+    width = studio.size[0] - (260 if studio.wide else 110)
+    paragraphs = [
+        Paragraph.fitted(cut.heading, width, 28, AMBER, bold=True),
+        Paragraph.fitted(cut.text, width, 52, lines=5 if studio.wide else 9, bold=True),
+        Paragraph.fitted(cut.credit, width, 22, GREY, lines=2),
+    ]
+    stack(frame, paragraphs, studio.size[1] / 2, 30)
+    yield frame
+
+
+def placard(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
+    """Stands in for a photo that may not be embedded."""
+    frame = studio.backdrop(None, 1)
+    width = studio.size[0] - 120
+    paragraphs = [
+        Paragraph.fitted(cut.heading, width, 28, AMBER, bold=True),
+        Paragraph.fitted(cut.text, width, 52, lines=4, bold=True),
+        Paragraph.fitted("This photo is not freely licensed, so it is not shown here.", width, 26, lines=2),
+        Paragraph.fitted(cut.credit, width, 22, GREY, lines=2),
+    ]
+    stack(frame, paragraphs, studio.size[1] / 2, 26)
+    yield frame
+
+
+def credits(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
+    frame = studio.backdrop(None, 1)
+    (width, height), lines = studio.size, studio.edit.credits
+    columns = 2 if studio.wide and len(lines) > 8 else 1
+    rows = math.ceil(len(lines) / columns)
+    step = min(40, (330 if studio.wide else 690) / rows)
+    heading = Paragraph.fitted(cut.heading, width, 28, AMBER, bold=True)
+    disclaimer = Paragraph.fitted(cut.text, min(width - 110, 960), 34, lines=4, bold=True)
+    top = heading.draw(frame, width / 2, (height - rows * step - disclaimer.height - 170) / 2) + 16
+    for index, line in enumerate(lines):
+        x = width * (index // rows + 0.5) / columns
+        credit = Paragraph.fitted(line, width / columns - 70, round(step * 0.62), WHITE)
+        credit.draw(frame, x, top + index % rows * step)
+    top = disclaimer.draw(frame, width / 2, top + rows * step + 50)
+    Paragraph.fitted("Made with Sameframe", width, 22, GREY).draw(frame, width / 2, top + 44)
+    yield frame
+
+
+CARDS: dict[str, Card] = {"TITLE": title, "CHAIN": chain, "CREDITS": credits, "SOT": quotation}

@@ -1,0 +1,147 @@
+"""The planner: turns a brief into beats. It sees a summary of the material, never all of it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import Field
+
+from app.llm import Prompt
+from app.reels.brief import Brief
+from app.reels.edit import Beat
+from app.reels.ranking import Ranked
+from app.reels.roles import GROUND_RULES, TEXTS, question, read_as, record
+from app.reels.shots import SHOT_TYPES, ShotType, clipped
+from app.reels.timing import LONGEST_REEL, SHORTEST_SHOT
+from app.reels.wording import LONGEST_TITLE, passing_title, remark, remarks, stock_title
+from app.shapes import Shape
+
+MOST_SHOTS = 100
+MOST_BEATS = 8
+_TOP_OF_EACH_TYPE = 5
+_LONGEST_TRANSCRIPT = 100
+_LONGEST_DESCRIPTION = 100
+_MOST_TOKENS = 2000
+
+SYSTEM = f"""\
+You plan a short film that tells a chain of public photos, hop by hop. Write its beats; someone else picks \
+the shots. A GV is a whole photo, a CUTAWAY is a crop to faces, and a SOT is speech or a quoted caption. \
+Each beat belongs to one hop. Cover every hop, in order, with durations that add up to beatSeconds; the \
+opening card and the credits are added for you. Follow the brief in emphasis, pace and tone. A title goes \
+on screen: a few plain words in sentence case about photos, links and steps, such as "The next link". If \
+there is a revision, mend its issues. {GROUND_RULES}"""
+
+SCHEMA = record(
+    beats={
+        "type": "array",
+        "items": record(
+            number={"type": "integer"},
+            hop={"type": "integer"},
+            title={"type": "string"},
+            description={"type": "string"},
+            duration={"type": "number"},
+            shotTypes={"type": "array", "items": {"type": "string", "enum": list(SHOT_TYPES)}},
+            requirements=TEXTS,
+        ),
+    }
+)
+
+
+class _PlannedBeat(Shape):
+    hop: int
+    title: str
+    description: str
+    duration: float = Field(gt=0, le=LONGEST_REEL)
+    shot_types: list[ShotType]
+    requirements: list[str] = Field(default_factory=list)
+
+
+class _Plan(Shape):
+    beats: list[_PlannedBeat] = Field(min_length=1, max_length=MOST_BEATS)
+
+
+def beat_json(beat: Beat) -> dict[str, Any]:
+    """A beat as the models write and read it."""
+    return beat.model_dump(exclude={"seconds"}) | {"duration": beat.seconds}
+
+
+def plan_prompt(
+    brief: Brief, material: Sequence[Ranked], rejected: Sequence[Beat] = (), issues: Sequence[str] = ()
+) -> Prompt:
+    by_type = {kind: [each for each in material if each.shot.type == kind] for kind in SHOT_TYPES}
+    context = {
+        "task": "plan_reel",
+        "brief": brief.text,
+        "duration": brief.seconds,
+        "constraints": {
+            "hops": [
+                {"hop": number, "from": hop.start.name, "to": hop.end.name}
+                for number, hop in enumerate(brief.chain.hops, 1)
+            ],
+            "beatSeconds": round(brief.timing.body, 1),
+            "mostBeats": MOST_BEATS,
+            "shortestShot": SHORTEST_SHOT,
+            "longestTitle": LONGEST_TITLE,
+        },
+        "shotCounts": {kind: len(shots) for kind, shots in by_type.items()},
+        "topShots": {kind: list(map(_glimpse, shots[:_TOP_OF_EACH_TYPE])) for kind, shots in by_type.items()},
+    }
+    if rejected:
+        context["revision"] = {"rejectedBeats": list(map(beat_json, rejected)), "issues": list(issues)}
+    return question(SYSTEM, context, SCHEMA, _MOST_TOKENS)
+
+
+def _glimpse(each: Ranked) -> dict[str, Any]:
+    shot = each.shot
+    return {
+        "hop": shot.hop,
+        "score": each.score,
+        "description": clipped(shot.description, _LONGEST_DESCRIPTION),
+        "transcript": shot.transcript and clipped(shot.transcript, _LONGEST_TRANSCRIPT),
+    }
+
+
+def read_plan(text: str, brief: Brief, notes: list[str]) -> list[Beat]:
+    """The model's beats, made to cover every hop in order. Raises InvalidAnswer."""
+    planned = read_as(_Plan, text).beats
+    beats = []
+    for stock in heuristic_plan(brief):
+        beats += [_vetted(beat, stock, brief, notes) for beat in planned if beat.hop == stock.hop] or [stock]
+    if [beat.hop for beat in beats] != [beat.hop for beat in planned]:
+        notes.append("The planner's beats were mended so that every hop appears, in order.")
+    scale = brief.timing.body / sum(beat.seconds for beat in beats)
+    return [
+        beat.model_copy(update={"number": number, "seconds": max(round(beat.seconds * scale, 1), 0.1)})
+        for number, beat in enumerate(beats, 1)
+    ]
+
+
+def _vetted(planned: _PlannedBeat, stock: Beat, brief: Brief, notes: list[str]) -> Beat:
+    title = passing_title(planned.title, brief.chain)
+    if title is None:
+        notes.append("A title broke the language rules, so a plain one took its place.")
+    return Beat(
+        number=0,
+        hop=planned.hop,
+        title=title or stock.title,
+        description=remark(planned.description) or stock.description,
+        seconds=planned.duration,
+        shot_types=tuple(dict.fromkeys(planned.shot_types)) or stock.shot_types,
+        requirements=remarks(planned.requirements, most=3),
+    )
+
+
+def heuristic_plan(brief: Brief) -> list[Beat]:
+    """One beat for each hop, with twice the time for those that the brief lingers on."""
+    weights = [2 if hop in brief.lingers_on else 1 for hop in range(1, brief.hops + 1)]
+    return [
+        Beat(
+            number=number,
+            hop=number,
+            title=stock_title(number, brief.hops, playful=brief.playful),
+            description=f"{hop.start.name} and {hop.end.name}, in one photo.",
+            seconds=round(brief.timing.body * weight / sum(weights), 1),
+            shot_types=SHOT_TYPES,
+            requirements=("Show both faces in one shot.",),
+        )
+        for number, (hop, weight) in enumerate(zip(brief.chain.hops, weights, strict=True), 1)
+    ]

@@ -1,0 +1,131 @@
+"""The material: every shot that can be made from a chain's evidence."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from app.errors import BadInput
+from app.evidence.chains import Chain, Edge, Proof
+from app.evidence.photos import Box, Photo
+from app.reels.framing import WHOLE, around
+from app.search.results import ChainView
+from app.shapes import Shape
+
+ShotType = Literal["GV", "CUTAWAY", "SOT"]
+SHOT_TYPES: tuple[ShotType, ...] = ("GV", "CUTAWAY", "SOT")
+
+LONGEST_QUOTE = 180
+_SHARP_PIXELS = 720
+_WORDS_READ_PER_SECOND = 4
+
+
+class Clip(Shape):
+    """Audio that the user added."""
+
+    id: str
+    seconds: float
+    transcript: str | None = None
+    """A model's unchecked reading."""
+
+
+@dataclass(frozen=True)
+class Shot:
+    id: str
+    type: ShotType
+    seconds: float
+    """Its natural length. The cut stretches or trims it, unless it is a clip."""
+    description: str
+    hop: int | None = None
+    """From 1. A clip belongs to no hop until it is picked for one."""
+    proof: Proof | None = field(default=None, repr=False)
+    crop: Box = WHOLE
+    people: tuple[str, ...] = ()
+    transcript: str | None = None
+    is_clip: bool = False
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """In the photo's own pixels."""
+        if not self.proof:
+            return None
+        photo = self.proof.photo
+        return round(photo.width * self.crop.width), round(photo.height * self.crop.height)
+
+    @property
+    def quality(self) -> float:
+        """From 0 to 1, where 1 fills a frame without being enlarged. Speech needs no pixels."""
+        if self.type == "SOT" or not self.size:
+            return 1
+        return round(min(1, min(self.size) / _SHARP_PIXELS), 2)
+
+    @property
+    def proves_hop(self) -> bool:
+        return self.type != "SOT" and len(self.people) == 2
+
+    @property
+    def text(self) -> str:
+        """What it is ranked on."""
+        return f"{self.description} {self.transcript or ''}".strip()
+
+
+def standing_chain(view: ChainView, photos: Mapping[str, Photo], threshold: float) -> Chain:
+    """A search's chain, on those of its photos that still count. Raises BadInput if a hop has none."""
+    edges = []
+    for hop in view.hops:
+        proofs = []
+        for shown in (hop.photo, *hop.other_photos):
+            photo = photos.get(shown.id)
+            faces = photo.verified(threshold) if photo else {}
+            # A person's id changes when two records are merged. Where their face is does not.
+            boxes = {face.person_id: face.box for face in shown.faces}
+            start, end = (
+                next((face for face in faces.values() if face.box == boxes.get(person_id)), None)
+                for person_id in (hop.from_id, hop.to_id)
+            )
+            if photo and start and end:
+                named = (
+                    replace(face, person=replace(face.person, name=name))
+                    for face, name in ((start, hop.from_), (end, hop.to))
+                )
+                proofs.append(Proof(photo, (next(named), next(named))))
+        if not proofs:
+            message = f"No photo of {hop.from_} with {hop.to} counts as evidence any more. Search again."
+            raise BadInput("chain_broken", message)
+        edges.append(Edge(proofs[0].faces[0].person, proofs[0].faces[1].person, tuple(proofs)))
+    return Chain(tuple(edges))
+
+
+def shots_of(chain: Chain, notes: Mapping[str, str], clips: Sequence[Clip]) -> list[Shot]:
+    """`notes` is what annotations say of each photo, by id. Caption cards stand in where there is no clip."""
+    shots = []
+    for hop, edge in enumerate(chain.hops, 1):
+        for number, proof in enumerate(edge.proofs, 1):
+            made = _from_photo(f"h{hop}p{number}", proof, notes.get(proof.photo.id, ""), quoted=not clips)
+            shots += [replace(shot, hop=hop, proof=proof) for shot in made]
+    for clip in clips:
+        description = "An audio clip that the user added."
+        shots.append(
+            Shot(clip.id, "SOT", clip.seconds, description, transcript=clip.transcript, is_clip=True)
+        )
+    return shots
+
+
+def _from_photo(prefix: str, proof: Proof, note: str, *, quoted: bool) -> Iterator[Shot]:
+    title = " ".join(proof.photo.listing.title.split())
+    about = f"{title}. {note}".strip(". ")
+    a, b = names = tuple(face.person.name for face in proof.faces)
+    yield Shot(f"{prefix}-whole", "GV", 3.5, f"The whole photo of {a} and {b}. {about}", people=names)
+    both = around([face.box for face in proof.faces])
+    yield Shot(f"{prefix}-pair", "CUTAWAY", 2.5, f"Close on {a} and {b}. {about}", crop=both, people=names)
+    for side, face in zip(("from", "to"), proof.faces, strict=True):
+        name, crop = face.person.name, around([face.box])
+        yield Shot(f"{prefix}-{side}", "CUTAWAY", 2, f"Close on {name}. {about}", crop=crop, people=(name,))
+    if quoted and title:
+        quote = clipped(title, LONGEST_QUOTE)
+        seconds = round(1 + len(quote.split()) / _WORDS_READ_PER_SECOND, 1)
+        description = "A card that quotes the source's caption."
+        yield Shot(f"{prefix}-quote", "SOT", seconds, description, people=names, transcript=quote)
+
+
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"

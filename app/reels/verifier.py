@@ -1,0 +1,115 @@
+"""The verifier: reviews the cut as a whole. It sees what was picked, and cannot search for more."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from app.llm import Prompt
+from app.reels.brief import Brief
+from app.reels.checks import LONGEST_STILL_SECONDS, LOWEST_QUALITY, long_shots, soft_shots
+from app.reels.edit import Edit, Report, RuleCheck, Scores
+from app.reels.planner import beat_json
+from app.reels.roles import GROUND_RULES, TEXTS, question, read_as, record
+from app.reels.shots import clipped
+from app.reels.wording import remarks
+from app.shapes import Shape
+
+_MOST_TOKENS = 2000
+# Every pick must fit Llama's context, however many there are.
+_CHARACTERS_FOR_ALL_PICKS = 12_000
+
+SYSTEM = f"""\
+You review the cut of a short film that tells a chain of public photos. Judge only the plan and the picks \
+given; you cannot ask for other shots. An opening card, the credits and a disclaimer are added by code. Give \
+whole scores from 1 to 10 for narrativeFlow, briefCompliance, technicalQuality and broadcastStandards. List \
+strengths, issues and recommendations, each one short sentence. Set approved to false only for an issue \
+that a new cut of such photos could mend. {GROUND_RULES}"""
+
+_SCORE = {"type": "integer", "minimum": 1, "maximum": 10}
+SCHEMA = record(
+    narrativeFlow=_SCORE,
+    briefCompliance=_SCORE,
+    technicalQuality=_SCORE,
+    broadcastStandards=_SCORE,
+    strengths=TEXTS,
+    issues=TEXTS,
+    recommendations=TEXTS,
+    approved={"type": "boolean"},
+)
+
+_Score = Annotated[int, Field(ge=1, le=10)]
+
+
+class _Review(Shape):
+    narrative_flow: _Score
+    brief_compliance: _Score
+    technical_quality: _Score
+    broadcast_standards: _Score
+    strengths: list[str]
+    issues: list[str]
+    recommendations: list[str]
+    approved: bool = Field(strict=True)
+
+
+def review_prompt(brief: Brief, edit: Edit) -> Prompt:
+    shown = [cut for cut in edit.cuts if cut.shot_id]
+    longest = _CHARACTERS_FOR_ALL_PICKS // (2 * len(shown))
+    picks = [
+        {
+            "beat": cut.beat,
+            "id": cut.shot_id,
+            "type": cut.type,
+            "duration": cut.seconds,
+            "quality": cut.quality,
+            "onScreen": clipped(cut.text, longest),
+            "reason": clipped(cut.reason, longest),
+        }
+        for cut in shown
+    ]
+    context = {
+        "task": "verify_reel",
+        "brief": brief.text,
+        "plan": {"duration": edit.seconds, "beats": list(map(beat_json, edit.beats))},
+        "picks": picks,
+    }
+    return question(SYSTEM, context, SCHEMA, _MOST_TOKENS)
+
+
+def read_review(text: str, rules: Sequence[RuleCheck]) -> Report:
+    """Raises InvalidAnswer. A model cannot approve a cut that breaks a rule."""
+    review = read_as(_Review, text)
+    return Report(
+        by="model",
+        approved=review.approved and all(rule.passed for rule in rules),
+        scores=Scores.model_validate(review, from_attributes=True),
+        strengths=remarks(review.strengths),
+        issues=remarks(review.issues),
+        recommendations=remarks(review.recommendations),
+        checks=tuple(rules),
+    )
+
+
+def heuristic_review(edit: Edit, rules: Sequence[RuleCheck]) -> Report:
+    """Only what can be measured."""
+    soft, long = soft_shots(edit), long_shots(edit)
+    checks = (
+        *rules,
+        RuleCheck(name=f"No picture is enlarged more than {1 / LOWEST_QUALITY:g} times", passed=not soft),
+        RuleCheck(name=f"No picture is held for more than {LONGEST_STILL_SECONDS} seconds", passed=not long),
+    )
+    issues = [f"This rule is broken: {rule.name}." for rule in rules if not rule.passed]
+    recommendations = []
+    if soft:
+        issues.append(f"These shots will look blurred: {', '.join(soft)}.")
+        recommendations.append("Look for a stronger chain, which may have larger photos.")
+    if long:
+        issues.append(f"These shots are held for too long: {', '.join(long)}.")
+        recommendations.append("Ask for a shorter reel: there are too few photos to fill this one.")
+    return Report(
+        by="heuristic",
+        approved=not issues,
+        issues=tuple(issues),
+        recommendations=tuple(recommendations),
+        checks=checks,
+    )

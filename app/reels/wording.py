@@ -1,0 +1,71 @@
+"""The words in a reel, and in the notes about it."""
+
+import re
+
+from app.evidence.chains import Chain
+from app.planner.answers import InvalidAnswer
+from app.planner.language import check_text, overclaim
+from app.reels.shots import clipped
+
+LONGEST_TITLE = 48
+LONGEST_REMARK = 300
+
+_FILM_WORDS = frozenset(
+    """aha arrival begin beginning chapter closer ending enter finale flash glance hello last leap linger
+    moment nearly oh opening payoff piece plot puzzle reveal skip smile spotlight surprise ta da twist voila
+    welcome whee wow""".split()  # noqa: SIM905
+)
+
+
+def check_title(title: str, chain: Chain) -> str:
+    """A beat's title, if it passes the planner's language rules. Raises InvalidAnswer."""
+    return check_text(
+        title,
+        chain.people,
+        numbers=[hop.confidence for hop in chain.hops],
+        pairs=[(hop.start, hop.end) for hop in chain.hops],
+        longest=LONGEST_TITLE,
+        extra_words=_FILM_WORDS,
+    )
+
+
+def passing_title(title: str, chain: Chain) -> str | None:
+    """The title as it is or in sentence case, since models favour Title Case, or else None."""
+    names = {word for person in chain.people for word in re.findall(r"\w+", person.name)}
+    lowered = re.sub(r"(?<=\W)\w+", lambda word: word[0] if word[0] in names else word[0].lower(), title)
+    for spelling in (title, lowered):
+        try:
+            return check_title(spelling, chain)
+        except InvalidAnswer:
+            continue
+    return None
+
+
+def remark(text: str) -> str:
+    """A model's note about the edit, never on screen. Empty if it claims more than co-presence."""
+    line = clipped(" ".join("".join(c if c.isprintable() else " " for c in text).split()), LONGEST_REMARK)
+    return "" if overclaim(line) else line
+
+
+def remarks(texts: list[str], most: int = 6) -> tuple[str, ...]:
+    return tuple(filter(None, map(remark, texts[:most])))
+
+
+def stock_title(hop: int, hops: int, *, playful: bool = False) -> str:
+    if hops == 1:
+        return "Look who is here!" if playful else "In the same frame"
+    if hop == 1:
+        return "Off we go!" if playful else "Where it starts"
+    if hop == hops:
+        return "Made it!" if playful else "The last link"
+    middles = ("Look who is here!", "And then…", "Keep going!", "Nearly there…")
+    return middles[(hop - 2) % len(middles)] if playful else "The next link"
+
+
+def distance(hops: int) -> str:
+    return "One photo apart" if hops == 1 else f"{hops} photos apart"
+
+
+def score(confidence: float) -> str:
+    """Rounded down, so that a score is never shown as better than it was."""
+    return f"{int(confidence * 10 + 1e-6) / 10:g}"

@@ -1,0 +1,1 @@
+"""Reels and their videos, as jobs."""

@@ -1,0 +1,110 @@
+"""What reels read from the store, and the answers and files that they keep there."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from app.annotations.assets import Medium
+from app.errors import BadInput, NotFound
+from app.evidence.chains import Chain
+from app.evidence.photos import Photo
+from app.reels.edit import Reel
+from app.reels.shots import standing_chain
+from app.search.request import SearchRequest
+from app.search.results import Answer
+from app.service.annotations.service import ANNOTATION
+from app.service.annotations.views import RunResult
+from app.service.reels.views import MOST_CLIPS, ReelRequest
+from app.service.refusals import Conflict
+from app.store import Job, Store
+from app.store.annotations import AnnotationShelf
+from app.store.documents import Documents
+from app.store.retention import DAY
+
+_ANSWER = "reel_answer"
+_MOST_RUNS_READ = 10
+
+
+@dataclass(frozen=True)
+class Material:
+    store: Store
+
+    async def chain(self, search: Job) -> Chain:
+        """Raises Conflict if the search has no chain, and BadInput if its chain no longer stands."""
+        view = Answer.model_validate(search.result).chain if search.result else None
+        if view is None:
+            raise Conflict("no_chain", "A reel tells a chain, and that search has not found one.")
+        ids = [photo.id for hop in view.hops for photo in (hop.photo, *hop.other_photos)]
+        threshold = SearchRequest.model_validate(search.request).options.confidence_threshold
+        return standing_chain(view, await self.store.evidence.photos(ids, search.owner), threshold)
+
+    async def clips(self, owner: str, upload_id: str | None) -> dict[str, Medium]:
+        """By shot id. Raises NotFound once the upload has expired."""
+        if upload_id is None:
+            return {}
+        _, asset = await AnnotationShelf(self.store.documents).upload(owner, upload_id)
+        check_clips(asset.media)
+        return {f"clip{number}": clip for number, clip in enumerate(asset.media, 1)}
+
+    async def notes(self, reel: Job) -> dict[str, str]:
+        """What the owner's annotations of this search say of each photo, by its id."""
+        runs = await self.store.jobs.owned_by(
+            reel.owner, kind=ANNOTATION, parent_id=reel.parent_id, limit=_MOST_RUNS_READ
+        )
+        said: dict[str, list[str]] = defaultdict(list)
+        for result in (RunResult.model_validate(run.result) for run in runs if run.result):
+            photo_ids = {medium.uuid: medium.photo_id for medium in result.media}
+            for annotation in result.annotations:
+                if photo_id := photo_ids.get(annotation.asset_uuid):
+                    said[photo_id] += [value for value in annotation.value.values() if isinstance(value, str)]
+        return {photo_id: " ".join(dict.fromkeys(texts)) for photo_id, texts in said.items()}
+
+    async def photos(self, reel: Job) -> dict[str, Photo] | None:
+        """A finished reel's photos, or None if any of them has stopped counting as evidence."""
+        ids = [source.photo_id for source in finished(reel).sources]
+        photos = await self.store.evidence.photos(
+            ids, ReelRequest.model_validate(reel.request).evidence_owner
+        )
+        return photos if all(id_ in photos and photos[id_].counts for id_ in ids) else None
+
+    async def standing_photos(self, reel: Job) -> dict[str, Photo]:
+        if (photos := await self.photos(reel)) is None:
+            raise Conflict(
+                "reel_outdated", "A photo in this reel no longer counts as evidence. Make another."
+            )
+        return photos
+
+    async def job(self, job_id: str | None) -> Job:
+        if job_id is None or (job := await self.store.jobs.get(job_id)) is None:
+            raise NotFound("What it was to be made from has been deleted.")
+        return job
+
+
+def finished(reel: Job) -> Reel:
+    if not reel.result:
+        raise Conflict(
+            "no_reel", "That reel has not been made: it is still under way, failed or was stopped."
+        )
+    return Reel.model_validate(reel.result)
+
+
+def check_clips(media: tuple[Medium, ...]) -> None:
+    if not 1 <= len(media) <= MOST_CLIPS or any(medium.kind != "audio" for medium in media):
+        raise BadInput("bad_clips", f"A reel takes from 1 to {MOST_CLIPS} audio clips, and no pictures.")
+
+
+@dataclass(frozen=True)
+class StoredNotebook:
+    """Implements `Notebook`. The answers go when their job does."""
+
+    documents: Documents
+    job: Job
+
+    async def get(self, key: str) -> str | None:
+        found = await self.documents.content(_ANSWER, f"{self.job.id}/{key}", self.job.owner)
+        return None if found is None else found.decode()
+
+    async def put(self, key: str, answer: str) -> None:
+        job, content = self.job, answer.encode(errors="replace")
+        await self.documents.put(
+            _ANSWER, job.owner, {}, id=f"{job.id}/{key}", content=content, job_id=job.id, keep_seconds=7 * DAY
+        )
