@@ -14,7 +14,7 @@ from app.errors import BadInput
 MOST_DEPTH = 8
 MOST_FIELDS = 200
 MOST_BYTES = 50_000
-MOST_PATTERNS = 20
+MOST_PATTERNS = 10
 LONGEST_PATTERN = 200
 # References multiply: a small schema can stand for a huge one without adding a single field.
 _MOST_NODES = 1000
@@ -106,9 +106,11 @@ def read_contract(schema: Mapping[str, Any]) -> dict[str, Node]:
 
 def _check_size(schema: Mapping[str, Any]) -> None:
     level: list[Any] = [schema]
+    parts = 0
     for _ in range(_MOST_NESTING):
         values = (part.values() if isinstance(part, Mapping) else part for part in level)
         level = [value for group in values for value in group if isinstance(value, Mapping | list)]
+        parts += len(level)
     if level:
         raise refusal("#", f"it is deeper than {MOST_DEPTH} levels")
     try:
@@ -117,6 +119,9 @@ def _check_size(schema: Mapping[str, Any]) -> None:
         raise refusal("#", "it holds a number or a character that JSON cannot") from None
     if size > MOST_BYTES:
         raise refusal("#", f"it is larger than {MOST_BYTES:,} bytes")
+    # Checking validity takes time for each part, however small.
+    if parts > 2 * _MOST_NODES:
+        raise refusal("#", f"it has more than {2 * _MOST_NODES} objects and lists, so it is too large")
 
 
 def _check_validity(schema: Mapping[str, Any]) -> None:

@@ -8,7 +8,6 @@ from pydantic import ConfigDict, Field, StringConstraints
 
 from app.annotations.contract import MOST_FIELDS, Node, read_contract, refusal
 from app.annotations.faces import refuse_naming
-from app.annotations.models import section_model
 from app.shapes import Shape
 
 DEFAULT_PROMPT = "Say why, and cite the evidence."
@@ -34,7 +33,7 @@ class AnnotationSchema(Shape):
     """By a field's dotted path, such as `per_image.setting`."""
 
     def contract(self) -> dict[str, Node]:
-        """Its sections, checked in full. Raises BadInput with the cause."""
+        """Its sections. Raises BadInput with the cause."""
         contract = read_contract(self.json_schema)
         paths = {member.path for node in contract.values() for member in node.properties()}
         if not paths:
@@ -43,8 +42,6 @@ class AnnotationSchema(Shape):
             raise refusal(unknown[0], "justifications names it, but there is no such field")
         if images := contract.get("per_image"):
             refuse_naming(images.properties())
-        for section, node in contract.items():
-            section_model(section, node, ())
         return contract
 
 

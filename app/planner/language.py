@@ -53,7 +53,7 @@ _HEDGES = re.compile(
 )
 # In the vocabulary, but with a capital they are more likely someone's name.
 _ALSO_NAMES = frozenset({"chance", "common", "drew", "hope", "hunt", "may", "rich", "stone", "will"})
-_CAPITALISED = frozenset({"I", "Rekognition"})
+_CAPITALISED = frozenset({"I", "Rekognition", "coappearCount", "bestCoappearConfidence"})
 _ENDINGS = (
     *((ending, "") for ending in ("s", "es", "ed", "ing", "ly", "er", "est")),
     *((ending, "e") for ending in ("ed", "ing", "er", "est", "y")),
@@ -169,9 +169,11 @@ def _check_words(sentence: str, figures: Collection[float], extra_words: Collect
 
 
 def _is_ordinary(token: str, opens_clause: bool, extra_words: Collection[str]) -> bool:
+    if token in _CAPITALISED:
+        return True
     word = token.lower()
     may_be_capital = opens_clause and token.istitle() and word not in _ALSO_NAMES
-    if token != word and not may_be_capital and token not in _CAPITALISED:
+    if token != word and not may_be_capital:
         return False
     return any(stem in _vocabulary() or stem in extra_words for stem in _stems(word))
 

@@ -48,6 +48,8 @@ BOMB = {f"d{n}": {"anyOf": [ref(f"d{n + 1}")] * 9} for n in range(12)} | {"d12":
         (with_field(ref("a"), a=fields(b=ref("b")), b={"items": ref("a")}), "recursive"),
         (with_field(ref("absent")), "must name an entry"),
         (with_field(ref("d0"), **BOMB), "expand to more than"),
+        (with_field({"anyOf": [{}] * 5000}), "too large"),
+        (schema(document=fields(**dict.fromkeys("abcdefghijk", TEXT | {"pattern": "a"}))), "10 patterns"),
         (nested(9), "deeper than 8"),
         (nested(500), "deeper than 8"),
         (wide(201), "more than 200 fields"),

@@ -41,6 +41,7 @@ def check(text):
         "Prioritizing the most promising candidate while conserving the remaining budget.",
         "Attempting to verify a visual connection between Cy Bridge and Bo Sample.",
         "Ada Example → Cy Bridge is verified.",
+        "Highest bestCoappearConfidence, and an identical coappearCount.",
         "Trying Pink and Zoe O'Neill.",
         *(f"Looking for photos of {name} with Bo Sample." for name in AWKWARD),
     ],

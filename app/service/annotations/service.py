@@ -68,7 +68,7 @@ class Annotations:
         """With an id, replace that schema. Raises BadInput with the cause."""
         _require_own(caller, schema_id)
         self._checks.take(caller.client)
-        await asyncio.to_thread(schema.contract)
+        await asyncio.to_thread(Engine, schema)
         return _schema_view(await self._shelf.save_schema(caller.owner, schema, schema_id), schema)
 
     async def delete_schema(self, caller: Caller, schema_id: str) -> None:
