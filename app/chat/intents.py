@@ -55,6 +55,13 @@ class Stop:
 
 
 @dataclass(frozen=True)
+class Correct:
+    """Take a photo out of the evidence, or put it back."""
+
+    wrong: bool
+
+
+@dataclass(frozen=True)
 class Reel:
     seconds: int | None
     brief: str | None
@@ -65,4 +72,5 @@ class Help:
     pass
 
 
-Intent = Ask | Relationship | Why | Without | Again | MoveEnd | Stop | Reel | Help
+AboutSearch = Why | Without | Again | MoveEnd | Correct | Reel
+Intent = Ask | Relationship | Stop | Help | AboutSearch

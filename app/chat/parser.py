@@ -4,7 +4,20 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from app.chat.intents import Again, Ask, Help, Intent, MoveEnd, Pair, Reel, Relationship, Stop, Why, Without
+from app.chat.intents import (
+    Again,
+    Ask,
+    Correct,
+    Help,
+    Intent,
+    MoveEnd,
+    Pair,
+    Reel,
+    Relationship,
+    Stop,
+    Why,
+    Without,
+)
 from app.chat.splits import has_arrow, pairs_in, tidy
 from app.evidence.names import fold
 
@@ -43,6 +56,8 @@ _COMMANDS: tuple[tuple[re.Pattern[str], Intent], ...] = (
         Again("any"),
     ),
     (_pattern(rf"(?:why|explain)(?: (?:this|that|them|these|those)(?: {_CHAIN}| people)?)?"), Why(None)),
+    (_pattern(r"(?:this|that|the) (?:photo|picture) is wrong|wrong (?:photo|picture)"), Correct(wrong=True)),
+    (_pattern(r"put (?:it|(?:this|that|the) (?:photo|picture)) back|undo"), Correct(wrong=False)),
     (_pattern(r"|help(?: me)?|hi|hey|hello|thanks|thank you|ok|okay|yes|no"), Help()),
 )
 

@@ -14,6 +14,7 @@ from app.web import annotations, leads, openapi, people, photos, reels, searches
 from app.web.access import Gate
 from app.web.bodies import BoundedRequests
 from app.web.identity import Identities
+from app.web.pages import add_pages
 from app.web.problems import answer_errors_with_problems
 from app.web.replies import StandardReplies
 from app.web.streams import OpenRequests
@@ -57,6 +58,7 @@ def create_app(settings: Settings | None = None, *, product: Product | None = No
     app.include_router(leads.router)
     app.include_router(status.router)
     app.include_router(openapi.router)
+    add_pages(app)
     answer_errors_with_problems(app)
     openapi.complete_document(app)
 

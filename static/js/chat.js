@@ -4,6 +4,7 @@ import { get, post } from "./api.js";
 import { onClick } from "./dom.js";
 import { announce, toast } from "./notices.js";
 import { mountPairForm } from "./pair-form.js";
+import "./pictures.js";
 import "./proof.js";
 import { attach, refresh } from "./search.js";
 import { Turn } from "./thread.js";

@@ -5,7 +5,6 @@ import { credit } from "./credits.js";
 import { html, icon, outsideLink } from "./dom.js";
 import { count, score } from "./format.js";
 
-const MOST_SHOWN = 40;
 const PICTURE_WIDTH = 320;
 const VERDICTS = {
   evidence: "Evidence",
@@ -27,11 +26,9 @@ export class ContactSheet {
   add(event) {
     // A second verdict on a photo takes the place of the first.
     const key = event.photo?.id ?? Symbol();
-    const list = this.#element.querySelector("ul");
     this.#tiles.get(key)?.remove();
     this.#tiles.set(key, tile(event));
-    list.prepend(this.#tiles.get(key));
-    list.children[MOST_SHOWN]?.remove();
+    this.#element.querySelector("ul").prepend(this.#tiles.get(key));
 
     this.#verdicts.set(key, event.verdict);
     const useful = [...this.#verdicts.values()].filter((verdict) => verdict === "evidence").length;

@@ -19,9 +19,10 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const icon = (name) =>
   svg("svg", { class: "icon", "aria-hidden": "true" }, svg("use", { href: `/static/icons.svg#${name}` }));
 
-/** A link to another site, or plain text if the address is not a web address. */
+/** A link to another site, or plain text if it is no web address or is one of the demo's, which lead nowhere. */
 export function outsideLink(address, text) {
-  if (!/^https?:\/\/[^\s/]/i.test(address ?? "")) return html("span", {}, text);
+  const host = /^https?:\/\/([^\s/]+)/i.exec(address ?? "")?.[1];
+  if (!host || host.endsWith(".example")) return html("span", {}, text);
   return html("a", { href: address, target: "_blank", rel: "noopener noreferrer nofollow" }, text);
 }
 

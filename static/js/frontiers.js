@@ -26,8 +26,16 @@ export class Frontiers {
     this.#graph = new Graph(element, () => this.#schedule());
   }
 
-  addEdge({ people, photoId, withdrawn }) {
-    const [from, to] = people.map((person) => this.#meet(person, photoId));
+  /** Faces come only from photos that the page also shows whole, with their credits. */
+  addFaces(photo) {
+    for (const { personId } of photo.faces) {
+      if (!this.#faces.has(personId)) this.#faces.set(personId, faceUrl(photo.id, personId));
+    }
+    this.#schedule();
+  }
+
+  addEdge({ people, withdrawn }) {
+    const [from, to] = people.map((person) => this.#meet(person));
     if (withdrawn) {
       this.#edges.delete(edgeKey(from, to));
       if (this.#chainKeys().has(edgeKey(from, to))) this.#chain = [];
@@ -40,14 +48,13 @@ export class Frontiers {
   showChain({ people, hops }) {
     // The ends may be known to Rekognition by other ids than the ones that were asked for.
     this.#ends = [people[0], people.at(-1)];
-    hops.forEach((hop, index) => this.addEdge({ people: people.slice(index, index + 2), photoId: hop.photo.id }));
+    hops.forEach((_, index) => this.addEdge({ people: people.slice(index, index + 2) }));
     this.#chain = people.map((person) => person.id);
   }
 
-  #meet(person, photoId) {
+  #meet(person) {
     this.#people.set(person.id, person);
     this.#ends = this.#ends.map((end) => (end.name === person.name && !this.#faces.has(end.id) ? person : end));
-    if (!this.#faces.has(person.id)) this.#faces.set(person.id, faceUrl(photoId, person.id));
     return person.id;
   }
 
@@ -66,22 +73,24 @@ export class Frontiers {
     const reached = reach(this.#ends, [...this.#edges.values()]);
     const ranks = this.#chain.length ? ranksAlong(this.#chain, reached) : ranksApart(reached);
     const upright = width < UPRIGHT_BELOW_PX;
-    const spacious = upright || width / ranks.length >= ROOM_FOR_A_NAME_PX;
+    const room = width / (upright ? MOST_IN_A_RANK : ranks.length);
+    const spacious = room >= ROOM_FOR_A_NAME_PX && !this.#chain.length;
 
     const nodes = ranks.flatMap((rank, step) =>
       rank.slice(0, MOST_IN_A_RANK).map((id, place) => {
         const along = (step + 0.5) / ranks.length;
-        const across = 0.5 + fanOut(place) / (MOST_IN_A_RANK + 0.4);
+        const across = 0.5 + fanOut(place, rank.length, this.#chain.length) / (MOST_IN_A_RANK + 0.2);
         const [x, y] = upright ? [across * width, along * height] : [along * width, across * height];
         const face = this.#faces.get(id);
-        return { id, face, x, y: y - 8, name: this.#people.get(id).name, kind: this.#kind(id, reached, spacious) };
+        return { id, face, x, y: y - 4, name: this.#people.get(id).name, kind: this.#kind(id, reached, spacious) };
       }),
     );
     const chained = this.#chainKeys();
-    const edges = [...this.#edges].map(([key, edge]) => ({
-      ...edge,
-      kind: chained.has(key) ? "in-chain" : `side-${reached.get(edge.from)?.side}`,
-    }));
+    const rankOf = (id) => ranks.findIndex((rank) => rank.includes(id));
+    const edges = [...this.#edges]
+      .filter(([, { from, to }]) => rankOf(from) !== rankOf(to)) // these would run through the names
+      .map(([key, edge]) => ({ ...edge, kind: chained.has(key) ? "in-chain" : `side-${reached.get(edge.from)?.side}` }));
+    this.#element.style.setProperty("--room", `${room}px`);
     this.#graph.draw(nodes, edges);
     this.#element.classList.toggle("is-joined", this.#chain.length > 0);
     this.#element.setAttribute("aria-label", this.#describe(reached));
@@ -102,8 +111,12 @@ export class Frontiers {
   }
 }
 
-/** 0, -1, 1, -2, 2: the first of a rank sits on the middle line. */
-const fanOut = (place) => Math.ceil(place / 2) * (place % 2 ? -1 : 1);
+/** Steps from the middle line. A rank is centred on it, unless the chain runs there and needs the room. */
+function fanOut(place, rankSize, chained) {
+  const [distance, sign] = [Math.ceil(place / 2), place % 2 ? -1 : 1];
+  if (chained) return place && sign * (0.75 + 0.7 * distance);
+  return sign * distance + (rankSize < MOST_IN_A_RANK && rankSize % 2 === 0 ? 0.5 : 0);
+}
 
 /** Breadth first from both ends at once: each person's side, depth, and whom they were reached through. */
 function reach([a, b], edges) {

@@ -3,7 +3,6 @@
 import { remove } from "./api.js";
 import { onClick } from "./dom.js";
 import { toast } from "./notices.js";
-import "./proof.js";
 
 for (const time of document.querySelectorAll("time")) {
   time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

@@ -33,9 +33,15 @@ export class NameField {
     return this.person?.wikidataId ? `${name} (${this.person.wikidataId})` : name;
   }
 
+  fill(name, person = null) {
+    this.input.value = name;
+    this.person = person;
+  }
+
   swapWith(other) {
-    [this.input.value, other.input.value] = [other.input.value, this.input.value];
-    [this.person, other.person] = [other.person, this.person];
+    const mine = [this.input.value, this.person];
+    this.fill(other.input.value, other.person);
+    other.fill(...mine);
   }
 
   close() {
@@ -59,7 +65,7 @@ export class NameField {
   async #suggest(text) {
     this.#request = new AbortController();
     try {
-      const { people } = await get(`/api/people?q=${encodeURIComponent(text)}`, this.#request.signal);
+      const people = await get(`/api/people?q=${encodeURIComponent(text)}`, this.#request.signal);
       this.#show(people);
     } catch (error) {
       // Suggestions are a convenience: without them the name is still looked up when it is sent.
@@ -105,8 +111,7 @@ export class NameField {
   }
 
   #pick(person) {
-    this.input.value = person.name;
-    this.person = person;
+    this.fill(person.name, person);
     this.close();
     this.#onPick(person);
   }

@@ -1,5 +1,6 @@
-// The two name fields, with swap.
+// The two name fields, with swap and examples.
 
+import { onClick } from "./dom.js";
 import { NameField } from "./name-field.js";
 
 export function mountPairForm(form, say) {
@@ -7,6 +8,10 @@ export function mountPairForm(form, say) {
   const a = new NameField(form.elements.a, () => b.input.focus());
 
   form.querySelector("[data-swap]").addEventListener("click", () => a.swapWith(b));
+  onClick("[data-fill]", ({ dataset }) => {
+    JSON.parse(dataset.fill).forEach((name, index) => [a, b][index].fill(name));
+    form.querySelector(".is-primary").focus();
+  });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     a.close();

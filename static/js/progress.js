@@ -34,8 +34,11 @@ export async function showProgress(panel, searchId) {
       log(html("li", {}, text));
     },
     query: ({ text, source, paid, reason }) =>
-      log(html("li", { class: "log-query", title: reason }, html("q", {}, text), ` ${source}${paid ? "" : ", free"}`)),
-    photo: (event) => sheet.add(event),
+      log(html("li", { class: "log-query", title: reason }, html("q", {}, text), ` · ${source}${paid ? "" : ", free"}`)),
+    photo(event) {
+      sheet.add(event);
+      if (event.photo) frontiers.addFaces(event.photo);
+    },
     edge: (event) => frontiers.addEdge(event),
     chain: ({ chain }) => frontiers.showChain(chain),
     budget: meter,

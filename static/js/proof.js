@@ -1,11 +1,16 @@
-// What a reader can do with a proof: enlarge a hop, copy its link, and learn why a picture is missing.
+// What a reader can do with a proof: enlarge a hop, and copy the link.
 
-import { get } from "./api.js";
-import { html, onClick } from "./dom.js";
+import { onClick } from "./dom.js";
 import { toast } from "./notices.js";
 
-onClick("[data-enlarge]", (button) => {
-  button.closest(".hop").querySelector("dialog").showModal();
+onClick("[data-enlarge]", async (button) => {
+  const dialog = button.closest(".hop").querySelector("dialog");
+  dialog.showModal();
+  const container = dialog.querySelector("[data-annotations]");
+  const { mountAnnotations } = await import("./annotations.js");
+  if (!container || container.hasChildNodes()) return;
+  const { searchId } = dialog.closest("[data-search-id]").dataset;
+  mountAnnotations(container, { searchId, hop: JSON.parse(dialog.dataset.hop) });
 });
 
 onClick("dialog", (dialog, { target }) => {
@@ -23,18 +28,3 @@ onClick("[data-copy]", async (link, event) => {
     location.assign(link.href);
   }
 });
-
-async function explainMissing(image) {
-  image.classList.add("is-missing");
-  const frame = image.closest(".photo");
-  if (!frame) return;
-  const problem = await get(image.src).catch((error) => error);
-  const text = problem.status ? problem.message : "This picture could not be loaded.";
-  frame.append(html("span", { class: "photo-missing" }, text));
-}
-
-// Errors do not bubble, and some pictures have failed before this module runs.
-document.addEventListener("error", ({ target }) => target instanceof HTMLImageElement && explainMissing(target), true);
-for (const image of document.images) {
-  if (image.complete && image.currentSrc && !image.naturalWidth) explainMissing(image);
-}

@@ -22,8 +22,9 @@ export async function showSearch(container, searchId) {
 export function attach(article) {
   const { searchId } = article.dataset;
   const panel = article.querySelector(".progress");
+  const replay = () => showProgress(panel, searchId).catch((problem) => panel.replaceWith(trouble(problem)));
   if (article.hasAttribute("data-running")) watch(article, panel);
-  else panel.closest("details").addEventListener("toggle", () => showProgress(panel, searchId), { once: true });
+  else panel.closest("details").addEventListener("toggle", replay, { once: true });
 }
 
 /** Render an ended search again, wherever it is on the page. */

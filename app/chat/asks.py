@@ -1,0 +1,151 @@
+"""Replies to names: a search, a question back, choices or a preview. Never a guess."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.chat import phrases
+from app.chat.desk import Desk
+from app.chat.intents import Ask
+from app.chat.mentions import as_typed, is_as_typed, mention, reference
+from app.chat.readings import Known, look_up, settle
+from app.chat.replies import Choice, HalfPair, PreviewOrder, Reply
+from app.chat.splits import listed_in
+from app.errors import ServiceError, UnresolvedName
+from app.evidence.names import fold
+from app.evidence.people import Person
+from app.search.request import LONGEST_NAME, MOST_AVOIDED, Options
+from app.service.views import NewSearch
+
+
+@dataclass(frozen=True)
+class _Names:
+    """Mentions: one or two ends, then whoever is to be avoided."""
+
+    ends: tuple[str, ...]
+    avoid: tuple[str, ...] = ()
+
+    def place_of(self, typed: str) -> int:
+        names = [fold(reference(name)) for name in (*self.ends, *self.avoid)]
+        return names.index(fold(typed)) if fold(typed) in names else 0
+
+    def message_with(self, place: int, name: str) -> str:
+        names = [*self.ends, *self.avoid]
+        names[place] = name
+        ends, avoid = names[: len(self.ends)], names[len(self.ends) :]
+        return " → ".join(ends) + (f" without {', '.join(avoid)}" if avoid else "")
+
+
+class Asks:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    async def answer(self, ask: Ask, waiting: HalfPair | None) -> Reply:
+        reading = await settle(ask, self._resolve)
+        if len(reading) == 1 and waiting:
+            reading = waiting.completed_by(reading[0])
+        if len(reading) == 1:
+            return await self._ask_for_another(reading[0])
+        return await self.link(*reading, avoid=listed_in(ask.without or ""))
+
+    async def link(self, a: str, b: str, *, avoid: Sequence[str] = ()) -> Reply:
+        names = _Names((a, b), tuple(avoid))
+        references = [reference(name) for name in (a, b, *avoid)]
+        if max(map(len, references)) > LONGEST_NAME or len(avoid) > MOST_AVOIDED:
+            return Reply(
+                reply=f"A name may have {LONGEST_NAME} characters, and I can avoid {MOST_AVOIDED} people."
+            )
+        options = Options(avoid=tuple(references[2:]), as_typed=any(map(is_as_typed, names.ends)))
+        new = NewSearch(person_a=references[0], person_b=references[1], options=options)
+        try:
+            if options.as_typed:  # Leave to go on with one unknown name is not leave for the other.
+                for name in names.ends:
+                    if not is_as_typed(name):
+                        await self._resolve(reference(name))
+            search = await self._desk.searches.start(self._desk.caller, new)
+        except UnresolvedName as error:
+            if self._desk.server.demo and not await self._meant_the_cast(names):
+                return await self._preview(names)
+            return self._offer(names, error)
+        ends = " and ".join(
+            f"{end.name} ({end.description})" if end.description else end.name
+            for end in (search.person_a, search.person_b)
+        )
+        return Reply(reply=f"Looking for photos that link {ends}.", search=search)
+
+    async def _resolve(self, typed: str) -> Person:
+        return (await self._desk.people.resolve(self._desk.caller, [typed]))[0]
+
+    async def _ask_for_another(self, name: str) -> Reply:
+        try:
+            person = await self._resolve(reference(name))
+        except UnresolvedName as error:
+            if error.choices:
+                return Reply(reply=_doubt(error), choices=_choices(_Names((name,)), 0, error))
+            where = (
+                "in the demo’s cast. Two real names get a preview"
+                if self._desk.server.demo
+                else "on Wikidata"
+            )
+            return phrases.help_(self._desk.server, f"I know of nobody called “{name}” {where}.")
+        return Reply(reply=f"Who should I link {person.name} to?", waiting=HalfPair(a=mention(person)))
+
+    def _offer(self, names: _Names, error: UnresolvedName) -> Reply:
+        place = names.place_of(error.typed)
+        choices = _choices(names, place, error)
+        if place > 1:
+            return Reply(reply=_doubt(error), choices=choices)
+        if self._desk.server.demo and not choices:
+            text = f"“{error.typed}” is not in the demo’s cast, and invented people are in no real photos."
+            return phrases.with_examples(
+                f"{text} Name two of the cast, or two real people.", self._desk.server
+            )
+        if error.code == "unknown_name" and not self._desk.server.demo:
+            anyway = Choice(
+                label=f"“{error.typed}”, as typed",
+                description="Search for this spelling anyway",
+                message=names.message_with(place, as_typed(error.typed)),
+            )
+            choices = (*choices, anyway)
+        waiting = HalfPair(a=names.ends[0]) if place else HalfPair(b=names.ends[1])
+        return Reply(reply=_doubt(error), choices=choices, waiting=None if names.avoid else waiting)
+
+    async def _meant_the_cast(self, names: _Names) -> bool:
+        """Whether either end is one of the demo's cast, or both nearly are."""
+        marks = [await look_up(end, self._resolve) for end in names.ends]
+        return max(marks) > Known.NEARLY or min(marks) is Known.NEARLY
+
+    async def _preview(self, names: _Names) -> Reply:
+        try:
+            a, b = await self._desk.leads.resolve(self._desk.caller, [reference(end) for end in names.ends])
+        except UnresolvedName as error:
+            choices = _choices(names, names.place_of(error.typed), error)
+            if choices:
+                return Reply(reply=_doubt(error), choices=choices)
+            return phrases.with_examples(
+                f"{_doubt(error)} Check the spelling, or try the demo’s cast.", self._desk.server
+            )
+        except ServiceError as error:
+            text = f"Real names get a preview from Wikimedia, but that failed. {error.message}"
+            return phrases.with_examples(f"{text} The demo’s cast works offline.", self._desk.server)
+        return Reply(
+            reply=f"The demo cannot recognise real people. Here is what tags on Commons suggest about "
+            f"{a.name} and {b.name}. None of it is verified.",
+            preview=PreviewOrder(a=a.id, b=b.id),
+        )
+
+
+def _doubt(error: UnresolvedName) -> str:
+    if error.code != "unknown_name":
+        return error.message
+    return f"I know of nobody called “{error.typed}”.{' Did you mean:' if error.choices else ''}"
+
+
+def _choices(names: _Names, place: int, error: UnresolvedName) -> tuple[Choice, ...]:
+    return tuple(
+        Choice(
+            label=person.name,
+            description=person.description or person.wikidata_id,
+            message=names.message_with(place, mention(person)),
+        )
+        for person in error.choices
+    )

@@ -1,0 +1,20 @@
+"""What the chat works with, for one caller."""
+
+from dataclasses import dataclass
+
+from app.service.callers import Caller
+from app.service.leads import Leads
+from app.service.people import People
+from app.service.photos import Photos
+from app.service.searches import Searches
+from app.service.status import ServerView
+
+
+@dataclass(frozen=True)
+class Desk:
+    caller: Caller
+    server: ServerView
+    searches: Searches
+    people: People
+    photos: Photos
+    leads: Leads

@@ -1,0 +1,35 @@
+"""The chat's set replies."""
+
+from app.chat.intents import Pair
+from app.chat.replies import Choice, Reply
+from app.evidence.chains import DISCLAIMER
+from app.service.status import ServerView
+
+_MOST_EXAMPLES = 3
+_HOW_TO_ASK = "Name two public figures and I will look for a chain of photos between them."
+_FOLLOW_UPS = (
+    "After a search you can say “why X?”, “without X”, “shorter”, “stronger”, “another one”, "
+    "“keep going”, “now to Z” or “make a reel”. “Stop” ends one that is running."
+)
+_WHAT_PHOTOS_SAY = (
+    "Photos cannot tell me that. A chain shows only that each pair was recognised in one public picture: "
+    f"not that they spoke, knew each other or were anything to each other. {DISCLAIMER}"
+)
+
+
+def with_examples(text: str, server: ServerView) -> Reply:
+    asks = (f"{a} → {b}" for a, b in server.examples[:_MOST_EXAMPLES])
+    return Reply(reply=text, choices=tuple(Choice(label=ask, message=ask) for ask in asks))
+
+
+def help_(server: ServerView, opening: str = "") -> Reply:
+    return with_examples(f"{opening} {_HOW_TO_ASK}\n{_FOLLOW_UPS}".lstrip(), server)
+
+
+def no_search_yet(server: ServerView) -> Reply:
+    return with_examples(f"There is no search to follow up yet. {_HOW_TO_ASK}", server)
+
+
+def relationship(pair: Pair | None) -> Reply:
+    offer = [Choice(label="Look for photos that link them", message=" → ".join(pair))] if pair else []
+    return Reply(reply=_WHAT_PHOTOS_SAY, choices=tuple(offer))

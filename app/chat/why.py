@@ -1,0 +1,102 @@
+"""Answers "why X?" from a search's stored events: counts and scores, and nothing else."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+from app.drawing.labels import score
+from app.evidence.names import fold
+from app.search.events import EdgeEvent, QueryEvent
+from app.search.results import ChainView, HopView, PersonView
+from app.search.wording import count
+from app.service.views import SearchView
+from app.store import StoredEvent
+
+_MOST_COMPANIONS = 3
+
+
+@dataclass
+class Trail:
+    """What a search said that it did."""
+
+    edges: dict[frozenset[str], EdgeEvent] = field(default_factory=dict)
+    queries: list[QueryEvent] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, events: Iterable[StoredEvent]) -> Self:
+        trail = cls()
+        for event in events:
+            if event.name == QueryEvent.name:
+                trail.queries.append(QueryEvent.model_validate_json(event.json))
+            elif event.name == EdgeEvent.name:
+                edge = EdgeEvent.model_validate_json(event.json)
+                trail.edges[frozenset(person.id for person in edge.people)] = edge
+        return trail
+
+
+def people_met(search: SearchView, trail: Trail, name: str) -> list[PersonView]:
+    """Whom `name` may mean in this search. A part of a name will do, since the answer gives it in full."""
+    met = [search.person_a, search.person_b]
+    met += [person for chain in _chains(search) for person in chain.people]
+    met += [person for edge in trail.edges.values() for person in edge.people]
+    met += [person for query in trail.queries for person in query.people]
+    people = list({person.id: person for person in met}.values())
+    wanted = fold(name)
+    exact = [person for person in people if wanted == fold(person.name) or name == person.id]
+    return exact or [person for person in people if wanted and f" {wanted} " in f" {fold(person.name)} "]
+
+
+def explain(person: PersonView, search: SearchView, trail: Trail) -> str:
+    return " ".join(filter(None, (_place(person, search), _company(person, trail), _tries(person, trail))))
+
+
+def explain_chain(chain: ChainView) -> str:
+    hops = [f"{hop.from_} and {hop.to}: {_figures(hop)}." for hop in chain.hops]
+    return "\n".join(["The search prefers the shortest chain, then the strongest. In this one:", *hops])
+
+
+def _chains(search: SearchView) -> list[ChainView]:
+    return [search.chain, *search.alternatives] if search.chain else []
+
+
+def _figures(hop: HopView) -> str:
+    return f"{count(hop.photo_count, 'photo')}, best score {score(hop.confidence)}"
+
+
+def _place(person: PersonView, search: SearchView) -> str:
+    if person.id in (search.person_a.id, search.person_b.id):
+        return f"{person.name} is one of the two people you named."
+    for chain in _chains(search):
+        links = [
+            f"with {hop.to if hop.from_id == person.id else hop.from_} ({_figures(hop)})"
+            for hop in chain.hops
+            if person.id in (hop.from_id, hop.to_id)
+        ]
+        if links:
+            where = "the chain" if chain is search.chain else "an alternative chain"
+            return f"{person.name} is in {where}, recognised {' and '.join(links)}."
+    return f"{person.name} came up in the search{', but is not in the chain' if search.chain else ''}."
+
+
+def _company(person: PersonView, trail: Trail) -> str:
+    edges = [edge for ids, edge in trail.edges.items() if person.id in ids and not edge.withdrawn]
+    if not edges:
+        return ""
+    best = sorted(edges, key=lambda edge: edge.confidence, reverse=True)[:_MOST_COMPANIONS]
+    companions = ", ".join(
+        f"{other.name} {score(edge.confidence)}"
+        for edge in best
+        for other in edge.people
+        if other.id != person.id
+    )
+    return f"This search saw them with {count(len(edges), 'person', 'people')} (best scores: {companions})."
+
+
+def _tries(person: PersonView, trail: Trail) -> str:
+    queries = [query for query in trail.queries if any(each.id == person.id for each in query.people)]
+    if not queries:
+        return ""
+    first = queries[0]
+    return (
+        f"{count(len(queries), 'query', 'queries')} named them. The first was “{first.text}”. {first.reason}"
+    )

@@ -1,0 +1,121 @@
+"""The picture card that stands for a search when its link is shared."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from io import BytesIO
+
+from PIL import Image, ImageDraw
+
+from app.drawing import colours
+from app.drawing.crops import face_crop, rounded_mask
+from app.drawing.labels import origin, score
+from app.drawing.text import font, largest_font, shorten, wrap
+from app.evidence.chains import DISCLAIMER
+from app.search.results import ChainView, HopView, PhotoView
+from app.search.wording import count
+
+SIZE = WIDTH, HEIGHT = 1200, 630
+_MARGIN = 56
+_LINE = WIDTH - 2 * _MARGIN
+_STRIP_TOP, _STRIP_BOTTOM = 176, 486
+_LARGEST_FACE = 176
+_LEAST_GAP = 64
+
+
+@dataclass(frozen=True)
+class Card:
+    names: tuple[str, str]
+    outcome: str
+    chain: ChainView | None
+    demo: bool
+
+
+def draw_card(card: Card, jpegs: Mapping[str, bytes]) -> bytes:
+    """A PNG. `jpegs` is by photo id; a person whose picture is missing gets an empty frame."""
+    canvas = Image.new("RGB", SIZE, colours.FILM)
+    pen = ImageDraw.Draw(canvas)
+    _heading(pen, card)
+    _film(pen)
+    if card.chain:
+        _chain(canvas, card.chain, jpegs)
+    else:
+        pen.text((WIDTH / 2, (_STRIP_TOP + _STRIP_BOTTOM) / 2), card.outcome, colours.WHITE, font(44), "mm")
+    _small_print(pen, card)
+    png = BytesIO()
+    canvas.save(png, "PNG")
+    return png.getvalue()
+
+
+def _heading(pen: ImageDraw.ImageDraw, card: Card) -> None:
+    pen.text((_MARGIN, 58), "Sameframe", colours.AMBER, font(28, bold=True), "lm")
+    if card.demo:
+        pen.rounded_rectangle((226, 42, 316, 74), 16, colours.AMBER)
+        pen.text((271, 58), "DEMO", colours.FILM, font(19, bold=True), "mm")
+    if card.chain:
+        figures = (
+            f"{count(len(card.chain.hops), 'hop')} · weakest score {score(card.chain.bottleneck_confidence)}"
+        )
+        pen.text((WIDTH - _MARGIN, 58), figures, colours.GREY, font(24), "rm")
+    face = largest_font("  →  ".join(card.names), _LINE, most=56, least=32, bold=True)
+    names = card.names
+    if face.getlength(" → ".join(names)) > _LINE:
+        names = shorten(names[0], face, _LINE * 0.46), shorten(names[1], face, _LINE * 0.46)
+    pen.text((_MARGIN, 122), shorten(" → ".join(names), face, _LINE), colours.WHITE, face, "lm")
+
+
+def _film(pen: ImageDraw.ImageDraw) -> None:
+    pen.rectangle((0, _STRIP_TOP, WIDTH, _STRIP_BOTTOM), colours.FRAME)
+    for left in range(10, WIDTH, 40):
+        for top in (_STRIP_TOP + 9, _STRIP_BOTTOM - 21):
+            pen.rounded_rectangle((left, top, left + 20, top + 12), 3, colours.FILM)
+
+
+def _chain(canvas: Image.Image, chain: ChainView, jpegs: Mapping[str, bytes]) -> None:
+    pen = ImageDraw.Draw(canvas)
+    pitch = min((_LINE + _LEAST_GAP) // len(chain.people), 300)
+    size = min(pitch - _LEAST_GAP, _LARGEST_FACE)
+    middle = _STRIP_TOP + 130
+    centres = [(WIDTH - pitch * len(chain.hops)) // 2 + pitch * step for step in range(len(chain.people))]
+    pen.line((centres[0], middle, centres[-1], middle), colours.AMBER, 4)
+
+    for centre, hop in zip(centres, chain.hops, strict=False):
+        x = centre + pitch / 2
+        pen.rounded_rectangle((x - 27, middle - 14, x + 27, middle + 14), 14, colours.AMBER)
+        pen.text((x, middle), score(hop.confidence), colours.FILM, font(17, bold=True), "mm")
+
+    lettering = font(22 if pitch > 200 else 18, bold=True)
+    inks = [colours.SIDE_A, *[colours.WHITE] * (len(chain.people) - 2), colours.SIDE_B]
+    for person, hop, centre, ink in zip(
+        chain.people, (chain.hops[0], *chain.hops), centres, inks, strict=True
+    ):
+        portrait = _portrait(hop, person.id, jpegs.get(hop.photo.id), size)
+        canvas.paste(portrait, (centre - size // 2, middle - size // 2), rounded_mask(portrait.size, 16))
+        for row, line in enumerate(wrap(person.name, lettering, pitch - 12, most_lines=2)):
+            pen.text((centre, middle + size / 2 + 22 + 25 * row), line, ink, lettering, "mm")
+
+
+def _portrait(hop: HopView, person_id: str, jpeg: bytes | None, size: int) -> Image.Image:
+    box = next((face.box for face in hop.photo.faces if face.person_id == person_id), None)
+    if jpeg is None or box is None:
+        return Image.new("RGB", (size, size), colours.FILM)
+    with Image.open(BytesIO(jpeg)) as picture:
+        return face_crop(picture, box, size)
+
+
+def _small_print(pen: ImageDraw.ImageDraw, card: Card) -> None:
+    pen.text((_MARGIN, _STRIP_BOTTOM + 36), DISCLAIMER, colours.WHITE, font(20), "lm")
+    if card.demo:
+        credits = ["A demo: the people, photos and scores are invented."]
+    else:
+        hops = card.chain.hops if card.chain else ()
+        credits = [f"Photo {number}, cropped: {_credit(hop.photo)}" for number, hop in enumerate(hops, 1)]
+    # Each credit has a place of its own, so that a long one cannot crowd out the rest.
+    for index, credit in enumerate(credits):
+        column, row = divmod(index, 3)
+        room = _LINE if len(credits) <= 3 else _LINE / 2 - 16
+        place = (_MARGIN + column * _LINE / 2, _STRIP_BOTTOM + 70 + 22 * row)
+        pen.text(place, shorten(credit, font(15), room), colours.GREY, font(15), "lm")
+
+
+def _credit(photo: PhotoView) -> str:
+    return ", ".join(filter(None, (photo.licence, photo.author, origin(photo.source, photo.page_url))))

@@ -1,0 +1,52 @@
+"""The chat: its page and its two routes."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from app.chat.chat import Chat
+from app.chat.conversations import Conversations, Transcript
+from app.chat.desk import Desk
+from app.chat.replies import ChatReply, Message
+from app.web.deps import CallerDep, ProductDep
+from app.web.openapi import problems
+from app.web.pages.captions import price_of
+from app.web.pages.rendering import PageDep
+
+router = APIRouter(tags=["chat"])
+
+_REAL_EXAMPLES = (
+    ("Serena Williams", "Keanu Reeves"),
+    ("Dolly Parton", "Lionel Messi"),
+    ("Greta Thunberg", "Jackie Chan"),
+)
+
+
+@router.post("/api/chat", responses=problems(503))
+async def send_message(body: Message, product: ProductDep, caller: CallerDep) -> ChatReply:
+    """Say something, such as "Ada Example to Bo Sample", "why Cy?" or "shorter". It may start a search."""
+    desk = Desk(caller, product.server, product.searches, product.people, product.photos, product.leads)
+    return await Chat(desk, Conversations(product.store.documents, caller.owner)).answer(body)
+
+
+@router.get("/api/chat/{conversation_id}")
+async def get_conversation(conversation_id: str, product: ProductDep, caller: CallerDep) -> Transcript:
+    """One of the caller's own conversations. It is kept for 30 days after its last message."""
+    caller.require_entry()
+    return await Conversations(product.store.documents, caller.owner).get(conversation_id)
+
+
+@router.get("/", include_in_schema=False)
+async def chat_page(page: PageDep, request: Request) -> Response:
+    if not page.status.may_search:
+        return page.render("sign-in.html")
+    return page.render(
+        "chat.html",
+        resuming=bool(request.query_params.get("c")),
+        examples=page.status.examples or _REAL_EXAMPLES,
+        most_usd=price_of(page.status.limits.default_budgets, page.status.prices),
+    )
+
+
+@router.get("/sign-in", include_in_schema=False)
+async def sign_in_page(page: PageDep) -> Response:
+    return page.render("sign-in.html") if page.status.sign_in_offered else RedirectResponse("/")

@@ -1,0 +1,85 @@
+"""Templates: where they are, and the filters that they use."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from app.chat.mentions import mention
+from app.chat.parser import LONGEST_MESSAGE
+from app.drawing import labels
+from app.evidence.chains import DISCLAIMER
+from app.search.request import LONGEST_NAME
+from app.search.wording import count
+from app.service.status import StatusView
+from app.web.deps import CallerDep, ProductDep
+from app.web.pages import captions
+from app.web.pages.marks import face_marks
+
+_PACKAGE = Path(__file__).parents[2]
+# A wheel has templates/ and static/ inside the package. A checkout has them beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
+STATIC = _ROOT / "static"
+
+
+def _day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%B %Y}"
+
+
+def _is_web_address(address: str | None) -> bool:
+    """The demo's addresses are under `.example`, which leads nowhere."""
+    host = labels.host_of(address)
+    return host is not None and not host.endswith(".example")
+
+
+_templates = Environment(
+    loader=FileSystemLoader(_ROOT / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.tests["web_address"] = _is_web_address
+_templates.filters.update(
+    counted=count,
+    day=_day,
+    mention=mention,
+    money=labels.money,
+    origin=lambda photo: labels.origin(photo.source, photo.page_url),
+    outcome=captions.outcome,
+    percent=lambda fraction: f"{fraction:.2%}",
+    score=labels.score,
+    segment=lambda text: quote(text, safe=""),
+    spending=captions.spending,
+)
+_templates.globals.update(
+    disclaimer=DISCLAIMER, face_marks=face_marks, longest_message=LONGEST_MESSAGE, longest_name=LONGEST_NAME
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    """What every template knows: who is asking, and where."""
+
+    status: StatusView
+    site: str
+    """The address that others reach this server at, with no final slash."""
+    path: str
+
+    def render(self, template: str, *, code: int = 200, **values: Any) -> HTMLResponse:
+        markup = _templates.get_template(template).render(status=self.status, path=self.path, **values)
+        # A page differs with who is asking, so no shared cache may keep it.
+        return HTMLResponse(markup, code, {"Cache-Control": "private, no-cache"})
+
+
+async def _page(request: Request, product: ProductDep, caller: CallerDep) -> Page:
+    site = product.settings.public_url or str(request.base_url).rstrip("/")
+    return Page(product.status(caller), site, request.url.path)
+
+
+PageDep = Annotated[Page, Depends(_page)]

@@ -1,0 +1,66 @@
+"""A search's permanent page and its picture card. Neither ever starts work."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from cachetools import TTLCache
+from fastapi import APIRouter, Response
+
+from app.drawing.card import SIZE, Card, draw_card
+from app.errors import NotFound, PhotoSkipped
+from app.service.photos import Photos
+from app.service.views import SearchView
+from app.web.deps import CallerDep, ProductDep
+from app.web.pages import captions
+from app.web.pages.rendering import Page, PageDep
+
+router = APIRouter(prefix="/s/{search_id}", include_in_schema=False)
+
+_CARD_SECONDS = 600
+# A link that is shared widely is fetched by many crawlers at once.
+_cards: TTLCache[Card, bytes] = TTLCache(32, ttl=_CARD_SECONDS)
+
+
+@router.get("")
+async def search_page(search_id: str, page: PageDep, product: ProductDep, caller: CallerDep) -> Response:
+    try:
+        search = await product.searches.get(caller, search_id)
+    except NotFound:
+        message = "The link may be incomplete, or the search was deleted or has expired."
+        return page.render("problem.html", code=404, heading="There is no such search", message=message)
+    description = captions.description(search)
+    return page.render("search.html", description=description, card_size=SIZE, **_values(search, page))
+
+
+@router.get("/fragment")
+async def search_fragment(search_id: str, page: PageDep, product: ProductDep, caller: CallerDep) -> Response:
+    return page.render("parts/search.html", **_values(await product.searches.get(caller, search_id), page))
+
+
+@router.get("/card.png")
+async def search_card(search_id: str, product: ProductDep, caller: CallerDep) -> Response:
+    search = await product.searches.get(caller, search_id)
+    card = Card(
+        (search.person_a.name, search.person_b.name), captions.outcome(search), search.chain, search.demo
+    )
+    if (png := _cards.get(card)) is None:
+        png = _cards[card] = await asyncio.to_thread(draw_card, card, await _pictures(search, product.photos))
+    keep = f"private, max-age={_CARD_SECONDS}" if search.ended else "no-store"
+    return Response(png, media_type="image/png", headers={"Cache-Control": keep})
+
+
+def _values(search: SearchView, page: Page) -> dict[str, Any]:
+    most_usd = captions.price_of(search.options.budgets, page.status.prices)
+    return {"search": search, "link": f"{page.site}/s/{search.id}", "most_usd": most_usd}
+
+
+async def _pictures(search: SearchView, photos: Photos) -> dict[str, bytes]:
+    jpegs: dict[str, bytes] = {}
+
+    async def load(photo_id: str) -> None:
+        with suppress(NotFound, PhotoSkipped):
+            jpegs[photo_id] = await photos.picture(photo_id)
+
+    await asyncio.gather(*(load(hop.photo.id) for hop in (search.chain.hops if search.chain else ())))
+    return jpegs

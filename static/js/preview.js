@@ -1,0 +1,67 @@
+// The preview that real names get in demo mode: Commons photos linked by their tags. No scores, no boxes, no proof.
+
+import { credit } from "./credits.js";
+import { html, icon, outsideLink } from "./dom.js";
+import { announce } from "./notices.js";
+
+export function showPreview(container, { a, b }) {
+  const status = html("p", { class: "fine" }, "Reading tags on Wikimedia Commons…");
+  const card = container.appendChild(html("article", { class: "search preview", "aria-busy": "true" }, status));
+  const source = new EventSource(`/api/leads/events?${new URLSearchParams({ a, b })}`);
+
+  function finish(text) {
+    source.close();
+    card.removeAttribute("aria-busy");
+    status.textContent = text;
+    announce(text);
+  }
+
+  function show(preview) {
+    const advice = html("div", { class: "note" }, preview.advice.map((text) => html("p", {}, text)));
+    card.replaceChildren(heading(preview), html("p", {}, preview.note), photos(preview), status, advice);
+    status.textContent = "Some photos of each, to begin with. Still following the tags…";
+    return preview;
+  }
+
+  source.addEventListener("preview", ({ data }) => show(JSON.parse(data)));
+  source.addEventListener("done", ({ data }) => finish(conclusion(show(JSON.parse(data)))));
+  source.addEventListener("problem", ({ data }) => {
+    const { detail, remedy = "" } = JSON.parse(data);
+    finish(`${detail} ${remedy}`);
+  });
+  // A reconnection would ask Wikimedia everything again.
+  source.onerror = () => finish("The preview could not be finished. Ask again, or try the demo’s cast.");
+}
+
+function heading({ personA, personB }) {
+  const to = [" ", icon("arrow"), html("span", { class: "unseen" }, "to"), " "];
+  return html(
+    "header",
+    { class: "search-head" },
+    html("p", { class: "eyebrow" }, "Preview ", html("span", { class: "tag is-bad" }, "Not verified")),
+    html("h2", {}, personA.name, to, personB.name),
+  );
+}
+
+function photos({ complete, steps, samples }) {
+  const items = complete
+    ? steps.map(({ from, to, lead }) => photo(lead, `Tagged ${from} and ${to}`))
+    : samples.map((lead) => photo(lead));
+  return html("ol", { class: "hops" }, items);
+}
+
+function photo(lead, tags) {
+  return html(
+    "li",
+    { class: "hop" },
+    html("img", { src: lead.pictureUrl, alt: lead.title, loading: "lazy" }),
+    tags && html("h3", {}, tags),
+    html("p", { class: "source" }, outsideLink(lead.pageUrl, lead.title)),
+    credit(lead),
+  );
+}
+
+function conclusion({ complete }) {
+  if (complete) return "The tags link the two. That is a lead, not a chain.";
+  return "The tags that were read do not link the two. That does not mean that no chain exists.";
+}
