@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import warnings
 from contextlib import suppress
 
 from app.errors import PhotoSkipped
@@ -24,6 +25,8 @@ async def page_text(downloader: Downloader, url: str) -> str:
 
 
 def _extract(download: Download) -> str:
+    # It probes for a proxy library on behalf of its own downloader, which we never use.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
     import trafilatura  # Slow to import, and only a run on stored evidence needs it.
 
     if not download.content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
