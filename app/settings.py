@@ -140,6 +140,9 @@ class Settings(BaseSettings):
     max_streams: int = Field(default=2000, ge=1)
     streams_per_client: int = Field(default=50, ge=1)
 
+    keep_unsuccessful_days: float = Field(default=30, ge=0)
+    keep_events_days: float = Field(default=7, ge=0)
+
     operator_token: Token | None = None
     tokens: Annotated[tuple[Token, ...], NoDecode, Listed] = ()
     public: bool = False

@@ -38,7 +38,7 @@ from app.service.searches import Searches
 from app.service.status import Limits, Prices, ServerView, StatusView
 from app.service.views import DEMO_NOTICE
 from app.settings import Settings
-from app.store import Status, Store
+from app.store import Retention, Status, Store
 from app.store.jobs import SEARCH
 
 Role = Literal["server", "worker", "command", "reader"]
@@ -160,7 +160,8 @@ async def open_store(settings: Settings) -> Store:
         raise BadSettings(message) from None
     # The demo's money is pretend, so it never runs out.
     cap = None if settings.demo else settings.daily_spend_usd
-    return await Store.open(settings.database, mode=settings.mode, daily_cap_usd=cap)
+    retention = Retention(unsuccessful_jobs=settings.keep_unsuccessful_days, events=settings.keep_events_days)
+    return await Store.open(settings.database, mode=settings.mode, daily_cap_usd=cap, retention=retention)
 
 
 def picture_cache(settings: Settings) -> PictureCache:

@@ -10,6 +10,7 @@ from app.cli.doctor import doctor
 from app.cli.find import find
 from app.cli.leads import leads
 from app.cli.reel import reel
+from app.cli.operate import backup, forget, restore, spend, worker
 from app.cli.screen import screen
 from app.cli.serve import serve
 from app.cli.terminal import ExitCode, complain
@@ -29,6 +30,8 @@ cli.command()(leads)
 cli.command()(reel)
 cli.command()(doctor)
 cli.command()(screen)
+for command in (worker, spend, forget, backup, restore):
+    cli.command(rich_help_panel="Operating")(command)
 cli.add_typer(annotate, name="annotate")
 
 

@@ -7,7 +7,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
@@ -141,6 +141,16 @@ class Database:
         except (DatabaseUnavailable, TimeoutError):
             return False
         return True
+
+    async def scrub(self) -> None:
+        """Overwrite SQLite's write-ahead log, which still holds what was just deleted."""
+
+        def checkpoint() -> None:
+            with closing(self._writer.raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        if self.file:
+            await asyncio.get_running_loop().run_in_executor(self._write_threads, checkpoint)
 
     def stop_waiting(self) -> None:
         """From now on, fail at once if the database is away: the process is stopping."""

@@ -14,6 +14,7 @@ from app.store.tables import pairs, people, person_ids, rejections
 
 MOST_CHAINS = 6
 PHOTOS_PER_HOP = 5
+BEST_KNOWN = 40
 
 _USABLE = (pairs.c.confidence >= bindparam("threshold")) & pairs.c.photo.not_in(
     select(rejections.c.photo).where(rejections.c.owner == bindparam("owner"))

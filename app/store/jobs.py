@@ -37,6 +37,10 @@ _GET = select(jobs).where(jobs.c.id == bindparam("job"))
 _STANDING = select(jobs.c.attempt, jobs.c.ended_at).where(jobs.c.id == bindparam("job"))
 _BY_KEY = select(jobs).where(jobs.c.owner == bindparam("owner"), jobs.c.idempotency_key == bindparam("key"))
 _QUEUED = select(func.count()).where(jobs.c.status == Status.QUEUED.value)
+_named = select(jobs.c.id).where(among(jobs.c.id, "ids")).cte(recursive=True)
+_WITH_DERIVED = select(
+    _named.union(select(jobs.c.id).where(jobs.c.parent_id == _named.c.id, jobs.c.kind != SEARCH))
+)
 
 
 class QueueFull(SameframeError):
@@ -216,6 +220,10 @@ class Jobs:
         which = jobs.c.id == job_id
         return await self._closing(job_id, lambda c: self._end(c, which, Status.CANCELLED, None, None))
 
+    def cancel_all(self, connection: Connection) -> None:
+        for job_id in connection.scalars(select(jobs.c.id).where(UNFINISHED)).all():
+            self._end(connection, jobs.c.id == job_id, Status.CANCELLED, None, None)
+
     async def delete(self, job_id: str) -> bool:
         """Delete it with its events, documents, annotation runs and reels. Its evidence stays."""
         deleted = await self._db.write(lambda connection: self.remove(connection, [job_id]))
@@ -224,8 +232,7 @@ class Jobs:
 
     def remove(self, connection: Connection, job_ids: Collection[str]) -> list[str]:
         """`delete`, inside a larger transaction. Returns the id of every job that went."""
-        doomed = among(jobs.c.id, "ids") | (among(jobs.c.parent_id, "ids") & (jobs.c.kind != SEARCH))
-        found = list(connection.scalars(select(jobs.c.id).where(doomed), {"ids": job_ids}))
+        found = list(connection.scalars(_WITH_DERIVED, {"ids": job_ids}))
         answers.release(connection, found, self._db.now())
         connection.execute(delete(jobs).where(among(jobs.c.id, "ids")), {"ids": found})
         self._signals.announce(connection, _topics(found))

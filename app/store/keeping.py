@@ -22,6 +22,11 @@ _COUNT_PHOTO = (
     .values(photo_count=tables.people.c.photo_count + bindparam("change"))
 )
 _FACES = select(tables.sightings.c.person).where(tables.sightings.c.photo == bindparam("pk"))
+_SHOWING = (
+    select(photos.ORIGINAL)
+    .join_from(tables.photos, tables.sightings)
+    .where(among(tables.sightings.c.person, "pks"))
+)
 _COPIES = among(tables.photos.c.pk, "originals") | among(tables.photos.c.original, "originals")
 _UPDATE_COPIES = update(tables.photos).where(_COPIES)
 _VERDICT = select(tables.photos.c.standing, tables.photos.c.reason, tables.photos.c.rejected).where(
@@ -35,6 +40,10 @@ def keep(connection: Connection, scope: Scope, photo: Photo, band_keys: Sequence
     persons = [sighting.person for sighting in photo.sightings]
     held = people.look_up(connection, persons)
     withheld = any(people.is_forgotten(person, held) for person in persons)
+    if withheld:
+        # Their ids are worth keeping: the next photo may give only one of them.
+        known = [p for p in persons if any(held[id_].forgotten for id_ in people.ids_of(p) if id_ in held)]
+        withhold_forgotten(connection, people.register(connection, known, held))
     records = [] if withheld else people.register(connection, persons, held)
     matches = photos.alike(connection, scope, photo.sha256, photo.fingerprint, band_keys)
     earlier = next((m for m in matches if _is_copy(connection, m, photo, records)), None)
@@ -49,10 +58,10 @@ def keep(connection: Connection, scope: Scope, photo: Photo, band_keys: Sequence
     elif earlier and not photo.counts:
         _judge(connection, original, photo.standing, photo.reason)
 
-    seen_before = photos.visible(connection, scope, [earlier] if earlier else [])
-    _attach(connection, scope, pk, photo.listing.image_url)
-    if seen_before:
+    if earlier and (seen_before := photos.visible(connection, scope, [earlier])):
+        adopt(connection, scope, seen_before.id, photo.listing.image_url)
         return seen_before
+    _attach(connection, scope, pk, photo.listing.image_url)
     if withheld:
         return photos.load(connection, [pk], scope.owner)[0]
     return replace(
@@ -81,6 +90,17 @@ def set_standing(connection: Connection, photo_id: str, standing: Standing, reas
 def set_rejected(connection: Connection, original: int, *, rejected: bool) -> None:
     with pairs.relinking(connection, [original]):
         connection.execute(_UPDATE_COPIES, {"originals": [original], "rejected": rejected})
+
+
+def showing(connection: Connection, person_pks: Collection[int]) -> set[int]:
+    """The originals of the photos in which these people were sighted."""
+    return set(connection.scalars(_SHOWING, {"pks": person_pks}))
+
+
+def withhold_forgotten(connection: Connection, records: Collection[people.Record]) -> None:
+    """A merge may have shown that someone sighted earlier is someone forgotten."""
+    if forgotten := [record.pk for record in records if record.forgotten]:
+        withhold(connection, showing(connection, forgotten))
 
 
 def withhold(connection: Connection, originals: Collection[int]) -> list[str]:

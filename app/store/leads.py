@@ -9,7 +9,7 @@ from app.evidence.leads import Lead
 from app.evidence.people import Person
 from app.evidence.photos import Listing
 from app.search.memory import Scouted
-from app.store import people
+from app.store import keeping, people
 from app.store.scope import Scope
 from app.store.sql import Upsert, among, to_json
 from app.store.tables import job_lookups, leads, non_people
@@ -75,7 +75,7 @@ def known(
 
 
 def learn(connection: Connection, scope: Scope, facts: Mapping[str, Person], now: float) -> None:
-    people.learn(connection, facts, now)
+    keeping.withhold_forgotten(connection, people.learn(connection, facts, now))
     _note(connection, scope, _DIRECTORY, {*facts, *(person.id for person in facts.values())})
 
 

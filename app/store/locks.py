@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
-from sqlalchemy import Double, bindparam, delete, extract, func, update
+from sqlalchemy import BindParameter, ColumnElement, Double, bindparam, delete, extract, func, update
 from sqlalchemy.dialects.postgresql import insert
 
 from app.store.database import Database, DatabaseUnavailable
@@ -18,7 +18,14 @@ LEASE_SECONDS = 10.0
 # Workers' clocks may disagree, so they all go by the database's.
 DATABASE_TIME = extract("epoch", func.clock_timestamp()).cast(Double)
 
-_UNTIL = DATABASE_TIME + bindparam("seconds", type_=Double)
+
+def up_for(seconds: float | BindParameter[float]) -> ColumnElement[bool]:
+    """Whether PostgreSQL has run for this long. Before that, silence may be its own fault."""
+    return DATABASE_TIME - extract("epoch", func.pg_postmaster_start_time()).cast(Double) > seconds
+
+
+_SECONDS: BindParameter[float] = bindparam("seconds", type_=Double)
+_UNTIL = DATABASE_TIME + _SECONDS
 _MINE = leases.c.holder == bindparam("me")
 _TAKE = (
     insert(leases)
@@ -26,7 +33,7 @@ _TAKE = (
     .on_conflict_do_update(
         index_elements=[leases.c.key],
         set_={"holder": bindparam("me"), "until": _UNTIL},
-        where=(leases.c.until < DATABASE_TIME) | _MINE,
+        where=((leases.c.until < DATABASE_TIME) & up_for(_SECONDS)) | _MINE,
     )
     .returning(leases.c.key)
 )
@@ -55,7 +62,7 @@ class Leases:
     A lease lapses unless it is renewed. An advisory lock would not: a frozen process keeps its connection.
     """
 
-    def __init__(self, db: Database, seconds: float = LEASE_SECONDS) -> None:
+    def __init__(self, db: Database, seconds: float) -> None:
         self._db = db
         self._seconds = seconds
         self._me = {"me": secrets.token_hex(8), "seconds": seconds}

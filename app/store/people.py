@@ -125,13 +125,14 @@ def register(connection: Connection, persons: Sequence[Person], held: dict[str, 
     return [held[person.id] for person in persons]
 
 
-def learn(connection: Connection, facts: Mapping[str, Person], now: float) -> None:
+def learn(connection: Connection, facts: Mapping[str, Person], now: float) -> Collection[Record]:
     lock_evidence(connection)
     held = by_id(connection, {id_ for asked, p in facts.items() for id_ in (asked, *ids_of(p))})
     registry = _Registry(connection, held)
     for asked, person in facts.items():
         registry.enter(person, also=[asked], learned_at=now)
     registry.flush()
+    return held.values()
 
 
 def unite(connection: Connection, person: Person, also: Sequence[str]) -> Record:
@@ -141,6 +142,15 @@ def unite(connection: Connection, person: Person, also: Sequence[str]) -> Record
     registry.enter(person, also=also)
     registry.flush()
     return held[person.id]
+
+
+def blank(connection: Connection, record: Record, names: Collection[str]) -> set[str]:
+    """Mark them forgotten, keeping only the ids and folded names that keep them out. Returns those."""
+    _ADD_IDS.many(connection, [{"id": name_id(name), "person": record.pk} for name in names])
+    nobody = _columns(Person("", record.person.wikidata_id), learned_at=None)
+    connection.execute(_UPDATE, nobody | {"forgotten": True, "person": record.pk})
+    connection.execute(delete(person_names).where(person_names.c.person == record.pk))
+    return set(connection.scalars(select(person_ids.c.id).where(person_ids.c.person == record.pk)))
 
 
 class _Registry:
@@ -159,8 +169,6 @@ class _Registry:
             pk = self._connection.execute(_INSERT, _columns(person, learned_at)).scalar_one()
             record = Record(pk, person, learned_at=learned_at)
             self._add_names(pk, person.names)
-        elif forgotten := next((record for record in same if record.forgotten), None):
-            record = forgotten
         else:
             record = self._merge(same, person, learned_at)
             replaced = {old.pk for old in same}
@@ -191,7 +199,13 @@ class _Registry:
 
     def _merge(self, same: Sequence[Record], person: Person, learned_at: float | None) -> Record:
         # The busiest record survives, because then the fewest sightings move.
-        kept, *others = sorted(same, key=lambda record: (-record.photo_count, record.pk))
+        kept, *others = sorted(
+            same, key=lambda record: (not record.forgotten, -record.photo_count, record.pk)
+        )
+        if kept.forgotten:
+            for other in others:
+                self._absorb(kept.pk, other.pk)
+            return kept
         stored = [r.person for r in sorted(same, key=lambda record: -(record.learned_at or 0))]
         merged = _blend([person, *stored] if learned_at else [*stored, person])
         learned_at = learned_at or max(record.learned_at or 0 for record in same) or None

@@ -8,15 +8,16 @@ from typing import Self
 from sqlalchemy.exc import DatabaseError
 
 from app.errors import BadSettings
+from app.evidence.people import Person
 from app.search.budget import Pace
 from app.search.memory import Memory
-from app.store import expiry, schema
+from app.store import expiry, locks, schema
 from app.store.database import Database, DatabaseUnavailable, parse_url
 from app.store.documents import Documents
 from app.store.events import EventLog, JobJournal
 from app.store.evidence import Evidence
+from app.store.forgetting import Removal, forget
 from app.store.jobs import Job, Jobs
-from app.store.locks import Leases, LocalLocks
 from app.store.memory import StoredMemory
 from app.store.pace import SharedPace
 from app.store.rests import Rests
@@ -32,7 +33,7 @@ class Store:
         self.retention = retention
         self._signals = Signals(db)
         self._events = EventLog(db, self._signals)
-        self._locks = Leases(db) if self.shared else LocalLocks()
+        self._locks = locks.Leases(db, locks.LEASE_SECONDS) if self.shared else locks.LocalLocks()
         self.jobs = Jobs(db, self._signals, self._events)
         self.evidence = Evidence(db)
         self.documents = Documents(db)
@@ -92,6 +93,10 @@ class Store:
 
     async def expire(self) -> None:
         await expiry.expire(self.db, self.jobs, self.retention)
+
+    async def forget(self, person: Person) -> Removal:
+        """Remove their sightings, and each job and document about them or their photos. Keep them out."""
+        return await forget(self.db, self.jobs, person)
 
     async def aclose(self) -> None:
         self.db.stop_waiting()

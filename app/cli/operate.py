@@ -1,0 +1,192 @@
+"""The operator's commands: `worker`, `spend`, `forget`, `backup` and `restore`."""
+
+import asyncio
+import json
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, aclosing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.terminal import describe, err, out, plain
+from app.errors import BadInput, BadSettings, UnresolvedName
+from app.evidence.people import Person
+
+if TYPE_CHECKING:
+    from app.settings import Settings
+    from app.store import Store
+
+
+def worker(
+    host: Annotated[str, typer.Option(help="The address to serve metrics on.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Serve metrics on this port.")] = None,
+) -> None:
+    """Run queued jobs until stopped. Needs PostgreSQL."""
+    import structlog
+
+    from app.logs import configure_logs
+    from app.settings import load_settings
+    from app.wiring import open_product
+
+    settings = load_settings()
+    if settings.database.startswith("sqlite"):
+        raise BadSettings(
+            "A worker needs a PostgreSQL SAMEFRAME_DATABASE_URL. On SQLite, `sameframe serve` runs the jobs."
+        )
+    configure_logs(settings.log_level, settings.log_format, settings.secrets)
+
+    async def work() -> None:
+        stopping = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        async with AsyncExitStack() as stack:
+            product = await stack.enter_async_context(open_product(settings, role="worker"))
+            if port is not None:
+                from app.web.metrics import serve_metrics
+
+                await stack.enter_async_context(serve_metrics(product, host, port))
+            structlog.get_logger().info(
+                "worker_started",
+                mode=settings.mode,
+                because=settings.mode_reason,
+                jobs=settings.concurrent_jobs,
+            )
+            await stopping.wait()
+
+    asyncio.run(work())
+
+
+def spend(
+    days: Annotated[int, typer.Option(min=1, max=400, help="How many days, counting today (UTC).")] = 7,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show calls and dollars by day and service, at list prices."""
+    from rich.table import Column, Table
+
+    async def report(settings: "Settings", store: "Store") -> None:
+        outlays, today = await store.spending.recent(days), await store.spending.today()
+        total, cap = round(sum(outlay.usd for outlay in outlays), 6), store.spending.daily_cap_usd
+        if as_json:
+            rows = [vars(outlay) | {"day": outlay.day.isoformat()} for outlay in outlays]
+            summary = {"mode": settings.mode, "todayUsd": today, "dailyCapUsd": cap, "totalUsd": total}
+            typer.echo(json.dumps(summary | {"outlays": rows}, indent=2))
+            return
+        if outlays:
+            numbers = (Column(heading, justify="right") for heading in ("Calls", "USD"))
+            table = Table("Day (UTC)", "Service", "Kind", *numbers, box=None, pad_edge=False)
+            for o in outlays:
+                table.add_row(
+                    o.day.isoformat(), plain(o.service), o.call.value, f"{o.calls:,}", f"{o.usd:.4f}"
+                )
+            out.print(table)
+        of_cap = "" if cap is None else f" of the ${cap:,.2f} cap"
+        out.print(f"Today: ${today:,.4f}{of_cap}. Last {_count(days, 'day')}: ${total:,.4f}.")
+        if settings.demo:
+            out.print("This is the demo's pretend money. Nothing was paid.")
+
+    _with_store(report)
+
+
+def forget(
+    name: Annotated[str, typer.Argument(help="A name, or an id such as Q42.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_typed: Annotated[bool, typer.Option("--as-typed", help="Keep out a name that nobody knows.")] = False,
+) -> None:
+    """Remove a person's sightings, pictures and results, and keep them out from now on."""
+    from app.wiring import picture_cache
+
+    async def remove(settings: "Settings", store: "Store") -> None:
+        person = await _identify(settings, store, name, as_typed)
+        if sys.stdin.isatty() and not yes:
+            err.print(plain(f"This removes {describe(person)} from the {settings.mode} data, for good."))
+            typer.confirm("Go on?", abort=True, err=True)
+        removal = await store.forget(person)
+        cache = picture_cache(settings)
+        for photo_id in removal.photo_ids:
+            cache.delete(photo_id)
+        counts = (
+            (len(removal.photo_ids), "photo"),
+            (len(removal.job_ids), "job"),
+            (removal.documents, "document"),
+        )
+        out.print(plain(f"Forgot {describe(person)} in the {settings.mode} data."))
+        out.print(f"Removed {', '.join(_count(*count) for count in counts)}. Back-ups still hold them.")
+
+    _with_store(remove)
+
+
+def backup(file: Annotated[Path, typer.Argument(help="A new file to write.")]) -> None:
+    """Copy the database to one file. The server may keep running."""
+    from app.store.backup import back_up
+
+    async def write(settings: "Settings", store: "Store") -> None:
+        await back_up(store, file)
+        out.print(plain(f"Backed up the {settings.mode} data to {file}."))
+
+    _with_store(write)
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `sameframe backup` wrote.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite what the database holds.")] = False,
+) -> None:
+    """Fill the database from a back-up. Stop the server and any workers first."""
+    from app.store import backup
+
+    async def read(settings: "Settings", store: "Store") -> None:
+        await backup.restore(store, file, replace=replace)
+        out.print(plain(f"Restored the {settings.mode} data from {file}."))
+
+    _with_store(read)
+
+
+def _with_store(command: Callable[["Settings", "Store"], Awaitable[None]]) -> None:
+    """These commands run no job, so they work beside a server that holds the SQLite file."""
+    from app.logs import configure_logs
+    from app.settings import load_settings
+    from app.wiring import open_store
+
+    settings = load_settings()
+    configure_logs("error", "text", settings.secrets)
+
+    async def run() -> None:
+        async with aclosing(await open_store(settings)) as store:
+            await command(settings, store)
+
+    asyncio.run(run())
+
+
+async def _identify(settings: "Settings", store: "Store", typed: str, as_typed: bool) -> Person:
+    """Forgetting cannot be undone, so among sighted namesakes even the most famous is never assumed."""
+    from app.adapters import open_adapters
+    from app.names import NameResolver
+
+    if person := await store.evidence.person(typed.strip()):
+        return person
+    sighted = await store.evidence.people_named(typed)
+    identified = [person for person in sighted if person.wikidata_id]
+    if len(identified or sighted) > 1:
+        message = f"Several people called “{typed}” have been sighted."
+        raise UnresolvedName("ambiguous_name", message, typed=typed, choices=sighted)
+    if identified:
+        return identified[0]
+    try:
+        async with open_adapters(settings) as adapters:
+            [person] = await NameResolver(adapters.index).resolve([typed], as_typed=as_typed)
+    except UnresolvedName as error:
+        if sighted and error.code == "unknown_name":
+            return sighted[0]
+        raise
+    if not (person.wikidata_id or sighted or as_typed):
+        message = (
+            f"“{typed}” has not been sighted, and Wikidata did not answer. Try again, or add --as-typed."
+        )
+        raise BadInput("unknown_name", message)
+    return person
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,143 @@
+"""Jobs on Procrastinate workers, for PostgreSQL.
+
+Our `jobs` table is the truth. Procrastinate's job is a disposable ticket that brings a worker to one.
+The sweep throws away the tickets of dead workers, and writes one for every unfinished job that has none.
+"""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+
+import procrastinate
+import structlog
+from procrastinate.exceptions import AlreadyEnqueued
+from procrastinate.jobs import Status as TicketStatus
+from procrastinate.schema import SchemaManager
+from procrastinate.worker import Worker
+from sqlalchemy import Connection, inspect, select, text
+
+from app.jobs.attempt import Attempts
+from app.jobs.chores import Chores
+from app.jobs.connector import PatientConnector
+from app.store import DatabaseUnavailable, Job
+from app.store.database import libpq_url, take_turn
+from app.store.locks import up_for
+
+STALLED_SECONDS = 10.0
+"""A worker that is silent for this long loses its jobs. It beats, and sweeps, five times as often."""
+
+_SUBMIT_SECONDS = 3
+_TICKETLESS = text(
+    "SELECT id FROM jobs WHERE status IN ('queued', 'running') AND NOT EXISTS ("
+    " SELECT FROM procrastinate_jobs WHERE lock = jobs.id AND status IN ('todo', 'doing')"
+    ") ORDER BY created_at"
+)
+_TAKEN_BY = text("SELECT id FROM procrastinate_jobs WHERE status = 'doing' AND worker_id = :worker")
+
+log = structlog.get_logger()
+
+
+class QueueRunner:
+    def __init__(self, attempts: Attempts, chores: Chores, concurrency: int) -> None:
+        """With no concurrency, it only queues jobs."""
+        self._attempts = attempts
+        self._db = attempts.store.db
+        self._chores = chores
+        self._concurrency = concurrency
+        self._connector = PatientConnector(libpq_url(self._db.url))
+        self._app = procrastinate.App(connector=self._connector)
+        self._task = self._app.task(name="sameframe.run", pass_context=True)(self._run)
+        self._worker = Worker(
+            self._app,
+            concurrency=concurrency,
+            delete_jobs="always",
+            install_signal_handlers=False,
+            shutdown_graceful_timeout=0,
+            fetch_job_polling_interval=1,
+            update_heartbeat_interval=STALLED_SECONDS / 5,
+            stalled_worker_timeout=3600,  # only when a dead worker's row is tidied away
+        )
+        self._loops: list[asyncio.Task[None]] = []
+        self._in_hand: set[int | None] = set()
+        self._unaccounted: set[int] = set()
+
+    async def start(self, *, resume: bool = True) -> None:
+        await self._db.write(_apply_schema)
+        await self._app.open_async()
+        if self._concurrency:
+            self._chores.start()
+            self._loops = [asyncio.create_task(self._work()), asyncio.create_task(self._keep_sweeping())]
+
+    async def submit(self, job_id: str) -> None:
+        # The job is stored already, so if this fails the sweep finds it.
+        with suppress(AlreadyEnqueued, TimeoutError):
+            async with asyncio.timeout(_SUBMIT_SECONDS):
+                await self._task.configure(lock=job_id, queueing_lock=job_id).defer_async(job_id=job_id)
+
+    async def cancel(self, job_id: str) -> Job | None:
+        return await self._attempts.cancel(job_id)
+
+    async def stop(self) -> None:
+        self._connector.patient = False
+        self._db.stop_waiting()
+        for loop in self._loops:
+            loop.cancel()
+        await asyncio.gather(*self._loops, self._chores.stop(), return_exceptions=True)
+        await self._app.close_async()
+
+    async def _run(self, context: procrastinate.JobContext, job_id: str) -> None:
+        self._in_hand.add(context.job.id)
+        try:
+            await self._attempts.run(job_id)
+        except DatabaseUnavailable as error:
+            log.warning("job_interrupted", job_id=job_id, cause=error.cause)
+        finally:
+            self._in_hand.discard(context.job.id)
+
+    async def _work(self) -> None:
+        while self._connector.patient:
+            try:
+                await self._worker.run()  # type: ignore[no-untyped-call]
+            except Exception:
+                if not self._connector.patient:
+                    return
+                log.exception("worker_restarting")
+            await asyncio.sleep(1)
+
+    async def _keep_sweeping(self) -> None:
+        while self._connector.patient:
+            try:
+                await self._sweep()
+            except DatabaseUnavailable as error:
+                log.warning("sweep_delayed", cause=error.cause)
+            except Exception:
+                log.exception("sweep_failed")
+            await asyncio.sleep(STALLED_SECONDS / 5)
+
+    async def _sweep(self) -> None:
+        """Not a periodic task, because that would need a free slot, and a live worker to have taken it."""
+        manager = self._app.job_manager
+        stalled = await manager.get_stalled_jobs(seconds_since_heartbeat=STALLED_SECONDS)
+        # Nobody could beat while the server was down, so after a restart everyone gets time to do so.
+        settled = await self._db.read(lambda connection: connection.scalar(select(up_for(STALLED_SECONDS))))
+        dead = {ticket.id for ticket in stalled if settled and ticket.id and ticket.id not in self._in_hand}
+        for ticket in dead | await self._lost_tickets():
+            await manager.finish_job_by_id_async(ticket, TicketStatus.FAILED, delete_job=True)
+        for job_id in await self._db.read(lambda connection: connection.scalars(_TICKETLESS).all()):
+            await self.submit(job_id)
+
+    async def _lost_tickets(self) -> set[int]:
+        """Those given to this worker in a reply that never came: not in hand for two sweeps running."""
+        taken = await self._db.read(partial(_taken_by, self._worker.worker_id))
+        before, self._unaccounted = self._unaccounted, taken - self._in_hand
+        return before & self._unaccounted
+
+
+def _taken_by(worker_id: int | None, connection: Connection) -> set[int]:
+    return set(connection.scalars(_TAKEN_BY, {"worker": worker_id}))
+
+
+def _apply_schema(connection: Connection) -> None:
+    take_turn(connection, "schema")
+    if not inspect(connection).has_table("procrastinate_jobs"):
+        connection.exec_driver_sql(SchemaManager.get_schema(), execution_options={"no_parameters": True})

@@ -1,0 +1,135 @@
+"""Back-ups. One is a SQLite file, whichever database it came from, and restores into either."""
+
+import asyncio
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from sqlalchemy import (
+    URL,
+    Connection,
+    NullPool,
+    Table,
+    bindparam,
+    create_engine,
+    func,
+    insert,
+    null,
+    select,
+    update,
+)
+from sqlalchemy.exc import DatabaseError
+
+from app.errors import BadInput
+from app.store import schema, tables
+from app.store.database import sole_use
+from app.store.store import Store
+from app.store.tables import answers, jobs
+
+_BATCH = 2000
+_LIVE_ONLY = (tables.stamp, tables.holds, tables.leases, tables.paces, tables.rests)
+_COPIED = [table for table in tables.metadata.sorted_tables if table not in _LIVE_ONLY]
+
+
+async def back_up(store: Store, file: Path) -> None:
+    """Write one moment's state to a new file, while searches go on. Raises BadInput."""
+    await asyncio.to_thread(_back_up, store, file)
+
+
+async def restore(store: Store, file: Path, *, replace: bool = False) -> None:
+    """All of it or none. Raises BadInput, and DatabaseInUse on SQLite while a server runs."""
+    with ExitStack() as stack:
+        if store.db.file:
+            stack.enter_context(sole_use(store.db.file))
+        await store.db.write(lambda target: _restore(store, file, target, replace=replace), patience=0)
+
+
+def _back_up(store: Store, file: Path) -> None:
+    if file.exists():
+        raise BadInput("file_exists", f"{file} exists already. Choose a new name.")
+    try:
+        # Readable by its owner alone, and under its final name only once it is whole.
+        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
+            draft = Path(folder, "draft")
+            draft.touch(0o600)
+            with _snapshot(store.db.url) as source, _snapshot(_sqlite(draft)) as target:
+                schema.prepare(target, store.mode)
+                _copy(source, target)
+            draft.replace(file)
+    except OSError as error:
+        raise BadInput("cannot_write", f"{file} cannot be written: {error.strerror}.") from error
+    except DatabaseError as error:
+        raise BadInput("cannot_write", f"The back-up failed: {error.orig}.") from error
+
+
+def _restore(store: Store, file: Path, target: Connection, *, replace: bool) -> None:
+    if not file.is_file():
+        raise BadInput("bad_backup", f"There is no file {file}.")
+    if store.db.file and file.samefile(store.db.file):
+        raise BadInput("bad_backup", f"{file} is the database itself.")
+    if not replace and any(target.execute(select(table).limit(1)).first() for table in _COPIED):
+        raise BadInput("not_empty", "The database is not empty. Add --replace to overwrite what it holds.")
+    if not store.db.file:
+        target.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+    try:
+        with _snapshot(_sqlite(file)) as source:
+            _check(source, target, file, store.mode)
+            for table in reversed(_COPIED):
+                target.execute(table.delete())
+            _copy(source, target)
+    except DatabaseError as error:
+        raise BadInput("bad_backup", f"{file} cannot be restored: {error.orig}.") from error
+    if not store.db.file:
+        _resume_numbering(target)
+    # What they spent after the back-up is not in it, so resuming them could pass their budgets.
+    store.jobs.cancel_all(target)
+
+
+def _check(source: Connection, target: Connection, file: Path, mode: str) -> None:
+    revision = schema.revision_of(source)
+    if revision is None:
+        raise BadInput("bad_backup", f"{file} is not a Sameframe back-up.")
+    if revision != schema.revision_of(target):
+        raise BadInput("bad_backup", f"{file} was made by another version. Restore it with that one.")
+    schema.require_mode(source.execute(select(tables.stamp.c.mode)).scalar_one(), mode, holder=str(file))
+
+
+def _sqlite(file: Path) -> URL:
+    return URL.create("sqlite", database=str(file))
+
+
+@contextmanager
+def _snapshot(url: URL) -> Iterator[Connection]:
+    """A transaction that sees no later change."""
+    engine = create_engine(url, poolclass=NullPool, hide_parameters=True)
+    with engine.begin() as connection:
+        is_sqlite = engine.dialect.name == "sqlite"
+        connection.exec_driver_sql(
+            "BEGIN" if is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        )
+        yield connection
+
+
+def _copy(source: Connection, target: Connection) -> None:
+    for table in _COPIED:
+        # Result lists stay behind, since their terms limit how long they live. Parents are set afterwards.
+        columns = [
+            null().label(c.name) if c is answers.c.listings or c is jobs.c.parent_id else c for c in table.c
+        ]
+        batch = 5 if table is tables.documents else _BATCH  # a document may hold megabytes
+        rows = source.execute(
+            select(*columns).order_by(*table.primary_key).execution_options(yield_per=batch)
+        )
+        for some in rows.mappings().partitions():
+            target.execute(insert(table), list(map(dict, some)))
+    children = select(jobs.c.id.label("child"), jobs.c.parent_id).where(jobs.c.parent_id.is_not(None))
+    if links := list(map(dict, source.execute(children).mappings())):
+        target.execute(update(jobs).where(jobs.c.id == bindparam("child")), links)
+
+
+def _resume_numbering(target: Connection) -> None:
+    numbered: list[Table] = [table for table in _COPIED if "pk" in table.c]
+    for table in numbered:
+        following = select(func.coalesce(func.max(table.c.pk), 0) + 1).scalar_subquery()
+        target.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "pk"), following, False)))

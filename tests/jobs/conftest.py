@@ -1,0 +1,10 @@
+from tests.store.databases import (  # noqa: F401
+    backend,
+    blank_url,
+    clock,
+    connect,
+    postgres_template,
+    sqlite_template,
+    store,
+    url,
+)

@@ -1,0 +1,197 @@
+import asyncio
+
+import pytest
+
+from app.errors import JobOver, ServiceError
+from app.jobs import Ending, attempt, chores, make_runner
+from app.search.budget import Budgets, Call
+from app.search.events import NarrationEvent
+from app.search.results import Answer
+from app.store import DatabaseInUse, Status
+from tests.store.databases import postgres_only, sqlite_only
+from tests.store.samples import new_job
+
+
+@pytest.fixture
+async def start(store):
+    started = []
+
+    async def start_runner(handler, on=store, *, resume=True, worker=True, **options):
+        runner = make_runner(on, {"search": handler}, worker=worker, **options)
+        started.append(runner)
+        await runner.start(resume=resume)
+        return runner
+
+    yield start_runner
+    for runner in started:
+        await runner.stop()
+
+
+class Held:
+    """A handler that claims one call, says so, and waits to be let go."""
+
+    def __init__(self):
+        self.runs = asyncio.Queue()
+        self.stopped = asyncio.Event()
+        self.go = asyncio.Event()
+
+    async def __call__(self, run):
+        await run.wallet.ledger.claim(Call.SEARCH, "google", 0.005)
+        run.journal.emit(NarrationEvent(text="Looking."))
+        self.runs.put_nowait(run)
+        try:
+            await self.go.wait()
+        finally:
+            self.stopped.set()
+        return Ending(Status.FOUND, Answer(summary="Found."))
+
+    async def running(self):
+        return await asyncio.wait_for(self.runs.get(), 30)
+
+
+async def submit(store, runner, **options):
+    job = await new_job(store, **options)
+    await runner.submit(job.id)
+    return job.id
+
+
+async def names(store, job_id):
+    return [event.name for event in await store.jobs.events(job_id)]
+
+
+async def test_a_job_runs_once_and_its_events_come_before_its_ending(store, start):
+    handler, endings = Held(), asyncio.Queue()
+    runner = await start(handler, on_ending=endings.put_nowait)
+    job_id = await submit(store, runner)
+    await handler.running()
+
+    await runner.submit(job_id)
+    handler.go.set()
+
+    job = await asyncio.wait_for(endings.get(), 30)
+    assert (job.status, job.result["summary"], job.attempt) == (Status.FOUND, "Found.", 1)
+    assert await names(store, job_id) == ["narration", "found"]
+
+
+@pytest.mark.parametrize(
+    ("error", "code"),
+    [
+        (ServiceError("google", "bad_key", "The key was refused."), "bad_key"),
+        (ExceptionGroup("tasks", [ServiceError("google", "bad_key", "The key was refused.")]), "bad_key"),
+        (KeyError("hunter2"), "internal_error"),
+        (asyncio.CancelledError(), "internal_error"),
+    ],
+)
+async def test_an_error_fails_the_job_and_gives_nothing_away(store, start, error, code):
+    async def fail(run):
+        raise error
+
+    job = await store.jobs.wait(await submit(store, await start(fail)), 30)
+
+    assert (job.status, job.error.code) == (Status.FAILED, code)
+    assert "hunter2" not in job.error.model_dump_json()
+
+
+async def test_cancelling_ends_the_job_at_once_and_then_stops_it(store, start):
+    handler = Held()
+    runner = await start(handler)
+    job_id = await submit(store, runner)
+    run = await handler.running()
+
+    assert (await runner.cancel(job_id)).status is Status.CANCELLED
+
+    with pytest.raises(JobOver):
+        await run.wallet.ledger.claim(Call.SEARCH, "google", 0.005)
+    await asyncio.wait_for(handler.stopped.wait(), 30)
+    assert await runner.cancel(job_id) is None
+    assert (await names(store, job_id)).count("cancelled") == 1
+
+
+async def test_jobs_wait_for_a_slot_and_one_cancelled_meanwhile_never_starts(store, start):
+    handler = Held()
+    runner = await start(handler, concurrency=1)
+    _, cancelled, last = [await submit(store, runner) for _ in range(3)]
+    await handler.running()
+    assert await store.jobs.count(Status.QUEUED) == 2
+
+    await runner.cancel(cancelled)
+    handler.go.set()
+
+    assert (await store.jobs.wait(last, 30)).status is Status.FOUND
+    assert (await store.jobs.get(cancelled)).attempt == 0
+
+
+async def test_a_clean_stop_leaves_the_job_to_resume_within_its_first_budget(store, start):
+    handler = Held()
+    runner = await start(handler)
+    job_id = await submit(store, runner, budgets=Budgets(search_calls=3))
+    await handler.running()
+
+    await runner.stop()
+
+    assert (await store.jobs.get(job_id)).status is Status.QUEUED
+    await start(handler)
+    assert (await handler.running()).wallet.left(Call.SEARCH) == 1
+    handler.go.set()
+    assert (await store.jobs.wait(job_id, 30)).crashes == 0
+    assert await names(store, job_id) == ["narration", "narration", "found"]
+
+
+async def test_a_job_that_keeps_crashing_its_worker_is_given_up(store, start):
+    job = await new_job(store)
+    for _ in range(attempt.MOST_CRASHES):
+        await store.jobs.begin(job.id)
+
+    await start(Held())
+
+    job = await store.jobs.wait(job.id, 30)
+    assert (job.status, job.error.code, job.spent.usd) == (Status.FAILED, "interrupted", 0)
+
+
+async def test_chores_run_by_themselves_and_one_failure_stops_no_other(start, monkeypatch):
+    monkeypatch.setattr(chores, "FIRST_AFTER_SECONDS", 0)
+    done = asyncio.Event()
+
+    async def broken():
+        raise OSError
+
+    async def sweep():
+        done.set()
+
+    await start(Held(), chores=[broken, sweep])
+
+    assert await asyncio.wait_for(done.wait(), 30)
+
+
+@sqlite_only
+async def test_sqlite_refuses_a_second_runner_until_the_first_has_stopped(connect, start):
+    first, other = await start(Held()), await connect()
+
+    with pytest.raises(DatabaseInUse, match="Another Sameframe process"):
+        await start(Held(), other)
+    await first.stop()
+    await start(Held(), other)
+
+
+@sqlite_only
+async def test_a_command_leaves_earlier_jobs_to_the_server(store, start):
+    earlier, handler = await new_job(store), Held()
+    handler.go.set()
+
+    await store.jobs.wait(await submit(store, await start(handler, resume=False)), 30)
+
+    assert (await store.jobs.get(earlier.id)).attempt == 0
+
+
+@postgres_only
+async def test_a_web_process_queues_and_cancels_what_a_worker_runs(store, connect, start):
+    on_web, on_worker = Held(), Held()
+    web = await start(on_web, worker=False)
+    job_id = await submit(store, web)
+    await start(on_worker, await connect())
+    await on_worker.running()
+
+    await web.cancel(job_id)
+
+    await asyncio.wait_for(on_worker.stopped.wait(), 30)
+    assert on_web.runs.empty()

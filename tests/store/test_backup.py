@@ -1,0 +1,120 @@
+import asyncio
+from contextlib import aclosing
+
+import pytest
+
+from app.errors import BadInput, BadSettings
+from app.jobs import make_runner
+from app.search.budget import Call
+from app.search.queries import Query
+from app.store import DatabaseInUse, Status, Store
+from app.store.backup import back_up, restore
+from tests.store.databases import postgres_database, sqlite_only
+from tests.store.samples import ADA, BO, CY, DI, ED, between, listing, new_job, new_memory, photo, running_job
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "backup.db"
+
+
+@pytest.fixture(params=["into sqlite", "into postgres"])
+def target_url(request, tmp_path):
+    if request.param == "into sqlite":
+        yield f"sqlite:///{tmp_path / 'target.db'}"
+    else:
+        with postgres_database() as made:
+            yield made
+
+
+async def test_a_backup_restores_into_either_database_and_work_goes_on(target_url, store, file):
+    job = await running_job(store)
+    memory = store.memory_for(job, True)
+    kept, wrong = await memory.keep(photo(ADA, BO)), await memory.keep(photo(ADA, DI))
+    await memory.keep_answer(Query((ADA, BO)), "serper", [listing("Not to be kept")], 100)
+    await store.spending.ledger(job).claim(Call.SEARCH, "serper", 0.001)
+    found = await store.jobs.end(job, Status.FOUND)
+    unfinished = await new_job(store, parent_id=job.id)
+    clip = await store.documents.put("upload", "me", {"seconds": 3}, content=b"\0clip", job_id=job.id)
+    await store.evidence.reject(wrong.id, "me")
+    await store.forget(CY)
+
+    await back_up(store, file)
+
+    assert b"Not to be kept" not in file.read_bytes()
+    assert file.stat().st_mode & 0o077 == 0
+    async with aclosing(await Store.open(target_url, mode="demo")) as restored:
+        await restore(restored, file)
+        memory = await new_memory(restored)
+        assert await restored.jobs.get(job.id) == found
+        assert await restored.jobs.events(job.id) == await store.jobs.events(job.id)
+        stopped = await restored.jobs.get(unfinished.id)
+        assert (stopped.status, stopped.parent_id) == (Status.CANCELLED, job.id)
+        assert await restored.documents.content("upload", clip.id, "me") == b"\0clip"
+        assert await restored.spending.today() == 0.001
+        assert await restored.evidence.forgotten([CY]) == [CY]
+        assert await memory.photo_like("other bytes", kept.fingerprint) == kept
+        assert await between(memory, ADA, DI) == set()
+        new = await memory.keep(photo(BO, ED))
+        assert await between(memory, ADA, ED) == {kept.id, new.id}
+
+
+async def test_a_backup_taken_while_searches_write_is_of_one_moment(store, file):
+    memory = await new_memory(store)
+    await memory.keep(photo(ADA, BO))
+    backing_up = asyncio.create_task(back_up(store, file))
+    while not backing_up.done():
+        await memory.keep(photo(ADA, BO))
+    await backing_up
+
+    await restore(store, file, replace=True)
+
+    assert {len(kept.sightings) for kept in await memory.own_photos()} == {2}
+
+
+async def test_nothing_is_overwritten_unasked(store, file):
+    await back_up(store, file)
+    job = await new_job(store)
+
+    with pytest.raises(BadInput, match="exists already"):
+        await back_up(store, file)
+    with pytest.raises(BadInput, match="--replace"):
+        await restore(store, file)
+    assert await store.jobs.get(job.id) == job
+    await restore(store, file, replace=True)
+    assert await store.jobs.get(job.id) is None
+
+
+@pytest.mark.parametrize("damage", ["missing", "empty", "text", "cut short", "overwritten"])
+async def test_a_bad_backup_changes_nothing(store, file, damage):
+    job = await new_job(store)
+    await back_up(store, file)
+    whole = file.read_bytes()
+    half = whole[: len(whole) // 2]
+    file.write_bytes({"text": b"notes " * 99, "cut short": half, "overwritten": half * 2}.get(damage, b""))
+    if damage == "missing":
+        file.unlink()
+
+    with pytest.raises(BadInput, match=r"backup\.db"):
+        await restore(store, file, replace=True)
+    assert await store.jobs.get(job.id) == job
+
+
+async def test_a_demo_backup_does_not_restore_into_live_data(store, blank_url, file):
+    await back_up(store, file)
+
+    async with aclosing(await Store.open(blank_url, mode="live")) as live:
+        with pytest.raises(BadSettings, match="holds demo data"):
+            await restore(live, file)
+
+
+@sqlite_only
+async def test_a_running_server_allows_a_backup_but_no_restore(store, connect, file):
+    server = make_runner(await connect(), {})
+    await server.start()
+
+    await back_up(store, file)
+
+    with pytest.raises(DatabaseInUse):
+        await restore(store, file, replace=True)
+    await server.stop()
