@@ -30,6 +30,8 @@ FOLDS = 5
 VARIANTS = 6
 SCENES_LOST = 0.005
 """The share of training scenes that the seam bar gives up. Unseen ones fare worse, and 2% is the limit."""
+LETTERING_MARGIN = 1.5
+"""Over the most lettered training scene. Few scenes have banners, so that one says little about the next."""
 RIDGE = 4.0
 
 
@@ -120,7 +122,7 @@ def fit(samples: Sequence[Sample]) -> Fit:
         weights = logistic_regression(picked, labels)
     scenes = [view for sample in samples if not sample.composite for view in sample.views]
     seam_bar = np.quantile([view.log_odds(weights) for view in scenes], 1 - SCENES_LOST, method="higher")
-    return Fit(weights, float(seam_bar), 1.1 * max(view.lettering for view in scenes))
+    return Fit(weights, float(seam_bar), LETTERING_MARGIN * max(view.lettering for view in scenes))
 
 
 def logistic_regression(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ WEIGHTS = Signals(
 BIAS = -0.87
 SEAM_BAR = 1.08
 """In log odds, as are the other bars for seams."""
-LETTERING_BAR = 0.051
+LETTERING_BAR = 0.069
 MARGIN = 0.15
 """A line nearer to the side than this leaves no room for a second picture."""
 
