@@ -57,7 +57,8 @@ def _narrate(task: PlanTask, pick: str | None) -> str:
     # The wording varies from step to step, yet the same task always reads the same.
     step = f"{task.frontier.id} {pick} {len(task.failed)}".encode(errors="replace")
     template = templates[zlib.crc32(step) % len(templates)]
-    return template.format(pick=pick, frontier=task.frontier.name, target=task.target.name)
+    sentence = template.format(pick=pick, frontier=task.frontier.name, target=task.target.name)
+    return f"{sentence.rstrip('.')}."  # A name can end in a full stop of its own.
 
 
 def spell_score(confidence: float) -> str:

@@ -64,6 +64,6 @@ def template_summary(chain: Chain) -> str:
         )
     through = between[0] if len(between) == 1 else f"{', '.join(between[:-1])} and {between[-1]}"
     return (
-        f"A chain of {len(chain.hops)} hops links {first} to {last}, through {through}. "
+        f"A chain of {len(chain.hops)} hops links {first} to {last}, through {through.removesuffix('.')}. "
         f"Each hop is a public photo, and the weakest has a confidence of {score}."
     )

@@ -29,6 +29,7 @@ export function mountAnnotations(container, { searchId, hop }) {
   let runs = [];
 
   async function attempt(step) {
+    const focused = document.activeElement;
     choice.disabled = button.disabled = true;
     status.className = "fine";
     try {
@@ -41,6 +42,8 @@ export function mountAnnotations(container, { searchId, hop }) {
       button.disabled = !button.textContent;
     }
     choice.disabled = false;
+    // Disabling a control drops the keyboard's place.
+    if (document.activeElement === document.body) focused.focus({ preventScroll: true });
   }
 
   async function open() {
@@ -148,6 +151,8 @@ const spell = (value) => (value === null ? "Not stated" : value === true ? "Yes"
 
 function describe(finding) {
   const { name, values, why, number } = finding;
+  const marked = new Set((why?.image_regions ?? []).filter(({ supported }) => supported).map(({ box }) => box.label));
+  marked.delete("");
   const unsupported = citations(finding).filter(({ supported }) => !supported);
   return html(
     "div",
@@ -155,6 +160,7 @@ function describe(finding) {
     html("dt", { class: "eyebrow" }, name, number && badge(number)),
     html("dd", { dir: "auto" }, values.map(spell).join(", ") || "None"),
     [why?.reasoning, why?.additional_evidence].filter(Boolean).map((words) => html("dd", { class: "fine", dir: "auto" }, words)),
+    marked.size > 0 && html("dd", { class: "fine" }, `Marked in the picture: ${[...marked].join("; ")}`),
     unsupported.map(({ snippet, box, problem }) =>
       html("dd", { class: "fine" }, html("span", { class: "tag is-bad" }, "Unsupported"), " ", html("s", {}, snippet ?? box?.label), ` ${problem}`),
     ),
@@ -163,7 +169,7 @@ function describe(finding) {
 
 function picture({ photoId }, regions) {
   const boxes = regions.map(({ box, number }) => {
-    const region = html("span", { class: "reading-region", title: box.label }, html("span", {}, badge(number), box.label));
+    const region = html("span", { class: "reading-region", title: box.label }, badge(number));
     for (const side of ["left", "top", "width", "height"]) region.style[side] = `${100 * box[side]}%`;
     return region;
   });

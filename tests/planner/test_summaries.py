@@ -4,6 +4,7 @@ import pytest
 
 from app.errors import ServiceError
 from app.evidence.chains import DISCLAIMER, Chain
+from app.evidence.people import Person
 from app.planner import ModelPlanner
 from tests.planner.fakes import ADA, BO, CY, DEE, ScriptedModel, edge, wallet
 
@@ -56,7 +57,9 @@ async def test_with_no_calls_left_the_model_is_not_asked():
 async def test_the_template_reads_well_for_short_and_long_chains():
     planner = ModelPlanner(None)
     long = Chain((edge(ADA, CY, 96), edge(CY, DEE, 94), edge(DEE, BO, 99)))
+    junior = Person("Cy Bridge Jr.")
 
+    assert "Jr. Each" in await planner.summarise(Chain((edge(ADA, junior, 96), edge(junior, BO, 94))), None)
     assert "through Cy Bridge and Dee Ferry." in await planner.summarise(long, None)
     assert await planner.summarise(Chain((edge(ADA, BO, 99.99),)), None) == (
         "Ada Example and Bo Sample appear together in a public photo, recognised with a confidence of 99.9."
