@@ -11,9 +11,9 @@ FRAME_SIZES: dict[Format, tuple[int, int]] = {"wide": (1280, 720), "upright": (7
 WHOLE = Box(0, 0, 1, 1)
 
 # The part of the frame that a crop is fitted into, clear of the lettering.
-_STAGES: dict[Format, Box] = {"wide": Box(0, 0, 1, 0.8), "upright": Box(0, 0.19, 1, 0.5)}
+_STAGES: dict[Format, Box] = {"wide": Box(0, 0, 1, 0.78), "upright": Box(0, 0.19, 1, 0.5)}
 # Rekognition's box runs from brow to chin. These make room for hair, hats and a name tag.
-_BESIDE, _ABOVE, _BELOW = 0.4, 0.6, 0.45
+_BESIDE, _ABOVE, _BELOW = 0.3, 0.42, 0.25
 _PUSH = 1.08
 
 

@@ -8,6 +8,7 @@ from app.drawing.colours import AMBER, FILM, GREY, WHITE
 from app.drawing.text import font, shorten
 from app.reels.edit import Cut, Label
 from app.reels.film.canvas import Paragraph, Studio, pill, tag, tag_size
+from app.reels.film.planes import Overlay, Planes
 from app.reels.framing import Move, Placement
 from app.reels.wording import score
 
@@ -23,28 +24,20 @@ class Camera:
         self._far, near = sorted((move.start, move.end), key=lambda placement: placement.width)
         # The near view lies within the far one, so the plate is the far view at the near one's scale.
         zoom = near.width / self._far.width
-        self._plate = studio.backdrop(cut.photo_id, 0.45).resize((round(width * zoom), round(height * zoom)))
+        size = (2 * round(width * zoom / 2), 2 * round(height * zoom / 2))
+        self._plate = studio.backdrop(cut.photo_id, 0.55, size)
         self._lay(picture)
-        for label in sorted(cut.labels, key=lambda label: label.box.left):
+        for label in cut.labels:
             self._box(label)
-        self._name(cut, floor=0.7 if studio.wide else 0.68)
-        overlay = _overlay(studio, cut)
-        halves = ((0, 0, width, height // 3), (0, height // 3, width, height))
-        self._overlays = [
-            (half.crop(used), (used[0], area[1] + used[1]))
-            for area in halves
-            if (used := (half := overlay.crop(area)).getbbox())
-        ]
+        self._name(cut, floor=0.68)
+        self._planes, self._overlay = Planes.of(self._plate), Overlay(_overlay(studio, cut))
 
-    def frame(self, progress: float) -> Image.Image:
+    def frame(self, progress: float) -> Planes:
         now, far = _between(self._move, progress), self._far
         share = far.width / now.width
         left, top = max(far.left - now.left * share, 0), max(far.top - now.top * share, 0)
-        width, height = self._plate.size
-        view = (left * width, top * height, min(left + share, 1) * width, min(top + share, 1) * height)
-        frame = self._plate.resize(self._size, Image.Resampling.BILINEAR, box=view)
-        for overlay, corner in self._overlays:
-            frame.paste(overlay, corner, overlay)
+        frame = self._planes.view((left, top, min(left + share, 1), min(top + share, 1)), self._size)
+        self._overlay.paste_on(frame)
         return frame
 
     def _on_plate(self, left: float, top: float, width: float, height: float) -> _Rectangle:
@@ -99,11 +92,11 @@ def _between(move: Move, progress: float) -> Placement:
 def _overlay(studio: Studio, cut: Cut) -> Image.Image:
     width, height = studio.size
     overlay = Image.new("RGBA", studio.size, f"{FILM}00")
-    fade, solid = (height - 230, height - 40) if studio.wide else (height - 470, height - 260)
+    fade, solid = (height - 215, height - 110) if studio.wide else (height - 430, height - 290)
     draw = ImageDraw.Draw(overlay)
     for y in range(fade, height):
         depth = min((y - fade) / (solid - fade), 1)
-        draw.line((0, y, width, y), f"{FILM}{round(225 * depth * (2 - depth) * min(depth * 3, 1)):02x}")
+        draw.line((0, y, width, y), f"{FILM}{round(220 * depth * depth * (3 - 2 * depth)):02x}")
     people = len(studio.edit.people)
     if studio.wide:
         room = width - 96 - 62 * people - 20
@@ -115,7 +108,7 @@ def _overlay(studio: Studio, cut: Cut) -> Image.Image:
         top = Paragraph.fitted(cut.heading, 620, 30, AMBER, bold=True).draw(overlay, width / 2, 975)
         top = Paragraph.fitted(cut.text, 620, 46, lines=2, bold=True).draw(overlay, width / 2, top + 6)
         Paragraph.fitted(cut.credit, 620, 19, GREY).draw(overlay, width / 2, top + 14)
-        _progress(studio, overlay, cut, (width / 2, 150), min(104, 640 // people))
+        _progress(studio, overlay, cut, (width / 2, 150), min(104, 620 // people))
     studio.mark(overlay)
     return overlay
 
@@ -124,6 +117,7 @@ def _progress(studio: Studio, overlay: Image.Image, cut: Cut, middle: tuple[floa
     """The chain so far. Those still to come are dots, apart from the far end."""
     people, hop, y = studio.edit.people, cut.hop or 0, middle[1]
     places = [middle[0] + (index - (len(people) - 1) / 2) * step for index in range(len(people))]
+    pill(overlay, (places[0] - step * 0.55, y - step * 0.55), ((len(people) + 0.1) * step, step * 1.1), FILM)
     pill(overlay, (places[0], y - 2), (places[-1] - places[0], 4), GREY)
     pill(overlay, (places[0], y - 2), (hop * step, 4), AMBER)
     for index, (person, x) in enumerate(zip(people, places, strict=True)):

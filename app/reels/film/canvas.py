@@ -4,7 +4,7 @@ import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageColor, ImageDraw, ImageFilter, ImageOps
 
 from app.drawing import colours
 from app.drawing.crops import face_crop, rounded_mask
@@ -13,6 +13,7 @@ from app.reels.edit import Edit, Portrait
 from app.reels.framing import FRAME_SIZES, Format
 
 _LEADING = 1.22
+_GLOWS = ("#7a2f3c", "#24408c")
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,22 @@ class Studio:
         jpeg = self.pictures.get(photo_id or "")
         return Image.open(io.BytesIO(jpeg)).convert("RGB") if jpeg else None
 
-    def backdrop(self, photo_id: str | None, darkness: float) -> Image.Image:
+    def backdrop(
+        self, photo_id: str | None, darkness: float, size: tuple[int, int] | None = None
+    ) -> Image.Image:
         """The photo's colours, blurred past recognition."""
+        if not (picture := self.picture(photo_id)):
+            return self.glow()
         film = Image.new("RGB", (self.size[0] // 16, self.size[1] // 16), colours.FILM)
-        if picture := self.picture(photo_id):
-            haze = ImageOps.fit(picture, film.size, Image.Resampling.BOX).filter(ImageFilter.GaussianBlur(4))
-            film = Image.blend(haze, film, darkness)
-        return film.resize(self.size, Image.Resampling.BICUBIC)
+        haze = ImageOps.fit(picture, film.size, Image.Resampling.BOX).filter(ImageFilter.GaussianBlur(4))
+        return Image.blend(haze, film, darkness).resize(size or self.size, Image.Resampling.BICUBIC)
+
+    def glow(self) -> Image.Image:
+        """Film, lit from two corners in the colours of the chain's two ends."""
+        corners = Image.new("RGB", (2, 2), colours.FILM)
+        corners.putpixel((0, 0), ImageColor.getrgb(_GLOWS[0]))
+        corners.putpixel((1, 1), ImageColor.getrgb(_GLOWS[1]))
+        return corners.resize(self.size, Image.Resampling.BILINEAR, (0.5, 0.5, 1.5, 1.5))
 
     def portrait(
         self, frame: Image.Image, person: Portrait, x: float, y: float, size: int, ring: str

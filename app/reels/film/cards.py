@@ -17,7 +17,7 @@ Card = Callable[[Studio, Cut], Iterator[Image.Image]]
 def title(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
     """Whole from its first frame, which is the one that a feed shows."""
     first, last = studio.edit.people[0], studio.edit.people[-1]
-    frame = studio.backdrop(first.photo_id, 0.68)
+    frame = studio.glow()
     width, height = studio.size
     heading = Paragraph.fitted(cut.heading, width - 100, 66 if studio.wide else 54, bold=True)
     stack(frame, [heading], 135 if studio.wide else 210, 0)
@@ -36,7 +36,7 @@ def title(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
 
 def chain(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
     people = studio.edit.people
-    frame = studio.backdrop(people[-1].photo_id, 0.72)
+    frame = studio.glow()
     width = studio.size[0]
     stack(frame, [Paragraph.fitted(cut.text, width - 100, 72, bold=True)], 135 if studio.wide else 200, 0)
     scores = Paragraph.fitted(cut.credit, width - 160, 25, GREY, lines=1 if studio.wide else 2)
@@ -54,7 +54,7 @@ def chain(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
             pill(frame, (x - 3, y - step / 2 - link / 2), (6, link), AMBER)
         studio.portrait(frame, person, x, y, size, ring)
         if studio.wide:
-            Paragraph.fitted(person.name, step - 16, 28, lines=2, bold=True).draw(frame, x, y + size / 2 + 22)
+            Paragraph.fitted(person.name, step - 44, 28, lines=2, bold=True).draw(frame, x, y + size / 2 + 22)
         else:
             name = Paragraph.fitted(person.name, 500 - size / 2 - 20, 36, lines=2, bold=True)
             name.draw(frame, x + size / 2 + 28, y - name.height / 2, centred=False)
@@ -75,7 +75,7 @@ def quotation(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
 
 def placard(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
     """Stands in for a photo that may not be embedded."""
-    frame = studio.backdrop(None, 1)
+    frame = studio.glow()
     width = studio.size[0] - 120
     paragraphs = [
         Paragraph.fitted(cut.heading, width, 28, AMBER, bold=True),
@@ -88,7 +88,7 @@ def placard(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
 
 
 def credits(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
-    frame = studio.backdrop(None, 1)
+    frame = studio.glow()
     (width, height), lines = studio.size, studio.edit.credits
     columns = 2 if studio.wide and len(lines) > 8 else 1
     rows = math.ceil(len(lines) / columns)

@@ -21,9 +21,8 @@ log = structlog.get_logger()
 # Told the format, FFmpeg cannot take a clip for a playlist and open what it names.
 _DEMUXERS = {"audio/mpeg": "mp3", "audio/m4a": "mov"}
 _PICTURE = (
-    "-vf scale=out_color_matrix=bt709,format=yuv420p"
-    " -colorspace bt709 -color_primaries bt709 -color_trc bt709"
-    " -c:v libx264 -preset veryfast -crf 22 -maxrate 2M -bufsize 4M -threads 2 -movflags +faststart"
+    "-vf setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=bt709"
+    " -c:v libx264 -preset superfast -crf 23 -maxrate 2M -bufsize 4M -threads 2 -movflags +faststart"
 )
 
 
@@ -82,7 +81,7 @@ def _command(studio: Studio, clips: Mapping[str, Medium], folder: Path) -> list[
     from imageio_ffmpeg import get_ffmpeg_exe
 
     width, height = studio.size
-    command = [get_ffmpeg_exe(), "-v", "error", "-f", "rawvideo", "-pix_fmt", "rgb24"]
+    command = [get_ffmpeg_exe(), "-v", "error", "-f", "rawvideo", "-pix_fmt", "yuv420p"]
     command += ["-s", f"{width}x{height}", "-r", str(FRAMES_PER_SECOND), "-i", "pipe:"]
     # Some sites refuse a video with no sound track, so there is always one, silent if need be.
     command += ["-f", "lavfi", "-t", str(studio.edit.seconds), "-i", "anullsrc=r=48000:cl=stereo"]

@@ -1,4 +1,4 @@
-"""What a caller can do with reels. Like a search, one is read by whoever has its id, and changed by its owner."""
+"""What a caller can do with reels. As with a search, the id lets anyone read, and only the owner change."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence

@@ -1,0 +1,55 @@
+"""How long a 30-second MP4 of the demo's first example takes, from the request to the file."""
+
+import asyncio
+import os
+import time
+from tempfile import TemporaryDirectory
+from typing import get_args
+
+from app.logs import configure_logs
+from app.reels.framing import FRAME_SIZES, Format
+from app.service.callers import OPERATOR
+from app.service.reels.views import NewReel, NewVideo
+from app.service.views import NewSearch
+from app.settings import Settings
+from app.wiring import open_product
+
+SECONDS = 30
+
+
+async def measure(folder: str) -> bool:
+    """Whether both formats rendered in less time than they take to play."""
+    async with open_product(Settings(mode="demo", data_dir=folder, demo_delay=0)) as product:
+        a, b = product.server.examples[0]
+        search = await product.searches.start(OPERATOR, NewSearch(person_a=a, person_b=b))
+        await product.searches.wait(OPERATOR, search.id)
+        new = NewReel(seconds=SECONDS, brief="playful, linger on the middle hop")
+        reel = await product.reels.start(OPERATOR, search.id, new)
+        await product.reels.wait(OPERATOR, reel.id)
+
+        slowest = 0.0
+        for format_ in get_args(Format):
+            began, before = time.perf_counter(), os.times()
+            video = await product.reels.render(OPERATOR, reel.id, NewVideo(format=format_))
+            await product.reels.wait_for_video(video.id)
+            size = len(await product.reels.mp4(video.id))
+            elapsed, after = time.perf_counter() - began, os.times()
+            drawing = after.user + after.system - before.user - before.system
+            encoding = sum(after[2:4]) - sum(before[2:4])
+            print(
+                f"{format_:8} {'x'.join(map(str, FRAME_SIZES[format_])):9} {elapsed:5.1f} s  {size / 1e6:.1f} MB"
+                f"  (processor time: {drawing:.1f} s drawing, {encoding:.1f} s encoding)"
+            )
+            slowest = max(slowest, elapsed)
+    return slowest < SECONDS
+
+
+def main() -> None:
+    configure_logs("error", "text", ())
+    with TemporaryDirectory() as folder:
+        if not asyncio.run(measure(folder)):
+            raise SystemExit(f"Slower than the target of {SECONDS} s.")
+
+
+if __name__ == "__main__":
+    main()
