@@ -63,33 +63,33 @@ async def open_counter(
 @asynccontextmanager
 async def open_desk(settings: Settings) -> AsyncIterator[Desk]:
     async with open_counter(settings) as counter:
-        yield _Here(counter) if isinstance(counter, Product) else _Server(counter)
+        yield Here(counter) if isinstance(counter, Product) else Server(counter)
 
 
-class _Here:
+class Here:
     def __init__(self, product: Product) -> None:
-        self._product = product
+        self.product = product
 
     async def examples(self) -> Sequence[tuple[str, str]]:
-        return self._product.server.examples
+        return self.product.server.examples
 
     async def start(self, new: NewSearch) -> SearchView:
-        return await self._product.searches.start(OPERATOR, new)
+        return await self.product.searches.start(OPERATOR, new)
 
     async def follow_up(self, search_id: str, follow: FollowUp) -> SearchView:
-        return await self._product.searches.follow_up(OPERATOR, search_id, follow)
+        return await self.product.searches.follow_up(OPERATOR, search_id, follow)
 
     async def cancel(self, search_id: str) -> SearchView:
-        return await self._product.searches.cancel(OPERATOR, search_id)
+        return await self.product.searches.cancel(OPERATOR, search_id)
 
     async def events(self, search_id: str) -> AsyncGenerator[tuple[str, str]]:
-        if events := await self._product.searches.events(OPERATOR, search_id):
+        if events := await self.product.searches.events(OPERATOR, search_id):
             async with aclosing(events):
                 async for event in events:
                     yield event.name, event.json
 
     async def previews(self, a: str, b: str) -> AsyncGenerator[Preview]:
-        async with aclosing(await self._product.leads.previews(OPERATOR, a, b)) as previews:
+        async with aclosing(await self.product.leads.previews(OPERATOR, a, b)) as previews:
             async for preview in previews:
                 yield preview
 
@@ -100,12 +100,12 @@ def _client(url: str, settings: Settings) -> httpx.AsyncClient:
     return httpx.AsyncClient(base_url=url, headers=headers, timeout=_PATIENCE_SECONDS, trust_env=False)
 
 
-class _Server:
+class Server:
     def __init__(self, client: httpx.AsyncClient) -> None:
         self._client = client
 
     async def examples(self) -> Sequence[tuple[str, str]]:
-        async with self._request("GET", "/api/status") as reply:
+        async with self.request("GET", "/api/status") as reply:
             return StatusView.model_validate_json(await reply.aread()).examples
 
     async def start(self, new: NewSearch) -> SearchView:
@@ -118,11 +118,11 @@ class _Server:
         return await self._post(f"/api/searches/{search_id}/cancel")
 
     def events(self, search_id: str) -> AsyncGenerator[tuple[str, str]]:
-        return self._stream(f"/api/searches/{search_id}/events")
+        return self.stream(f"/api/searches/{search_id}/events")
 
     async def previews(self, a: str, b: str) -> AsyncGenerator[Preview]:
         query = urlencode({"a": a, "b": b}, errors="replace")
-        async with aclosing(self._stream(f"/api/leads/events?{query}")) as events:
+        async with aclosing(self.stream(f"/api/leads/events?{query}")) as events:
             async for name, data in events:
                 if name == "problem":
                     raise error_of(data)
@@ -130,11 +130,11 @@ class _Server:
 
     async def _post(self, path: str, body: Shape | None = None) -> SearchView:
         sent = body.model_dump(mode="json", exclude_unset=True) if body else None
-        async with self._request("POST", path, sent) as reply:
+        async with self.request("POST", path, sent) as reply:
             return SearchView.model_validate_json(await reply.aread())
 
-    async def _stream(self, path: str) -> AsyncGenerator[tuple[str, str]]:
-        async with self._request("GET", path) as reply:
+    async def stream(self, path: str) -> AsyncGenerator[tuple[str, str]]:
+        async with self.request("GET", path) as reply:
             # Not `aiter_lines`, which also splits at the Unicode line separators that a title may hold.
             unread = b""
             async for chunk in reply.aiter_bytes():
@@ -145,9 +145,15 @@ class _Server:
                         yield fields["event"], fields["data"]
 
     @asynccontextmanager
-    async def _request(self, method: str, path: str, body: object = None) -> AsyncIterator[httpx.Response]:
+    async def request(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        files: Sequence[tuple[str, tuple[str, bytes]]] | None = None,
+    ) -> AsyncIterator[httpx.Response]:
         try:
-            async with self._client.stream(method, path, json=body) as reply:
+            async with self._client.stream(method, path, json=body, files=files) as reply:
                 if reply.is_error:
                     raise error_of(await reply.aread())
                 yield reply
