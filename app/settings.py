@@ -125,6 +125,8 @@ class Settings(BaseSettings):
         tuple[Annotated[str, Field(pattern=r"^[^/]+:\d{1,5}$")], ...], NoDecode, Listed
     ] = ()
 
+    screen_cutouts: bool = False
+
     rekognition_per_second: float = Field(default=5, gt=0)
     wikimedia_per_minute: int | None = Field(default=None, ge=1)
 

@@ -15,6 +15,7 @@ from app.llm import LanguageModel
 from app.metrics import MeteredCatalogue, MeteredIndex, MeteredWallet, Metrics
 from app.names import NameResolver
 from app.photos.cache import PictureCache
+from app.photos.cutouts import Screen, load_cutout_screen
 from app.photos.library import PictureLibrary
 from app.planner import ModelPlanner
 from app.reels.meaning import Rankers
@@ -80,7 +81,7 @@ async def open_product(
         stack.push_async_callback(store.aclose)
         adapters = adapt(await stack.enter_async_context(open_adapters(settings, store.shared_pace)))
         cache = picture_cache(settings)
-        pictures = PictureLibrary(adapters.downloader, cache)
+        pictures = PictureLibrary(adapters.downloader, cache, second_screen=await _second_screen(settings))
         stack.push_async_callback(pictures.aclose)
         tools = _tools(adapters, pictures)
         model = adapters.seeing_model or adapters.planner_model
@@ -166,6 +167,12 @@ async def open_store(settings: Settings) -> Store:
 
 def picture_cache(settings: Settings) -> PictureCache:
     return PictureCache(settings.folder / "pictures")
+
+
+async def _second_screen(settings: Settings) -> Screen | None:
+    if settings.demo or not settings.screen_cutouts:
+        return None
+    return await asyncio.to_thread(load_cutout_screen)
 
 
 def _tools(adapters: Adapters, pictures: PictureLibrary) -> Tools:

@@ -16,7 +16,8 @@ import httpx
 import pytest
 import uvicorn
 
-from app.demo import Demo
+from app.demo import Demo, darkroom
+from app.photos.prepare import prepare
 from app.settings import Settings
 from app.web.app import create_app
 from app.wiring import open_product
@@ -143,6 +144,20 @@ def events_in(text):
         dict(line.split(": ", 1) for line in frame.split("\n")) for frame in text.split("\n\n") if frame
     )
     return [frame | {"data": json.loads(frame["data"])} for frame in frames if "data" in frame]
+
+
+_PIXEL_WORK = {
+    "app.photos.library.prepare": cache(prepare),
+    "app.demo.recogniser.identify": cache(darkroom.identify),
+    "app.demo.darkroom.repost": cache(darkroom.repost),
+}
+
+
+@pytest.fixture(autouse=True)
+def quick_pictures(monkeypatch):
+    """Every test meets the same few pictures, so each is decoded and screened once."""
+    for name, remembering in _PIXEL_WORK.items():
+        monkeypatch.setattr(name, remembering)
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from app.cli.annotate import annotate
 from app.cli.doctor import doctor
 from app.cli.find import find
 from app.cli.leads import leads
-from app.cli.reel import reel
 from app.cli.operate import backup, forget, restore, spend, worker
+from app.cli.reel import reel
 from app.cli.screen import screen
 from app.cli.serve import serve
 from app.cli.terminal import ExitCode, complain

@@ -37,10 +37,6 @@ class Allowance:
         uses.append(self._clock())
         self._uses[client] = uses
 
-    def give_back(self, client: str) -> None:
-        if uses := self._recent(client):
-            uses.pop()
-
     def _recent(self, client: str) -> deque[float]:
         uses = self._uses.get(client) or deque()
         while uses and uses[0] <= self._clock() - self._seconds:

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from weakref import WeakValueDictionary
 
 from app.errors import BadInput, DailyCapReached, NotFound
 from app.jobs import Runner
@@ -40,6 +41,7 @@ class Jobs:
         self._allowance = Allowance(per_hour, 3600, "searches and other jobs an hour")
         self._most_queued = most_queued
         self._max_budgets = max_budgets
+        self._turns = WeakValueDictionary[str, asyncio.Lock]()
         self._stopping = asyncio.Event()
 
     def allowed(self, budgets: Budgets) -> Budgets:
@@ -87,27 +89,23 @@ class Jobs:
         `asked` is what a repeat of the idempotency key must match, if that is not `request` itself.
         """
         asked = asked or f"{kind} {parent_id} {request.model_dump_json()}"
-        if job := await self.repeated(caller, idempotency_key, asked):
-            return job
-        budgets = self.allowed(budgets)
-        await self.check(caller)
-        new = False
-        with self._refusals():
-            self._allowance.take(caller.client)
-            try:
-                job, new = await self._store.jobs.create(
+        # One at a time for each client, so that racing requests cannot share the last of an allowance.
+        async with self._turns.setdefault(caller.client, asyncio.Lock()):
+            if job := await self.repeated(caller, idempotency_key, asked):
+                return job
+            await self.check(caller)
+            with self._refusals():
+                job, _ = await self._store.jobs.create(
                     kind,
                     caller.owner,
                     request,
-                    budgets,
+                    self.allowed(budgets),
                     parent_id=parent_id,
                     idempotency_key=idempotency_key or None,
                     request_digest=_digest(asked),
                     most_queued=self._most_queued,
                 )
-            finally:
-                if not new:
-                    self._allowance.give_back(caller.client)
+            self._allowance.take(caller.client)
         await self._runner.submit(job.id)
         return job
 
@@ -188,8 +186,10 @@ class Jobs:
         except TryLater as refusal:
             self._metrics.refusals.labels(refusal.code).inc()
             raise
-        except BadInput as reused:
-            raise Conflict(reused.code, reused.message) from None
+        except BadInput as error:
+            if error.code == "idempotency_key_reused":
+                raise Conflict(error.code, error.message) from None
+            raise
 
 
 def _digest(asked: str) -> str:

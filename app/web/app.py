@@ -4,10 +4,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
+import structlog
 from fastapi import FastAPI
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from app.evidence.chains import DISCLAIMER
+from app.logs import configure_logs
 from app.service.views import DEMO_NOTICE
 from app.settings import Settings, load_settings
 from app.web import annotations, leads, openapi, people, photos, reels, searches, status
@@ -33,6 +35,8 @@ def create_app(settings: Settings | None = None, *, product: Product | None = No
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        if not structlog.is_configured():  # its defaults print local variables, and so keys
+            configure_logs(chosen.log_level, chosen.log_format, chosen.secrets)
         async with open_product(chosen) as opened:
             _attach(app, opened)
             yield

@@ -50,7 +50,8 @@ class Identities:
     def identify(self, request: HTTPConnection) -> Identity:
         """Raises SignInNeeded for a wrong token, and TooMany after several."""
         client = _client(request)
-        if not self._guarded:
+        # `sameframe serve` will not listen further without tokens, but another ASGI server might.
+        if not self._guarded and not _reached_from_outside(request):
             return Identity(replace(OPERATOR, client=client))
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
@@ -106,6 +107,14 @@ def _visitor(request: HTTPConnection, client: str) -> Identity:
 
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()[:32]
+
+
+def _reached_from_outside(request: HTTPConnection) -> bool:
+    try:
+        local = ip_address((request.scope.get("server") or [""])[0])
+    except ValueError:
+        return False
+    return not (getattr(local, "ipv4_mapped", None) or local).is_loopback
 
 
 def _client(request: HTTPConnection) -> str:

@@ -1,0 +1,74 @@
+"""`sameframe serve`, and commands beside it, as real processes."""
+
+import json
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+
+from tests.product import COMMAND, EXAMPLE, offline_environment, serve_process
+
+TOKEN = "the-operators-own-token"
+
+
+def command(*arguments, **settings):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*COMMAND, *arguments], env=offline_environment(**settings), **pipes)
+
+
+def test_commands_go_through_a_running_server_which_then_stops_cleanly(tmp_path):
+    with (
+        serve_process(tmp_path, demo_delay=100, operator_token=TOKEN) as server,
+        httpx.Client(base_url=server.url, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=60) as client,
+        command("find", "--json", operator_token=TOKEN) as find,
+        command("serve", "--port", "0") as second,
+        ThreadPoolExecutor() as threads,
+    ):
+        assert "Another Sameframe process" in second.communicate()[1]
+        assert any("Looking for" in line for line in find.stderr)
+        find.send_signal(signal.SIGINT)
+        stopped = json.loads(find.communicate()[0])
+        assert (second.returncode, find.returncode, stopped["status"]) == (2, 130, "cancelled")
+        assert [search["id"] for search in client.get("/api/searches").json()["searches"]] == [stopped["id"]]
+
+        address = client.post("/api/searches", json=EXAMPLE).headers["location"]
+        waiting = threads.submit(client.get, address, params={"wait": 60})
+        with client.stream("GET", f"{address}/events") as stream:
+            while "sameframe_open_streams 2.0" not in client.get("/metrics").text:
+                pass
+            server.process.terminate()
+            assert stream.read().endswith(b"\n\n")
+
+        assert waiting.result().json()["status"] == "running"
+        assert server.process.wait(30) == 0
+
+    lines = server.lines()
+    assert lines[0]["message"].startswith("Demo mode, because")
+    assert lines[-1]["event"] == "stopped"
+    assert [line for line in lines if line["level"] == "error"] == []
+    assert {line["event"] for line in lines if line.get("search_id") == stopped["id"]} >= {
+        "job_ended",
+        "request",
+    }
+    assert TOKEN not in server.log.read_text()
+
+
+def test_ctrl_c_cancels_a_search_that_the_command_runs_itself():
+    with command("find", demo_delay=100) as find:
+        assert any("Looking for" in line for line in find.stderr)
+        find.send_signal(signal.SIGINT)
+        out, err = find.communicate()
+
+    assert find.returncode == 130
+    assert "The search was stopped." in out
+    assert "Traceback" not in err
+
+
+def test_help_loads_nothing_heavy():
+    code = "import sys, app.cli; print(*sys.modules)"
+
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+
+    assert not {"boto3", "fastapi", "numpy", "PIL", "sqlalchemy", "httpx"} & set(loaded.stdout.split())

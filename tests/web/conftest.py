@@ -1,0 +1,3 @@
+from tests.product import client, product, quick_pictures
+
+__all__ = ["client", "product", "quick_pictures"]

@@ -1,0 +1,87 @@
+import io
+import shutil
+
+from PIL import Image
+
+from app.errors import PhotoSkipped
+from tests.product import client_for, finished_search, open_app
+
+OPERATOR = {"Authorization": "Bearer the-operators-own-token"}
+
+
+def size_of(reply):
+    assert reply.headers["content-type"] == "image/jpeg"
+    return Image.open(io.BytesIO(reply.content)).size
+
+
+def photo_ids(search):
+    hops = search["chain"]["hops"] if search["chain"] else []
+    return {photo["id"] for hop in hops for photo in (hop["photo"], *hop["otherPhotos"])}
+
+
+async def test_pictures_come_whole_smaller_or_as_one_face(client):
+    hop = (await finished_search(client))["chain"]["hops"][0]
+    address = f"/api/photos/{hop['photo']['id']}"
+
+    assert size_of(await client.get(f"{address}/picture")) == (hop["photo"]["width"], hop["photo"]["height"])
+    assert size_of(await client.get(f"{address}/picture?width=300"))[0] == 320
+    faces = [await client.get(f"{address}/faces/{hop[end]}") for end in ("fromId", "toId")]
+    assert [size_of(face) for face in faces] == [(256, 256)] * 2
+    assert faces[0].content != faces[1].content
+    assert (await client.get(f"{address}/faces/Q1")).status_code == 404
+
+
+async def test_a_picture_that_has_expired_and_left_its_address_is_gone(product, client, monkeypatch):
+    async def vanished(url):
+        raise PhotoSkipped("gone", "The host answered with status 404.")
+
+    photo = (await finished_search(client))["chain"]["hops"][0]["photo"]
+    shutil.rmtree(product.settings.folder / "pictures")
+    monkeypatch.setattr(product.adapters.downloader, "get", vanished)
+
+    reply = await client.get(f"/api/photos/{photo['id']}/picture")
+
+    assert (reply.status_code, reply.json()["code"]) == (410, "gone")
+
+
+async def test_a_visitors_rejection_is_their_own_until_the_operator_agrees():
+    async with (
+        open_app(public=True, operator_token="the-operators-own-token") as app,
+        client_for(app) as visitor,
+        client_for(app) as other,
+    ):
+        search = await finished_search(visitor)
+        wrong = search["chain"]["hops"][0]["photo"]["id"]
+        rejection = f"/api/photos/{wrong}/rejection"
+
+        assert (await visitor.put(rejection)).json() == {
+            "photoId": wrong,
+            "rejected": True,
+            "forEveryone": False,
+        }
+        assert (await visitor.get(f"/api/searches/{search['id']}")).json()["rejectedPhotoIds"] == [wrong]
+        assert wrong not in photo_ids(await finished_search(visitor))
+        assert wrong in photo_ids(await finished_search(other))
+
+        (pending,) = (await other.get("/api/rejections", headers=OPERATOR)).json()
+        assert (pending["photo"]["id"], pending["rejections"]) == (wrong, 1)
+        await other.put(rejection, headers=OPERATOR)
+        assert wrong not in photo_ids(await finished_search(other))
+        assert (await visitor.delete(rejection)).json()["rejected"] is True
+
+        await other.delete(rejection, headers=OPERATOR)
+        assert wrong in photo_ids(await finished_search(visitor))
+
+
+async def test_the_graph_around_a_person_is_bounded_and_all_joined_to_them(client):
+    centre = (await finished_search(client))["personA"]["id"]
+
+    whole = (await client.get(f"/api/people/{centre}/graph")).json()
+    cut = (await client.get(f"/api/people/{centre}/graph?limit=3")).json()
+
+    assert (len(whole["people"]) > 3, whole["truncated"]) == (True, False)
+    assert (len(cut["people"]), cut["truncated"], cut["people"][0]["id"]) == (3, True, centre)
+    for graph in (whole, cut):
+        on_edges = {edge[end] for edge in graph["edges"] for end in ("fromId", "toId")}
+        assert on_edges == {person["id"] for person in graph["people"]}
+    assert (await client.get("/api/people/Q1/graph")).status_code == 404

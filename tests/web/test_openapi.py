@@ -1,0 +1,46 @@
+import json
+import re
+
+import jsonschema
+
+from tests.product import events_in, finished_search
+
+
+async def test_every_reference_resolves_and_every_error_is_a_problem(client):
+    document = (await client.get("/openapi.json")).json()
+
+    referred = set(re.findall(r'"#/components/schemas/([^"]+)"', json.dumps(document)))
+    assert referred <= document["components"]["schemas"].keys()
+    for path, operations in document["paths"].items():
+        for operation in operations.values():
+            errors = [reply for status, reply in operation["responses"].items() if status >= "400"]
+            assert {kind for reply in errors for kind in reply["content"]} == {"application/problem+json"}, (
+                path
+            )
+
+
+async def test_real_events_match_their_documented_types(client):
+    document = (await client.get("/openapi.json")).json()
+    stream = document["paths"]["/api/searches/{search_id}/events"]["get"]["responses"]["200"]
+    variants = stream["content"]["text/event-stream"]["schema"]["oneOf"]
+    types = {each["title"]: each["properties"]["data"]["contentSchema"] for each in variants}
+    search = await finished_search(client)
+
+    events = events_in((await client.get(f"/api/searches/{search['id']}/events")).text)
+
+    assert len(types) == 10
+    for name, data in {event["event"]: event["data"] for event in events}.items():
+        jsonschema.Draft202012Validator(types[name] | {"components": document["components"]}).validate(data)
+
+
+async def test_the_docs_page_loads_only_our_own_files_and_has_no_inline_script(client):
+    page = await client.get("/docs")
+
+    addresses = re.findall(r'(?:src|href)="([^"]+)"', page.text)
+
+    assert len(addresses) == 4
+    assert all(
+        [address.startswith("/docs/") and (await client.get(address)).is_success for address in addresses]
+    )
+    assert "<script>" not in page.text
+    assert "unsafe" not in page.headers["content-security-policy"]
