@@ -252,7 +252,7 @@ def load_settings(env_file: Path = Path(".env")) -> Settings:
     Raises BadSettings, which names the setting and never its value.
     """
     in_file = read_env_file(env_file)
-    in_environment = {name: value.strip() for name, value in os.environ.items() if value.strip()}
+    in_environment = _tidy_environment()
     given = in_file | in_environment
     _check_aws_keys(in_file, f" in {env_file}")
     if _AWS_KEYS[0] not in in_file:
@@ -268,9 +268,6 @@ def load_settings(env_file: Path = Path(".env")) -> Settings:
     else:
         reason = f"there are no AWS keys in {env_file}"
 
-    for name in os.environ.keys() - in_environment.keys():
-        if name.startswith((PREFIX, "AWS_")):
-            del os.environ[name]  # boto3 would take an empty AWS_PROFILE for a profile's name
     try:
         settings = Settings(**fields)
     except ValidationError as error:
@@ -279,6 +276,20 @@ def load_settings(env_file: Path = Path(".env")) -> Settings:
     settings._warnings = tuple(filter(None, (_stray(name, name in in_file) for name in sorted(given))))
     _export_aws(in_file)
     return settings
+
+
+def _tidy_environment() -> dict[str, str]:
+    """Our variables and AWS's, mended in place, since boto3 reads them for itself.
+
+    `docker run --env-file` leaves quotes on values, and boto3 takes an empty AWS_PROFILE for a name.
+    """
+    tidy = {}
+    for name in [name for name in os.environ if name.startswith((PREFIX, "AWS_"))]:
+        if value := re.sub(r"""^(["'])(.*)\1$""", r"\2", os.environ[name].strip()):
+            tidy[name] = os.environ[name] = value
+        else:
+            del os.environ[name]
+    return tidy
 
 
 def _variable(field: str) -> str:

@@ -56,7 +56,7 @@ def test_the_files_aws_keys_replace_the_shells_as_a_set():
 
 
 def test_the_environment_wins_over_the_file_unless_it_is_empty():
-    os.environ.update(SAMEFRAME_MODE="Demo", SAMEFRAME_CONTACT=" ", SAMEFRAME_PLANNER="", AWS_PROFILE="")
+    os.environ.update(SAMEFRAME_MODE='"Demo"', SAMEFRAME_CONTACT=" ", SAMEFRAME_PLANNER="''", AWS_PROFILE="")
 
     settings = load(f"{AWS}SAMEFRAME_MODE=live\nSAMEFRAME_CONTACT=me@example.org\nSAMEFRAME_MAX_QUEUE=")
 

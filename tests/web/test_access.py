@@ -24,7 +24,7 @@ async def test_on_a_plain_install_everyone_is_the_operator_and_gets_no_cookie(cl
 
 
 async def test_with_no_tokens_nobody_is_let_in_through_an_address_beyond_loopback(client):
-    """As when the app is mounted in another ASGI server. The transport is in memory, so nothing is dialled."""
+    """As under another ASGI server. The transport is in memory, so nothing is dialled."""
     assert (await client.post("http://192.0.2.7/api/searches", json=EXAMPLE)).status_code == 401
 
 
