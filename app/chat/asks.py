@@ -121,14 +121,12 @@ class Asks:
             choices = _choices(names, names.place_of(error.typed), error)
             if choices:
                 return Reply(reply=_doubt(error), choices=choices)
-            return phrases.with_examples(
-                f"{_doubt(error)} Check the spelling, or try the demo’s cast.", self._desk.server
-            )
+            return phrases.with_examples(f"{_doubt(error)} Or try the demo’s cast.", self._desk.server)
         except ServiceError as error:
             text = f"Real names get a preview from Wikimedia, but that failed. {error.message}"
             return phrases.with_examples(f"{text} The demo’s cast works offline.", self._desk.server)
         return Reply(
-            reply=f"The demo cannot recognise real people. Here is what tags on Commons suggest about "
+            reply=f"The demo cannot recognise real people. Here is what the tags on real photos say of "
             f"{a.name} and {b.name}. None of it is verified.",
             preview=PreviewOrder(a=a.id, b=b.id),
         )
@@ -137,7 +135,8 @@ class Asks:
 def _doubt(error: UnresolvedName) -> str:
     if error.code != "unknown_name":
         return error.message
-    return f"I know of nobody called “{error.typed}”.{' Did you mean:' if error.choices else ''}"
+    advice = "Did you mean:" if error.choices else "Check the spelling."
+    return f"I know of nobody called “{error.typed}”. {advice}"
 
 
 def _choices(names: _Names, place: int, error: UnresolvedName) -> tuple[Choice, ...]:

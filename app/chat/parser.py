@@ -29,8 +29,11 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
+# Some small words also begin names: So Ji-sub, Ok Taec-yeon, You Yong.
+_NO_CAPITAL = r"(?-i:(?! [A-Z]))"
 _OPENING = _pattern(
-    r"^(?:(?:please|ok|okay|hi|hey|hello|so|and|but|(?:can|could|would) you|let['’]?s|i['’]d like to)[,!]? )+"
+    rf"^(?:(?:please|okay|hey|hello|and|but|(?:so|ok|hi){_NO_CAPITAL}|(?:can|could|would) you|let['’]?s"
+    r"|i['’]d like to)[,!]? )+"
 )
 _CLOSING = _pattern(r"(?:,? (?:please|thanks|thank you|for me|instead))*[ ?!]*$")
 
@@ -110,7 +113,7 @@ _LENGTH = _pattern(
     r"(?:\b(?:of|in|for|lasting) )?\b(\d{1,4}|one)[ -]?(s|secs?|seconds?|mins?|minutes?)\b(?: long)?"
 )
 _CHATTER = _pattern(
-    r"(?:what|who|when|where|which|how|is|are|does|did|tell|write|give|i|you|my|it)\b(?![.-])"
+    rf"(?:what|who|when|where|which|how|is|are|does|did|tell|write|give|(?:i|you|my|it){_NO_CAPITAL})\b(?![.-])"
 )
 
 

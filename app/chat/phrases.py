@@ -2,7 +2,6 @@
 
 from app.chat.intents import Pair
 from app.chat.replies import Choice, Reply
-from app.evidence.chains import DISCLAIMER
 from app.service.status import ServerView
 
 _MOST_EXAMPLES = 3
@@ -13,7 +12,7 @@ _FOLLOW_UPS = (
 )
 _WHAT_PHOTOS_SAY = (
     "Photos cannot tell me that. A chain shows only that each pair was recognised in one public picture: "
-    f"not that they spoke, knew each other or were anything to each other. {DISCLAIMER}"
+    "not that they spoke, knew each other or had any personal relationship."
 )
 
 

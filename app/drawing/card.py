@@ -57,10 +57,10 @@ def _heading(pen: ImageDraw.ImageDraw, card: Card) -> None:
         )
         pen.text((WIDTH - _MARGIN, 58), figures, colours.GREY, font(24), "rm")
     face = largest_font("  →  ".join(card.names), _LINE, most=56, least=32, bold=True)
-    names = card.names
-    if face.getlength(" → ".join(names)) > _LINE:
-        names = shorten(names[0], face, _LINE * 0.46), shorten(names[1], face, _LINE * 0.46)
-    pen.text((_MARGIN, 122), shorten(" → ".join(names), face, _LINE), colours.WHITE, face, "lm")
+    room = _LINE - face.getlength(" → ")
+    second = shorten(card.names[1], face, room - face.getlength(shorten(card.names[0], face, room / 2)))
+    first = shorten(card.names[0], face, room - face.getlength(second))
+    pen.text((_MARGIN, 122), f"{first} → {second}", colours.WHITE, face, "lm")
 
 
 def _film(pen: ImageDraw.ImageDraw) -> None:

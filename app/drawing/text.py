@@ -17,9 +17,13 @@ def font(size: int, *, bold: bool = False) -> Font:
     return ImageFont.truetype(_FONTS / f"inter-{'bold' if bold else 'regular'}.woff", size)
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text[:_LONGEST_TEXT].split())
+
+
 def shorten(text: str, face: Font, width: float) -> str:
     """One line that fits `width`, with an ellipsis where it was cut."""
-    line = " ".join(text[:_LONGEST_TEXT].split())
+    line = _one_line(text)
     if face.getlength(line) <= width:
         return line
     while line and face.getlength(f"{line}…") > width:
@@ -30,7 +34,7 @@ def shorten(text: str, face: Font, width: float) -> str:
 def wrap(text: str, face: Font, width: float, *, most_lines: int) -> list[str]:
     """Lines that each fit `width`. The last is shortened if the text needs more."""
     lines: list[str] = []
-    for word in text[:_LONGEST_TEXT].split():
+    for word in _one_line(text).split():
         if lines and (len(lines) == most_lines or face.getlength(f"{lines[-1]} {word}") <= width):
             lines[-1] += f" {word}"
         else:
@@ -40,6 +44,6 @@ def wrap(text: str, face: Font, width: float, *, most_lines: int) -> list[str]:
 
 def largest_font(text: str, width: float, *, most: int, least: int, bold: bool = False) -> Font:
     """The largest size at which `text` fits on one line, or else the smallest allowed."""
-    length = font(most, bold=bold).getlength(text[:_LONGEST_TEXT])
+    length = font(most, bold=bold).getlength(_one_line(text))
     size = most if length <= width else int(most * width / length)
     return font(max(size, least), bold=bold)

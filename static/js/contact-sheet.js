@@ -10,7 +10,7 @@ const VERDICTS = {
   evidence: "Evidence",
   no_pair: "No pair",
   composite: "Pasted together",
-  vetoed: "Not one real scene",
+  vetoed: "Ruled out",
   skipped: "Skipped",
 };
 

@@ -22,18 +22,13 @@ function branchesOf({ centre, people, edges }) {
   return take(centre).map((person) => ({ person, beyond: take(person) }));
 }
 
-/** Each person's ring, and their turn around it from 0 to 1. A branch gets a slice as wide as it needs. */
+/** Each person's ring, and their turn around it from 0 to 1. The outer ring is turned to face its branches. */
 function placesOf(branches) {
-  const slots = branches.reduce((sum, { beyond }) => sum + (beyond.length || 1), 0);
-  let used = 0;
-  return branches.flatMap(({ person, beyond }) => {
-    const first = used;
-    used += beyond.length || 1;
-    return [
-      { person, ring: 1, turn: (first + used) / 2 / slots },
-      ...beyond.map((other, index) => ({ person: other, ring: 2, turn: (first + index + 0.5) / slots })),
-    ];
-  });
+  const spread = (index, ring) => (index + 0.5) / ring.length;
+  const inner = branches.map(({ person }, index) => ({ person, ring: 1, turn: spread(index, branches) }));
+  const outer = branches.flatMap(({ beyond }, index) => beyond.map((person) => ({ person, from: inner[index] })));
+  const twist = outer.reduce((sum, { from }, index) => sum + from.turn - spread(index, outer), 0) / outer.length;
+  return [...inner, ...outer.map(({ person }, index) => ({ person, ring: 2, turn: spread(index, outer) + twist }))];
 }
 
 function mountExplorer(element) {

@@ -16,11 +16,12 @@ export class Turn {
     this.#element = thread.appendChild(html("li", { class: "turn" }, said, this.#reply));
   }
 
-  /** A preview calls Wikimedia, so an old one is not fetched again when the page is reloaded. */
-  async answer({ reply, searchId, choices, preview }, { latest = true } = {}) {
+  /** After a reload, no reel is started, and only the latest turn may ask Wikimedia for its preview again. */
+  async answer({ reply, searchId, choices, preview, reel }, { restored = false, latest = true } = {}) {
     this.#reply.replaceChildren(html("p", { class: "reply-text" }, reply));
     if (preview && latest) showPreview(this.#reply, preview);
     if (choices.length) this.#reply.append(html("div", { class: "choices" }, choices.map(choiceButton)));
+    if (reel) (await import("./reel.js")).mountReel(this.#reply, reel, { start: !restored });
     if (searchId) await showSearch(this.#reply, searchId);
   }
 

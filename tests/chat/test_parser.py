@@ -41,6 +41,8 @@ def test_two_names_are_found_however_they_are_asked_for(message):
         ("Johnnie To and Cher", ("Johnnie To", "Cher")),
         ("Christine and the Queens and Bo Sample", ("Christine and the Queens", "Bo Sample")),
         ("Tyler, the Creator, Bo Sample", ("Tyler, the Creator", "Bo Sample")),
+        ("So Ji-sub to You Yong", ("So Ji-sub", "You Yong")),
+        ("You Yong and Ok Taec-yeon", ("You Yong", "Ok Taec-yeon")),
         ("will.i.am to Will Smith", ("will.i.am", "Will Smith")),
         ("is Rupert Friend linked to Bo Sample", ("Rupert Friend", "Bo Sample")),
         ("https://wiki.example/A,_B, Bo Sample", ("https://wiki.example/A,_B", "Bo Sample")),

@@ -1,0 +1,133 @@
+"""Changes to the demo's services, for the states that the demo never reaches by itself."""
+
+import asyncio
+from dataclasses import replace
+from io import BytesIO
+
+from PIL import Image
+
+from app.adapters import Scouts
+from app.evidence.leads import Lead
+from app.evidence.people import Person
+from app.evidence.photos import Listing
+from app.names import Match
+from app.photos.download import Download
+from app.search.ports import LeadPage
+
+MARKUP = '<img src=x onerror="window.hacked=1"></script>\''
+HOSTILE_NAME = f"Ansel {MARKUP}"
+_ANSEL = "Ansel Puffinwick"
+
+
+class Wrapped:
+    def __init__(self, inner):
+        self._inner = inner
+
+    def __getattr__(self, name):
+        return getattr(self._inner, name)
+
+
+class Source(Wrapped):
+    """Can be held, emptied or made to fail. Photos of Ansel come with markup and `javascript:` addresses."""
+
+    def __init__(self, inner):
+        super().__init__(inner)
+        self.open = asyncio.Event()
+        self.queries = 0
+        self.reset()
+
+    def reset(self):
+        self.failure = None
+        self.barren = False
+        self.open.set()
+
+    def hold(self):
+        """Until `open` is set. Then it finds nothing, which spares drawing the pictures."""
+        self.open.clear()
+        self.barren = True
+
+    async def search(self, query):
+        self.queries += 1
+        await self.open.wait()
+        if self.failure:
+            raise self.failure
+        if self.barren:
+            return []
+        return [_hostile(each) if _ANSEL in each.title else each for each in await self._inner.search(query)]
+
+
+def _hostile(listing):
+    script = "javascript:window.hacked=1"
+    title = f"{listing.title} {MARKUP}"
+    return replace(listing, title=title, author=MARKUP, licence=MARKUP, page_url=script, licence_url=script)
+
+
+def _renamed(person):
+    return (
+        replace(person, name=HOSTILE_NAME, aliases=(_ANSEL,), description=MARKUP)
+        if person.name == _ANSEL
+        else person
+    )
+
+
+class Index(Wrapped):
+    async def people(self, ids):
+        return {key: _renamed(person) for key, person in (await self._inner.people(ids)).items()}
+
+
+class Recogniser(Wrapped):
+    async def recognise(self, jpeg):
+        found = await self._inner.recognise(jpeg)
+        return replace(found, sightings=tuple(replace(s, person=_renamed(s.person)) for s in found.sightings))
+
+
+class Wikimedia:
+    """Three people who are not in the demo's cast, and two tagged files that join them."""
+
+    name = "commons"
+    busy = False
+    _people = (Person("Ada Example", "Q1"), Person("Bo Sample", "Q2"), Person("Cy Bridge", "Q3"))
+    _files = (("M1", ("Q1", "Q3")), ("M2", ("Q2", "Q3")))
+
+    async def search(self, text):
+        return [Match(p.id, p.name) for p in self._people if p.name.lower().startswith(text.lower())]
+
+    async def people(self, ids):
+        return {person.id: person for person in self._people if person.id in ids}
+
+    async def tagged(self, ids, offset=0):
+        leads = (
+            Lead(
+                key,
+                Listing(
+                    "commons",
+                    f"https://files.test/{key}",
+                    f"https://commons.test/{key}",
+                    key,
+                    "Dot Lens",
+                    "CC BY 4.0",
+                ),
+            )
+            for key, tags in self._files
+            if set(ids) <= set(tags)
+        )
+        return LeadPage(tuple(leads), None)
+
+    async def depicts(self, lead_ids):
+        return {key: tags for key, tags in self._files if key in lead_ids}
+
+    async def get(self, url, **limits):
+        jpeg = BytesIO()
+        Image.linear_gradient("L").resize((600, 400)).convert("RGB").save(jpeg, "JPEG")
+        return Download(jpeg.getvalue(), "image/jpeg", url)
+
+
+def stand_ins(adapters):
+    wikimedia = Wikimedia()
+    return replace(
+        adapters,
+        sources=(Source(adapters.sources[0]),),
+        index=Index(adapters.index),
+        recogniser=Recogniser(adapters.recogniser),
+        scouts=Scouts(wikimedia, wikimedia, wikimedia),
+    )

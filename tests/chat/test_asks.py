@@ -1,0 +1,106 @@
+import pytest
+
+from app.chat.parser import LONGEST_MESSAGE
+from tests.chat.talking import TOGETHER, Talk, ends
+from tests.product import client_for, open_app
+
+
+@pytest.fixture(autouse=True)
+def _searches_only_begin(app):
+    app.state.product.adapters.sources[0].hold()
+
+
+async def test_names_that_hold_a_joint_are_told_apart_by_looking_them_up(talk):
+    answer = await talk.say("connect hither and yon malarkey and zoe pamplemousse")
+
+    assert ends(answer["search"]) == ("Hither and Yon Malarkey", "Zoë Pamplemousse")
+    assert "Hither and Yon Malarkey (travel writer, often lost)" in answer["reply"]
+
+
+async def test_one_name_gets_a_question_and_the_next_completes_the_pair(talk):
+    question = await talk.say("otis puddlejump, jr.")
+    answer = await talk.say("to Pip Tumbleweather")
+
+    assert (question["search"], question["reply"]) == (None, "Who should I link Otis Puddlejump, Jr. to?")
+    assert ends(answer["search"]) == ("Otis Puddlejump, Jr.", "Pip Tumbleweather")
+
+
+async def test_a_shared_name_and_then_a_misspelt_one_each_get_choices(talk):
+    namesakes = await talk.say("juniper fizzlewick vs pip tumblewether")
+    spellings = await talk.take(namesakes["choices"][1])
+    search = (await talk.take(spellings["choices"][0]))["search"]
+
+    assert (namesakes["search"], spellings["search"]) == (None, None)
+    assert search["personA"]["description"] == namesakes["choices"][1]["description"]
+    assert ends(search) == ("Juniper Fizzlewick", "Pip Tumbleweather")
+
+
+async def test_someone_can_be_avoided_from_the_start(talk):
+    answer = await talk.say(f"{TOGETHER} without Kai Driftwobble")
+
+    assert answer["search"]["options"]["avoid"] == ["Kai Driftwobble"]
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("what is the weather like?", "Name two public figures"),
+        ("blorp", "nobody called “blorp”"),
+        ("shorter", "no search to follow up"),
+        ("stop", "No search is running"),
+        ("Pip Tumbleweather to pip tumbleweather", "two different people"),
+        ("Pip Tumbleweather to Ada Example", "invented people are in no real photos"),
+        ("are Pip Tumbleweather and Kai Driftwobble friends?", "Photos cannot tell me that"),
+        (f"{'x' * 201} → Pip Tumbleweather", "200 characters"),
+    ],
+)
+async def test_these_are_answered_in_words_and_start_nothing(talk, message, words):
+    answer = await talk.say(message)
+
+    assert words in answer["reply"]
+    assert (answer["search"], answer["preview"]) == (None, None)
+
+
+async def test_real_names_get_a_preview_in_the_demo_and_never_a_search(talk):
+    answer = await talk.say("ada example, bo sample")
+
+    assert (answer["search"], answer["preview"]) == (None, {"a": "Q1", "b": "Q2"})
+    assert "None of it is verified" in answer["reply"]
+
+
+async def test_with_no_network_real_names_are_offered_the_cast(tmp_path):
+    async with open_app(data_dir=tmp_path / "offline") as app, client_for(app) as client:
+        answer = await Talk(client).say("Ada Example to Bo Sample")
+
+    assert "works offline" in answer["reply"]
+    assert answer["preview"] is None
+    assert answer["choices"]
+
+
+@pytest.mark.parametrize("message", ["  ", "x" * (LONGEST_MESSAGE + 1)])
+async def test_an_empty_or_overlong_message_is_refused(talk, message):
+    response = await talk.client.post("/api/chat", json={"message": message})
+
+    assert response.status_code == 422
+    assert response.json()["errors"][0]["field"] == "message"
+
+
+async def test_a_conversation_is_kept_for_its_owner_alone(talk, stranger):
+    search = (await talk.say(TOGETHER))["search"]
+    await talk.say("help")
+
+    turns = (await talk.client.get(f"/api/chat/{talk.id}")).json()["turns"]
+    assert [(turn["message"], turn["searchId"]) for turn in turns] == [
+        (TOGETHER, search["id"]),
+        ("help", None),
+    ]
+    assert (await stranger.client.get(f"/api/chat/{talk.id}")).status_code == 404
+    assert (await stranger.say("stop", conversationId=talk.id))["conversationId"] != talk.id
+
+
+async def test_stop_ends_a_running_search_which_cannot_be_followed_up_before(talk):
+    began = await talk.say(TOGETHER)
+
+    assert "still running" in (await talk.say("another one"))["reply"]
+    assert (await talk.say("stop"))["reply"].startswith("Stopped")
+    assert (await talk.ending(began))["status"] == "cancelled"

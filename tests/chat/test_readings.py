@@ -1,0 +1,52 @@
+import pytest
+
+from app.chat.parser import parse
+from app.chat.readings import MOST_LOOK_UPS, settle
+from app.errors import UnresolvedName
+from app.evidence.people import Person
+
+KNOWN = {"Tyler, the Creator", "Earth, Wind and Fire", "Link Wray", "Cher", "Bo Sample", "Tom and Jerry"}
+SHARED = {"Tyler", "Tom"}
+
+
+class Names:
+    def __init__(self):
+        self.asked = []
+
+    async def __call__(self, name):
+        self.asked.append(name)
+        if name in SHARED:
+            raise UnresolvedName("ambiguous_name", "", typed=name, choices=[Person(name)])
+        if name not in KNOWN:
+            raise UnresolvedName("unknown_name", "", typed=name)
+
+
+@pytest.mark.parametrize(
+    ("message", "reading"),
+    [
+        ("Cher and Tom and Jerry", ("Cher", "Tom and Jerry")),
+        ("Tom and Jerry and Cher", ("Tom and Jerry", "Cher")),
+        ("Earth, Wind and Fire and Cher", ("Earth, Wind and Fire", "Cher")),
+        ("Link Wray to Cher", ("Link Wray", "Cher")),
+        ("Tyler, the Creator", ("Tyler, the Creator",)),
+        ("Tom and Cher", ("Tom", "Cher")),
+        ("Cher and Bo Smaple", ("Cher", "Bo Smaple")),
+    ],
+)
+async def test_the_reading_whose_names_are_known_wins(message, reading):
+    assert await settle(parse(message), Names()) == reading
+
+
+async def test_a_message_with_one_reading_needs_no_look_up():
+    names = Names()
+
+    assert await settle(parse("Tom and Jerry → Cher"), names) == ("Tom and Jerry", "Cher")
+    assert names.asked == []
+
+
+async def test_a_long_list_costs_only_a_few_look_ups():
+    names = Names()
+
+    await settle(parse(" and ".join(f"Name{n}" for n in range(40))), names)
+
+    assert len(names.asked) == MOST_LOOK_UPS
