@@ -24,15 +24,16 @@ def reel(
 
     Exits with 0 once the file is written, 2 for bad input, 3 if it failed, and 130 if stopped.
     """
+    if out.suffix.lower() not in (".json", ".mp4"):
+        raise BadInput("bad_file", "--out must end in .json or .mp4.")
+    if out.is_dir() or not out.parent.is_dir():
+        raise BadInput("bad_file", f"{out} cannot be written: it is a folder, or its folder does not exist.")
+
     from app.cli.errands import errand
     from app.cli.reeling import make_file
     from app.reels.film.encode import require_encoder
     from app.service.reels.views import NewReel, NewVideo
 
-    if out.suffix.lower() not in (".json", ".mp4"):
-        raise BadInput("bad_file", "--out must end in .json or .mp4.")
-    if out.is_dir() or not out.parent.is_dir():
-        raise BadInput("bad_file", f"{out} cannot be written: it is a folder, or its folder does not exist.")
     video = None
     if out.suffix.lower() == ".mp4":
         require_encoder()

@@ -56,9 +56,8 @@ class Brief:
     def _cues(self, hop: int) -> list[str]:
         edge = self.chain.hops[hop - 1]
         cues = [_ORDINALS[hop - 1], f"hop {hop}"]
-        cues += [
-            word for person in (edge.start, edge.end) for word in fold(person.name).split() if len(word) > 3
-        ]
+        names = fold(f"{edge.start.name} {edge.end.name}").split()
+        cues += [word for word in names if len(word) > 2 and word not in ("and", "the")]
         if hop == 1:
             cues += ["start", "beginning", "opening"]
         if hop == self.hops:

@@ -84,8 +84,14 @@ def _lengths(brief: Brief, picks: Sequence[Pick]) -> list[float]:
     return [pick.shot.seconds if pick.shot.is_clip else next(shares) for pick in picks]
 
 
+def _as_shown(chain: Chain, picks: Sequence[Pick]) -> Chain:
+    """On the photos in the film alone, so that its scores are those that a viewer has seen."""
+    seen = [pick.shot.proof for pick in picks if pick.shot.proves_hop]
+    return Chain(tuple(replace(hop, proofs=tuple(p for p in hop.proofs if p in seen)) for hop in chain.hops))
+
+
 def _timeline(brief: Brief, picks: Sequence[Pick]) -> list[Cut]:
-    chain, timing = brief.chain, brief.timing
+    chain, timing = _as_shown(brief.chain, picks), brief.timing
     ends = f"{chain.people[0].name} to {chain.people[-1].name}"
     scores = (
         f"Weakest hop {score(chain.bottleneck_confidence)} · All hops {score(chain.cumulative_confidence)}"

@@ -12,7 +12,16 @@ export function downloads({ id, reel, mine, videoAvailable }, player) {
   const unfree = reel.sources.filter(({ free }) => !free).length;
   const rights = html("input", { type: "checkbox" });
   const shapes = Object.entries(FORMATS).map(([format, label]) =>
-    html("button", { type: "button", class: "chip", "aria-pressed": String(format === player.format), onclick: ({ currentTarget }) => reshape(format, currentTarget) }, label),
+    html(
+      "button",
+      {
+        type: "button",
+        class: "chip",
+        "aria-pressed": String(format === player.format),
+        onclick: ({ currentTarget }) => reshape(format, currentTarget),
+      },
+      label,
+    ),
   );
   let rendering = false;
 
@@ -54,7 +63,12 @@ export function downloads({ id, reel, mine, videoAvailable }, player) {
     ),
     offered &&
       unfree > 0 &&
-      html("label", { class: "reel-rights" }, rights, `I hold the rights to the ${count(unfree, "photo")} without a free licence. Otherwise the MP4 shows a credit instead.`),
+      html(
+        "label",
+        { class: "reel-rights" },
+        rights,
+        `I hold the rights to the ${count(unfree, "photo")} without a free licence. Otherwise the MP4 shows a credit instead.`,
+      ),
     !videoAvailable && html("p", { class: "fine" }, "This server cannot make an MP4: it lacks the “video” extra."),
     status,
   );

@@ -23,7 +23,11 @@ function hide({ target }) {
 }
 
 function cast(people) {
-  const list = html("ol", { class: "reel-cast" }, people.map((person) => html("li", {}, face(person), html("b", {}, person.name))));
+  const list = html(
+    "ol",
+    { class: "reel-cast" },
+    people.map((person) => html("li", {}, face(person), html("b", {}, person.name))),
+  );
   list.style.setProperty("--people", people.length);
   return list;
 }
@@ -44,7 +48,13 @@ function shot(reel, cut, format) {
       place(html("span", { class: "reel-face" }, html("b", {}, `${name}\u2002${score(confidence)}`)), box),
     );
   const photo = html("div", { class: "reel-photo" }, picture(cut), boxes);
-  const words = html("div", { class: "reel-words" }, line("reel-heading", cut.heading), line("reel-text", cut.text), line("reel-credit", cut.credit));
+  const words = html(
+    "div",
+    { class: "reel-words" },
+    line("reel-heading", cut.heading),
+    line("reel-text", cut.text),
+    line("reel-credit", cut.credit),
+  );
   const { start, end } = cut.moves[format];
   const far = start.width < end.width ? start : end;
   place(photo, far);
@@ -59,12 +69,29 @@ function shot(reel, cut, format) {
 
 const CARDS = {
   TITLE: ({ people }, cut) => frame("is-title", line("reel-large", cut.heading), cast([people[0], people.at(-1)])),
-  CHAIN: ({ people }, cut) => frame("is-chain", line("reel-large", cut.text), cast(people), line("reel-credit", cut.credit)),
+  CHAIN: ({ people }, cut) =>
+    frame("is-chain", line("reel-large", cut.text), cast(people), line("reel-credit", cut.credit)),
   SOT: (_, cut) =>
-    frame("is-quote", picture(cut, "reel-haze"), line("reel-heading", cut.heading), line("reel-text", cut.text), line("reel-credit", cut.credit)),
+    frame(
+      "is-quote",
+      picture(cut, "reel-haze"),
+      line("reel-heading", cut.heading),
+      line("reel-text", cut.text),
+      line("reel-credit", cut.credit),
+    ),
   CREDITS({ credits }, cut) {
-    const list = html("ul", { class: credits.length > 8 ? "is-long" : null }, credits.map((credit) => html("li", {}, credit)));
-    return frame("is-credits", line("reel-heading", cut.heading), list, line("reel-text", cut.text), line("reel-credit", "Made with Sameframe"));
+    const list = html(
+      "ul",
+      { class: credits.length > 8 ? "is-long" : null },
+      credits.map((credit) => html("li", {}, credit)),
+    );
+    return frame(
+      "is-credits",
+      line("reel-heading", cut.heading),
+      list,
+      line("reel-text", cut.text),
+      line("reel-credit", "Made with Sameframe"),
+    );
   },
 };
 

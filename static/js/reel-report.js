@@ -13,7 +13,16 @@ const SCORES = {
 const seconds = (length) => `${length.toFixed(1)} s`;
 
 function section(title, items) {
-  return items.length ? [html("b", {}, title), html("ul", {}, items.map((item) => html("li", {}, item)))] : [];
+  return items.length
+    ? [
+        html("b", {}, title),
+        html(
+          "ul",
+          {},
+          items.map((item) => html("li", {}, item)),
+        ),
+      ]
+    : [];
 }
 
 export function beatList({ beats, cuts }, player) {
@@ -42,16 +51,30 @@ export function reportOf({ report, firstReport, notes, cuts, sources }) {
     html("div", {}, html("dt", {}, SCORES[name]), html("dd", {}, `${value}/10`)),
   );
   const checks = report.checks.map(({ name, passed }) =>
-    html("li", { class: passed ? "is-good" : "is-bad" }, icon(passed ? "check" : "close"), html("span", { class: "unseen" }, passed ? "Passed: " : "Failed: "), name),
+    html(
+      "li",
+      { class: passed ? "is-good" : "is-bad" },
+      icon(passed ? "check" : "close"),
+      html("span", { class: "unseen" }, passed ? "Passed: " : "Failed: "),
+      name,
+    ),
   );
   const picks = cuts
     .filter(({ shotId }) => shotId)
-    .map((cut) => `Beat ${cut.beat}, ${(cut.clipId ? "audio" : SHOTS[cut.type]).toLowerCase()}, ${seconds(cut.seconds)}. ${cut.reason}`);
+    .map(
+      (cut) =>
+        `Beat ${cut.beat}, ${(cut.clipId ? "audio" : SHOTS[cut.type]).toLowerCase()}, ${seconds(cut.seconds)}. ${cut.reason}`,
+    );
   return html(
     "div",
     { class: "reel-report" },
     html("p", { class: "eyebrow" }, "Verifier’s report"),
-    html("p", { class: `reel-verdict ${report.approved ? "is-good" : "is-bad"}` }, icon(report.approved ? "check" : "close"), verdict),
+    html(
+      "p",
+      { class: `reel-verdict ${report.approved ? "is-good" : "is-bad"}` },
+      icon(report.approved ? "check" : "close"),
+      verdict,
+    ),
     html("p", { class: "fine" }, by),
     scores.length > 0 && html("dl", { class: "reel-scores" }, scores),
     section("Strengths", report.strengths),
@@ -65,7 +88,10 @@ export function reportOf({ report, firstReport, notes, cuts, sources }) {
       html("summary", {}, "Shots and sources"),
       section("Why each shot was picked", picks),
       section("Issues with the first cut", firstReport?.issues ?? []),
-      section("Sources", sources.map(({ pageUrl, title, credit }) => [outsideLink(pageUrl, title || "Untitled"), ` (${credit})`])),
+      section(
+        "Sources",
+        sources.map(({ pageUrl, title, credit }) => [outsideLink(pageUrl, title || "Untitled"), ` (${credit})`]),
+      ),
     ),
   );
 }

@@ -73,11 +73,16 @@ class Panel {
     const { reel, spent, demo, asked } = made;
     const price = spent.llmCalls ? `${count(spent.llmCalls, "model call")}, ${money(spent.usd)}` : "No model calls";
     this.#root.replaceChildren(
-      html("div", { class: "reel-main" }, this.#player.element, downloads(made, this.#player)),
+      html(
+        "div",
+        { class: "reel-main" },
+        this.#player.element,
+        downloads(made, this.#player),
+        beatList(reel, this.#player),
+      ),
       html(
         "div",
         { class: "reel-side" },
-        beatList(reel, this.#player),
         reportOf(reel),
         made.mine &&
           html("details", {}, html("summary", {}, "Cut it again"), orderForm(asked, "Make the reel", this.#order)),

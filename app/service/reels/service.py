@@ -169,7 +169,7 @@ class Reels:
         return ReelView(
             id=job.id,
             status=job.status.value,
-            search_id=job.parent_id,
+            search_id=job.parent_id if mine else None,
             asked=ReelRequest.model_validate(job.request).asked,
             reel=finished(job) if job.result and not outdated else None,
             outdated=outdated,

@@ -54,6 +54,7 @@ class ReelView(Shape):
     id: str
     status: JobStatus
     search_id: str | None
+    """Null for the reader of a shared link."""
     asked: NewReel
     reel: Reel | None
     """The edit list. Set when the status is `done`, but null in a list."""

@@ -1,0 +1,24 @@
+import os
+from importlib.util import find_spec
+
+import pytest
+
+from tests.product import quick_pictures
+
+__all__ = ["quick_pictures"]
+
+
+def _require(module, extra):
+    if find_spec(module) is None:
+        complain = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        complain(f"needs the `{extra}` extra")
+
+
+@pytest.fixture
+def video_extra():
+    _require("imageio_ffmpeg", "video")
+
+
+@pytest.fixture(scope="session")
+def semantic_extra():
+    _require("fastembed", "semantic")

@@ -1,0 +1,98 @@
+"""Chains of any size, a model that plays all three roles, and a way to make a reel from them."""
+
+import json
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from app.evidence.chains import Chain, Edge, Proof
+from app.evidence.people import Person
+from app.evidence.photos import Box, Listing, Photo, Sighting
+from app.reels.brief import Brief
+from app.reels.crew import Crew
+from app.reels.director import Director
+from app.reels.ranking import WordRanker
+from app.reels.shots import shots_of
+from tests.planner.fakes import ScriptedModel, wallet
+
+NAMES = ("Ada Example", "Bo Sample", "Cy Bridge", "Dee Ferry", "Eli Gangway", "Flo Harbour", "Gus Island")
+PRAISE = {
+    "narrativeFlow": 8,
+    "briefCompliance": 9,
+    "technicalQuality": 7,
+    "broadcastStandards": 10,
+    "strengths": ["A clear order."],
+    "issues": [],
+    "recommendations": [],
+    "approved": True,
+}
+REJECTION = PRAISE | {"issues": ["The middle is rushed."], "approved": False}
+
+
+def chain(hops=3, photos=2, *, title="At the harbour", size=(1500, 1000), licence="CC BY 4.0"):
+    """`title` may be a function of the hop and the photo's number."""
+    edges = []
+    for hop, (a, b) in enumerate(pairwise(map(Person, NAMES[: hops + 1])), 1):
+        faces = (Sighting(a, 96.57, Box(0.2, 0.2, 0.2, 0.3)), Sighting(b, 91, Box(0.6, 0.2, 0.2, 0.3)))
+        proofs = []
+        for number in range(1, photos + 1):
+            name = f"photo-{hop}-{number}"
+            text = title(hop, number) if callable(title) else title
+            page = f"https://news.example/{name}"
+            listing = Listing("test", f"{page}.jpg", page, text, f"Author {hop}{number}", licence)
+            proofs.append(
+                Proof(Photo(name, "sha", None, *size, listing, "", datetime.now(UTC), faces), faces)
+            )
+        edges.append(Edge(a, b, tuple(proofs)))
+    return Chain(tuple(edges))
+
+
+def beat(hop, **changes):
+    usual = {"title": "The next link", "description": f"About hop {hop}.", "duration": 5, "shotTypes": ["GV"]}
+    return {"number": hop, "hop": hop, "requirements": [], **usual, **changes}
+
+
+def context(prompt):
+    return json.loads(prompt.parts[0])
+
+
+class Roles(ScriptedModel):
+    """Answers well, except where `plan`, `pick` or `review` gives an answer or a function of the context."""
+
+    def __init__(self, plan=None, pick=None, review=PRAISE):
+        script = {
+            "plan_reel": plan
+            or (lambda c: {"beats": [beat(hop["hop"]) for hop in c["constraints"]["hops"]]}),
+            "pick_shots": pick
+            or (lambda c: {"shots": [{"id": s["id"], "reason": "It fits."} for s in c["shots"][:2]]}),
+            "verify_reel": review,
+        }
+
+        def answer(prompt):
+            line = script[context(prompt)["task"]]
+            return line(context(prompt)) if callable(line) else line
+
+        super().__init__(answer)
+
+    def asked(self, task):
+        return [context(prompt) for prompt in self.prompts if context(prompt)["task"] == task]
+
+
+class Notebook(dict):
+    async def get(self, key):
+        return super().get(key)
+
+    async def put(self, key, answer):
+        self[key] = answer
+
+
+async def make(model=None, *, of=None, brief="", seconds=30, clips=(), notes=None, calls=24, notebook=None):
+    told = of or chain()
+    crew = Crew(model, None, wallet(calls), Notebook() if notebook is None else notebook)
+    order = Brief(brief, seconds, told, sum(clip.seconds for clip in clips))
+    return await Director(
+        order, shots_of(told, notes or {}, clips), WordRanker(), crew, lambda _: None
+    ).make()
+
+
+def shown(reel):
+    return [cut for cut in reel.cuts if cut.shot_id]

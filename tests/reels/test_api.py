@@ -1,0 +1,252 @@
+"""Reels as jobs, through REST."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from app.annotations.media import read_medium
+from app.evidence.chains import DISCLAIMER
+from app.reels.crew import Crew
+from tests.annotations.samples import UUID, clip, labelled, picture
+from tests.planner.fakes import ScriptedModel, wallet
+from tests.product import client_for, events_in, finished_search, open_app
+from tests.reels.studio import Notebook, Roles, context
+
+NEIGHBOURS = {"personA": "Marigold Thistlewhip", "personB": "Zoë Pamplemousse"}
+ISLANDERS = {"personA": "Ansel Puffinwick", "personB": "Una Farawaye"}
+
+
+def with_model(model):
+    """For the reel alone: the search's planner gets no answer that it can use."""
+    script = model.answer
+    model.answer = lambda prompt: script(prompt) if context(prompt)["task"] in REEL_TASKS else "{}"
+    return lambda adapters: replace(adapters, planner_model=model)
+
+
+REEL_TASKS = ("plan_reel", "pick_shots", "verify_reel")
+
+
+@pytest.fixture
+async def client():
+    async with open_app() as app, client_for(app) as opened:
+        yield opened
+
+
+@pytest.fixture
+def embedded(monkeypatch, video_extra):
+    """Stands in for the encoder, and lists the photos that each render was handed."""
+    handed = []
+
+    async def encode(studio, clips, on_progress):
+        handed.append(set(studio.pictures))
+        on_progress(0.5)
+        return b"film"
+
+    monkeypatch.setattr("app.service.reels.handlers.encode", encode)
+    return handed
+
+
+async def finish(client, path, **body):
+    started = await client.post(path, json=body)
+    assert started.status_code == 202, started.text
+    return (await client.get(started.headers["location"], params={"wait": 60})).json()
+
+
+async def reel_of(client, search, **body):
+    return await finish(client, f"/api/searches/{search['id']}/reels", **body)
+
+
+def photo_ids(search):
+    (hop,) = search["chain"]["hops"]
+    return [photo["id"] for photo in (hop["photo"], *hop["otherPhotos"])]
+
+
+async def test_a_found_search_becomes_an_edit_list_that_names_each_shots_photo(client):
+    search = await finished_search(client, **NEIGHBOURS)
+
+    made = await reel_of(client, search, seconds=20, brief="playful")
+
+    reel = made["reel"]
+    assert (made["status"], made["demo"], reel["seconds"], reel["disclaimer"]) == (
+        "done",
+        True,
+        20,
+        DISCLAIMER,
+    )
+    assert {cut["photoId"] for cut in reel["cuts"] if cut["shotId"]} == set(photo_ids(search))
+    assert (reel["rankedBy"], made["spent"]["usd"]) == ("words", 0)
+    assert "ranked by words" in reel["notes"][0]
+    *steps, ending = events_in((await client.get(f"/api/reels/{made['id']}/events")).text)
+    assert "Planning the beats." in [step["data"]["text"] for step in steps]
+    assert (ending["event"], ending["data"]) == ("done", made)
+
+
+async def test_bad_orders_are_refused_with_the_cause_and_make_no_job(client):
+    search = await finished_search(client, **NEIGHBOURS)
+    path = f"/api/searches/{search['id']}/reels"
+
+    for body, status, cause in [
+        ({"seconds": 4}, 422, "from 5 to 180 seconds"),
+        ({"seconds": 1e9}, 422, "from 5 to 180 seconds"),
+        ({"seconds": "20"}, 422, "seconds"),
+        ({"brief": "x" * 1001}, 422, "brief"),
+        ({"llmCalls": 31}, 422, "at most 30"),
+        ({"uploadId": "nonesuch"}, 404, "no such upload"),
+    ]:
+        reply = await client.post(path, json=body)
+        assert (reply.status_code, cause in reply.text) == (status, True), reply.text
+    assert (await client.get(path)).json() == []
+    assert (await client.post("/api/searches/nonesuch/reels")).status_code == 404
+
+
+async def test_a_search_with_no_chain_has_no_reel(client):
+    search = await finished_search(client, options={"budgets": {"searchCalls": 0}})
+
+    assert (await client.post(f"/api/searches/{search['id']}/reels")).json()["code"] == "no_chain"
+
+
+async def test_rejected_photos_outdate_a_reel_until_they_are_restored(client, embedded):
+    search = await finished_search(client, **NEIGHBOURS)
+    address = f"/api/reels/{(await reel_of(client, search))['id']}"
+    video = await finish(client, f"{address}/videos")
+    rejections = [f"/api/photos/{photo_id}/rejection" for photo_id in photo_ids(search)]
+
+    await asyncio.gather(*map(client.put, rejections))
+
+    now = (await client.get(address)).json()
+    assert (now["outdated"], now["reel"]) == (True, None)
+    assert (await client.get(f"/api/videos/{video['id']}/reel.mp4")).json()["code"] == "reel_outdated"
+    assert (await client.post(f"/api/searches/{search['id']}/reels")).json()["code"] == "chain_broken"
+    await asyncio.gather(*map(client.delete, rejections))
+    assert (await client.get(address)).json()["reel"]
+
+
+async def test_a_download_embeds_unfree_photos_only_for_someone_who_holds_the_rights(client, embedded):
+    search = await finished_search(client, **ISLANDERS)
+    path = f"/api/reels/{(await reel_of(client, search))['id']}/videos"
+
+    careful, entitled = await finish(client, path), await finish(client, path, rightsHeld=True)
+
+    assert embedded == [set(), set(photo_ids(search))]
+    assert (set(careful["file"]["leftOut"]), entitled["file"]["leftOut"]) == (set(photo_ids(search)), [])
+
+
+async def test_a_video_shows_progress_is_rendered_once_and_goes_with_its_reel(client, embedded):
+    reel = await reel_of(client, await finished_search(client, **NEIGHBOURS))
+    path = f"/api/reels/{reel['id']}/videos"
+
+    video, again = await finish(client, path), await finish(client, path)
+
+    address = f"/api/videos/{video['id']}"
+    assert (again["id"], len(embedded)) == (video["id"], 1)
+    assert events_in((await client.get(f"{address}/events")).text)[0]["data"]["share"] == 0.5
+    download = await client.get(f"{address}/reel.mp4")
+    assert (download.content, download.headers["content-type"]) == (b"film", "video/mp4")
+    await client.delete(f"/api/reels/{reel['id']}")
+    assert (await client.get(address)).status_code == 404
+
+
+async def test_without_the_extra_a_video_is_refused_with_the_remedy(client, monkeypatch):
+    monkeypatch.setattr("app.reels.film.encode.find_spec", lambda name: None)
+    reel = await reel_of(client, await finished_search(client, **NEIGHBOURS))
+
+    assert not reel["videoAvailable"]
+    assert "`video` extra" in (await client.post(f"/api/reels/{reel['id']}/videos")).json()["detail"]
+
+
+async def test_deleting_the_search_takes_its_reels_and_videos(client, embedded):
+    search = await finished_search(client, **NEIGHBOURS)
+    reel = await reel_of(client, search)
+    video = await finish(client, f"/api/reels/{reel['id']}/videos")
+
+    await client.delete(f"/api/searches/{search['id']}")
+
+    for path in (f"/api/reels/{reel['id']}", f"/api/videos/{video['id']}/reel.mp4"):
+        assert (await client.get(path)).status_code == 404
+
+
+async def test_audio_is_put_in_and_a_picture_is_not_a_clip(client):
+    search = await finished_search(client, **NEIGHBOURS)
+    upload = (await client.post("/api/reels/clips", files={"files": ("hello.wav", clip(3))})).json()
+
+    made = await reel_of(client, search, uploadId=upload["id"])
+
+    assert [(cut["clipId"], cut["seconds"]) for cut in made["reel"]["cuts"] if cut["clipId"]] == [
+        ("clip1", 3)
+    ]
+    assert (await client.get(f"/api/reels/{made['id']}/clips/clip1")).content == clip(3)
+    assert (await client.post("/api/reels/clips", files={"files": ("a.wav", picture())})).json()[
+        "code"
+    ] == "bad_clips"
+
+
+async def test_a_clip_is_transcribed_by_the_annotation_engine_once():
+    model = ScriptedModel(
+        lambda p: {"per_audio": [{UUID: labelled(p, "Audio")[0], "transcript": "Hello\nthere"}]}
+    )
+    crew = Crew(None, model, wallet(), Notebook())
+    medium = read_medium(clip(), "hello.wav")
+
+    assert [await crew.transcript("clip1", medium, []) for _ in range(2)] == ["Hello there"] * 2
+    assert len(model.prompts) == 1
+
+
+async def test_annotations_describe_the_shots_and_model_calls_are_priced_and_capped():
+    model = Roles()
+    async with open_app(with_model(model)) as app, client_for(app) as client:
+        search = await finished_search(client, **NEIGHBOURS)
+        run = await finish(
+            client, "/api/annotations/runs", schemaId="context", asset={"searchId": search["id"]}
+        )
+
+        whole, capped = await reel_of(client, search), await reel_of(client, search, llmCalls=1)
+
+    described = next(a["value"]["description"] for a in run["result"]["annotations"] if a["kind"] == "image")
+    assert any(described[:20] in shot["description"] for shot in model.asked("pick_shots")[0]["shots"])
+    assert (whole["spent"]["llmCalls"], whole["spent"]["usd"]) == (3, 0.003)
+    assert (capped["spent"]["llmCalls"], capped["reel"]["plannedBy"]) == (1, "heuristic")
+
+
+async def test_a_reel_resumes_after_a_restart_without_paying_for_its_answers_again():
+    reviewing = asyncio.Event()
+    stalled, after = Roles(review=lambda _: reviewing.set()), Roles()
+    async with open_app(with_model(stalled)) as app, client_for(app) as client:
+        search = await finished_search(client, **NEIGHBOURS)
+        address = (await client.post(f"/api/searches/{search['id']}/reels")).headers["location"]
+        await reviewing.wait()
+
+    async with open_app(with_model(after)) as app, client_for(app) as client:
+        made = (await client.get(address, params={"wait": 60})).json()
+
+    assert (made["status"], made["reel"]["plannedBy"]) == ("done", "model")
+    assert [context(prompt)["task"] for prompt in after.prompts] == ["verify_reel"]
+
+
+async def test_a_shared_link_reads_a_reel_but_cannot_make_change_or_render_one():
+    token = "the-operators-own-token"
+    async with (
+        open_app(operator_token=token, public=True, searches_per_hour=2) as app,
+        client_for(app, "203.0.113.1") as owner,
+        client_for(app, "203.0.113.2") as stranger,
+    ):
+        search = await finished_search(owner, **NEIGHBOURS)
+        reel = await reel_of(owner, search)
+        orders, address = f"/api/searches/{search['id']}/reels", f"/api/reels/{reel['id']}"
+
+        seen = (await stranger.get(address)).json()
+
+        assert (seen["reel"], seen["mine"], seen["searchId"]) == (reel["reel"], False, None)
+        assert (await stranger.get(orders)).json() == []
+        for path in (orders, f"{address}/cancel", f"{address}/videos"):
+            assert (await stranger.post(path)).status_code == 403
+        assert (await stranger.delete(address)).status_code == 403
+        assert (await owner.post(orders)).status_code == 429
+
+
+async def test_a_repeated_idempotency_key_gives_the_same_reel(client):
+    path = f"/api/searches/{(await finished_search(client, **NEIGHBOURS))['id']}/reels"
+
+    first, second = [(await client.post(path, headers={"Idempotency-Key": "once"})).json() for _ in range(2)]
+
+    assert first["id"] == second["id"]

@@ -1,0 +1,121 @@
+"""The frames, and the MP4 as a player would decode it."""
+
+import asyncio
+import io
+import subprocess
+import wave
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from app.annotations.assets import Medium
+from app.annotations.media import read_medium
+from app.errors import ServiceError
+from app.evidence.photos import Box
+from app.reels.film.canvas import Studio
+from app.reels.film.encode import encode
+from app.reels.film.frames import frames
+from app.reels.framing import FRAME_SIZES, around, moves
+from app.reels.shots import Clip
+from tests.reels.studio import chain, make
+
+GREEN = (20, 200, 60)
+
+
+def pictures(reel, size=(300, 200)):
+    Image.new("RGB", size, GREEN).save(jpeg := io.BytesIO(), "JPEG")
+    return {source.photo_id: jpeg.getvalue() for source in reel.sources}
+
+
+def glimpses(reel):
+    """The same cuts, a few frames each."""
+    cuts = [cut.model_copy(update={"start": n / 8, "seconds": 1 / 8}) for n, cut in enumerate(reel.cuts)]
+    return reel.model_copy(update={"cuts": tuple(cuts), "seconds": len(cuts) / 8})
+
+
+def tone():
+    with wave.open(file := io.BytesIO(), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes((np.sin(np.arange(4000) * 0.4) * 12_000).astype("<i2").tobytes())
+    return read_medium(file.getvalue(), "tone.wav")
+
+
+def decoded(path, *options):
+    from imageio_ffmpeg import get_ffmpeg_exe
+
+    return subprocess.check_output([get_ffmpeg_exe(), "-v", "error", "-i", path, *options, "pipe:"])
+
+
+async def test_the_mp4_has_the_length_size_colours_and_sound_of_its_edit(video_extra, tmp_path):
+    reel = await make(of=chain(1, 1), seconds=5, clips=[Clip(id="clip1", seconds=0.5)])
+    progress = []
+
+    mp4 = await encode(Studio(reel, "upright", pictures(reel), False), {"clip1": tone()}, progress.append)
+
+    (path := tmp_path / "reel.mp4").write_bytes(mp4)
+    first = Image.open(io.BytesIO(decoded(path, "-frames:v", "1", "-c:v", "png", "-f", "image2pipe")))
+    assert first.size == (720, 1280)
+    assert first.getpixel((360, 400)) == pytest.approx(GREEN, abs=6)
+    assert len(decoded(path, "-s", "2x2", "-pix_fmt", "gray", "-f", "rawvideo")) == 4 * 24 * 5
+    samples = np.frombuffer(decoded(path, "-ar", "8000", "-ac", "1", "-f", "s16le"), "<i2")
+    loud = np.flatnonzero(np.abs(samples) > 3000) / 8000
+    assert (loud[0], loud[-1]) == pytest.approx((1.5, 2.0), abs=0.06)
+    assert progress == sorted(progress)
+    assert progress[-1] > 0.9
+
+
+async def test_a_clip_that_does_not_decode_is_a_clear_failure(video_extra):
+    reel = glimpses(await make(of=chain(1, 1), seconds=5, clips=[Clip(id="clip1", seconds=0.5)]))
+
+    with pytest.raises(ServiceError, match="could not be encoded"):
+        await encode(
+            Studio(reel, "wide", {}, False), {"clip1": Medium("audio", b"noise", "audio/wav")}, print
+        )
+
+
+async def test_cancelling_stops_the_render(video_extra):
+    reel, progress, begun = await make(seconds=180), [], asyncio.Event()
+    task = asyncio.create_task(
+        encode(Studio(reel, "wide", {}, False), {}, lambda s: (progress.append(s), begun.set()))
+    )
+    await begun.wait()
+
+    task.cancel()
+    await asyncio.gather(task, return_exceptions=True)
+    await asyncio.get_running_loop().shutdown_default_executor()
+
+    assert max(progress) < 0.5
+
+
+@pytest.mark.parametrize("embedded", [True, False])
+async def test_a_photo_that_is_not_handed_over_is_in_no_frame(embedded):
+    reel = glimpses(await make(of=chain(1, 1), seconds=20))
+
+    # Green lowers the red-difference plane, which is the last sixth of a frame.
+    reds = (
+        frame[len(frame) * 5 // 6 :]
+        for frame in frames(Studio(reel, "wide", pictures(reel) if embedded else {}, False))
+    )
+
+    assert any(np.frombuffer(red, np.uint8).min() < 90 for red in reds) == embedded
+
+
+@pytest.mark.parametrize(("format_", "size"), [("wide", (90, 1600)), ("upright", (1600, 90))])
+async def test_odd_photos_and_endless_titles_still_fill_every_frame(format_, size):
+    reel = glimpses(await make(of=chain(2, 1, size=size, title="W" * 999), seconds=25))
+
+    sizes = [len(frame) for frame in frames(Studio(reel, format_, pictures(reel, size), True))]
+
+    assert sizes == [1280 * 720 * 3 // 2] * 3 * len(reel.cuts)
+
+
+@pytest.mark.parametrize("face", [Box(0, 0, 0.02, 0.03), Box(0.9, 0.85, 0.1, 0.15), Box(0.1, 0.1, 0.8, 0.8)])
+def test_a_close_up_keeps_its_face_in_the_frame_and_the_photo_in_shape(face):
+    for format_, move in moves((1500, 1000), around([face]), [face], inward=True).items():
+        for at in (move.start, move.end):
+            width, height = FRAME_SIZES[format_]
+
+            assert at.width * width / (at.height * height) == pytest.approx(1.5, abs=0.01)
+            assert 0 < at.left + (face.left + face.width / 2) * at.width < 1
+            assert 0 < at.top + (face.top + face.height / 2) * at.height < 1

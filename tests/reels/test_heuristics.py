@@ -1,0 +1,92 @@
+"""A reel with no model at all."""
+
+from dataclasses import replace
+
+import pytest
+
+from app.evidence.chains import Chain
+from app.evidence.photos import Listing
+from app.reels.rights import is_free
+from app.reels.shots import Clip
+from tests.reels.studio import chain, make, shown
+
+
+def lengths(reel):
+    return [sum(cut.seconds for cut in reel.cuts if cut.hop == beat.hop) for beat in reel.beats]
+
+
+@pytest.mark.parametrize("brief", ["", "playful"])
+@pytest.mark.parametrize("hops", range(1, 7))
+async def test_it_passes_its_own_checks_and_invents_no_scores(hops, brief):
+    report = (await make(of=chain(hops), brief=brief)).report
+
+    assert (report.by, report.approved, report.scores, report.strengths) == ("heuristic", True, None, ())
+    assert len(report.checks) == 7
+
+
+@pytest.mark.parametrize(
+    ("brief", "doubled"),
+    [
+        ("30 seconds, playful, linger on the middle hop", [2]),
+        ("focus on hop 1", [1]),
+        ("more time on the last one, quick start", [3]),
+        ("dwell on dee", [3]),
+        ("don't linger on the first hop", []),
+    ],
+)
+async def test_the_brief_chooses_the_hop_to_linger_on(brief, doubled):
+    times = lengths(await make(brief=brief))
+
+    assert [hop for hop, time in enumerate(times, 1) if time > 1.5 * min(times)] == doubled
+
+
+async def test_a_fast_brief_gives_more_shots_than_a_calm_one():
+    assert len(shown(await make(brief="fast"))) > len(shown(await make(brief="calm")))
+
+
+async def test_the_brief_favours_a_photo_whose_annotation_matches():
+    reel = await make(of=chain(1, 3), seconds=5, brief="fireworks", notes={"photo-1-3": "Under fireworks."})
+
+    assert [cut.photo_id for cut in shown(reel)] == ["photo-1-3"]
+
+
+async def test_a_free_photo_is_preferred():
+    (unfree,), (free,) = chain(1, licence=None).hops, chain(1).hops
+    mixed = Chain((replace(free, proofs=(unfree.proofs[0], free.proofs[1])),))
+
+    assert [source.free for source in (await make(of=mixed, seconds=5)).sources] == [True]
+
+
+async def test_the_revision_drops_blurred_close_ups():
+    reel = await make(of=chain(1, 1, size=(330, 220)))
+
+    assert "blurred" in reel.first_report.issues[0]
+    assert reel.report.approved
+    assert "CUTAWAY" not in {cut.type for cut in reel.cuts}
+
+
+async def test_too_few_photos_for_the_length_is_not_approved():
+    report = (await make(of=chain(1, 1), seconds=180)).report
+
+    assert not report.approved
+    assert "shorter reel" in report.recommendations[0]
+
+
+async def test_each_clip_is_heard_whole_with_its_transcript_credited_or_over_the_photo():
+    clips = [Clip(id="clip1", seconds=4, transcript="What a day"), Clip(id="clip2", seconds=2.5)]
+
+    spoken, silent = (cut for cut in (await make(clips=clips)).cuts if cut.clip_id)
+
+    assert (spoken.seconds, spoken.text) == (4, "“What a day”")
+    assert "transcribed by a model" in spoken.credit
+    assert (silent.seconds, len(silent.labels)) == (2.5, 2)
+
+
+@pytest.mark.parametrize("licence", ["CC0", "CC BY 2.0", "cc-by-sa-4.0", "CC BY-SA 3.0 de", "Public domain"])
+def test_these_licences_are_free(licence):
+    assert is_free(Listing("test", "", licence=licence))
+
+
+@pytest.mark.parametrize("licence", [None, "CC BY-NC 4.0", "CC BY 4.0 ND", "Not public domain", "Fair use"])
+def test_these_licences_are_not(licence):
+    assert not is_free(Listing("test", "", licence=licence))
