@@ -42,6 +42,10 @@ class Graph:
     def neighbours(self, person_id: str) -> Collection[str]:
         return self._proofs.get(person_id, {}).keys()
 
+    def companions(self, person_id: str) -> dict[str, int]:
+        """How many photos they share with each neighbour."""
+        return {other: len(proofs) for other, proofs in self._proofs.get(person_id, {}).items()}
+
     def edge(self, start: str, end: str) -> Edge | None:
         proofs = self._proofs.get(start, {}).get(end)
         if not proofs:

@@ -39,6 +39,9 @@ class Person:
     def is_named_in(self, text: str) -> bool:
         """Whether a title holds this person's whole name. That is a lead, never proof."""
         padded = f" {fold(text)} "
+        return any(name in padded for name in self._title_names)
+
+    @cached_property
+    def _title_names(self) -> tuple[str, ...]:
         # One-word aliases ("Bush", "Will") turn up in titles about other people.
-        names = {name for name in self.names if " " in name} | {fold(self.name)}
-        return any(f" {name} " in padded for name in names)
+        return tuple(f" {name} " for name in self.names if " " in name or name == fold(self.name))

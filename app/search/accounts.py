@@ -12,6 +12,20 @@ BEST_KNOWN = 5
 _SOUGHT = {"any": "chain", "shorter": "shorter chain", "stronger": "stronger chain", "another": "other chain"}
 
 
+def opening(knowledge: Knowledge, *, resumed: bool) -> str:
+    if resumed:
+        return "Picking up where I left off."
+    a, b = knowledge.ends.values()
+    sought = (
+        "another chain" if knowledge.request.goal == "another" else f"a {_SOUGHT[knowledge.request.goal]}"
+    )
+    return f"Looking for {sought} from {a.name} to {b.name}."
+
+
+def announce_doubt(query: Query) -> str:
+    return f"One hop is doubtful, so I am looking for another photo of {list_names(query.people)}."
+
+
 def announce(query: Query) -> str:
     if len(query.people) == 1:
         return f"Looking for group photos of {query.people[0].name}."

@@ -88,7 +88,7 @@ class Adviser:
 
 def _shortlist(knowledge: Knowledge, moves: Sequence[Move], worth: float) -> tuple[Side, list[Person]]:
     """The untried people of the best moves, on the side that has most to ask about."""
-    good = (move for move in moves if move.value >= moves[0].value * worth)
+    good = (move for move in moves if move.chance >= moves[0].chance * worth)
     untried = {p.id: p for move in good for p in move.query.people if not knowledge.tried[p.id]}
     reached = [p for p in untried.values() if len(knowledge.path_to(p.id)) > 1]
     lists = {side: [p for p in reached if knowledge.side_of(p.id) == side][:SHORTLIST] for side in SIDES}

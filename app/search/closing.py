@@ -20,6 +20,10 @@ SURE = 0.9
 MOST_ALTERNATIVES = 3
 
 
+def is_sure(chain: Chain) -> bool:
+    return chain_trust(chain) >= SURE
+
+
 def credible_chains(knowledge: Knowledge) -> list[Chain]:
     """Best first: the sure before the doubtful, then the shortest, then the strongest."""
     trusted = [(chain_trust(chain), chain) for chain in knowledge.chains()]
@@ -30,7 +34,7 @@ def confirmation(knowledge: Knowledge) -> Query | None:
     """The query that could settle the most doubtful hop, if no chain is sure and it has not been asked."""
     chains = knowledge.chains()
     best = max(chains, key=chain_trust, default=None)
-    if best is None or chain_trust(best) >= SURE:
+    if best is None or is_sure(best):
         return None
     weakest = min(best.hops, key=trust)
     query = Query((weakest.start, weakest.end), "event")
@@ -93,6 +97,8 @@ class Closer:
         await self._context.memory.set_standing(photo.id, standing, reason)
         self._knowledge.add([replace(self._knowledge.stored(photo.id), standing=standing, reason=reason)])
         if veto:
+            # The check can be wrong, and people who are photographed together once often are twice.
+            self._knowledge.hints.add(photo.verified())
             self._context.narrator.veto(photo)
             self._context.narrator.say("One photo is not a single real scene. Looking for another way.")
 

@@ -2,15 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
-from itertools import combinations
 
 from app.evidence.photos import Listing, Photo
 from app.search.census import Census
 from app.search.context import Context
 from app.search.examiner import Examiner
-from app.search.knowledge import Find, pair
+from app.search.knowledge import Find
 from app.search.memory import Asked
-from app.search.queries import Query
+from app.search.queries import IMAGES_PER_PAID_QUERY, Query
 from app.search.sourcing import Sourcing, Unanswered
 from app.search.titles import count_names, sole_subject
 
@@ -25,7 +24,7 @@ class Inquirer:
         self._sourcing = sourcing
         self._examiner = examiner
         self._census = census
-        self._counted: set[str] = set()
+        self._noted: set[str] = set()
         self.photos_in_flight = 0
 
     def note(self, query: Query) -> None:
@@ -41,7 +40,7 @@ class Inquirer:
             return
         if asked.examined:
             self.note(asked.query)
-            self._defer_portraits(asked.query, asked.listings or ())
+            self._sort_out(asked.query, asked.listings or (), answered_now=False)
         elif asked.listings is not None:
             self.note(asked.query)
             self._context.work.start(self._examine(asked.query, asked.source, asked.listings))
@@ -75,22 +74,34 @@ class Inquirer:
         edge = graph.edge(first.id, others[0].id)
         return len(edge.proofs) if edge else 0
 
-    def _defer_portraits(self, query: Query, listings: Sequence[Listing]) -> list[Find]:
-        """Returns the rest, those whose titles name most of the query's people first."""
-        held = {photo.listing.image_url for photo in self._knowledge.graph.photos.values()}
-        held |= {find.listing.image_url for find in self._knowledge.deferred}
+    def _sort_out(self, query: Query, listings: Sequence[Listing], *, answered_now: bool) -> list[Find]:
+        """Put off likely portraits, and return the rest, those that name most of the query's people first.
+
+        About one in four turns out to be a group photo. A side that is short of people cannot wait for those,
+        unless another result promises to join the pair.
+        """
+        knowledge = self._knowledge
+        held = {photo.listing.image_url for photo in knowledge.graph.photos.values()}
+        held |= {find.listing.image_url for find in knowledge.deferred}
+        named = {each: sum(person.is_named_in(each.title) for person in query.people) for each in listings}
+        eager = answered_now and max(named.values(), default=0) < 2
         rest = []
-        for listing in listings:
-            if not (subject := sole_subject(listing.title, query.people)):
+        for listing in sorted(named, key=named.__getitem__, reverse=True):
+            subject = sole_subject(listing.title, query.people)
+            side = knowledge.side_of(subject.id) if subject else None
+            if not subject or (eager and side and knowledge.is_short_of_people(side)):
                 rest.append(Find(listing, query))
-                continue
-            self._knowledge.shown[subject.id] += _weight(query)
-            if listing.image_url not in held:
-                self._knowledge.deferred[Find(listing, query)] = subject
-        return sorted(rest, key=lambda f: -sum(p.is_named_in(f.listing.title) for p in query.people))
+            elif listing.image_url not in held:
+                knowledge.deferred[Find(listing, query)] = subject
+        return rest
 
     async def _examine(self, query: Query, source: str, listings: Sequence[Listing]) -> None:
-        finds = self._defer_portraits(query, listings)
+        finds = self._sort_out(query, listings, answered_now=True)
+        if query.ending:  # a plain pair brings portraits anyway
+            for person in query.people:
+                self._knowledge.stale[person.id] += sum(
+                    person.is_named_in(each.title) for each in listings[:IMAGES_PER_PAID_QUERY]
+                )
         tasks = await self._examine_together(finds)
 
         async def record() -> None:
@@ -112,28 +123,21 @@ class Inquirer:
     async def _examine_one(self, find: Find, passed: asyncio.Event) -> None:
         self.photos_in_flight += 1
         try:
-            self._tally(find, await self._examiner.examine(find, when_slow=passed.set))
+            self._take_note(find, await self._examiner.examine(find, when_slow=passed.set))
         finally:
             self.photos_in_flight -= 1
             passed.set()
 
-    def _tally(self, find: Find, photo: Photo | None) -> None:
-        """Note what one result says about the people asked for, whether or not it is evidence."""
+    def _take_note(self, find: Find, photo: Photo | None) -> None:
+        """Learn what one result says about where to look, whether or not it is evidence."""
         knowledge, title = self._knowledge, find.listing.title
-        if find.listing.image_url in self._examiner.composites or (photo and not photo.counts):
-            return
-        faces = [sighting.person for sighting in photo.sightings] if photo else []
-        named = [person for person in find.query.people if person.is_named_in(title)]
         key = photo.id if photo else find.listing.image_url
-        fresh = key not in self._counted and (len(faces) > 1 or count_names(title) > len(named))
-        self._counted.add(key)
-        for person_id in {p.id for p in find.query.people} & {p.id for p in (*faces, *named)}:
-            knowledge.shown[person_id] += _weight(find.query)
-            knowledge.fresh[person_id] += fresh
-        knowledge.hints.update(
-            pair(*two) for two in combinations({p.id: p for p in (*faces, *named)}.values(), 2)
-        )
-
-
-def _weight(query: Query) -> float:
-    return 1 if query.ending else 0.43
+        if key in self._noted or key in self._examiner.composites or (photo and not photo.counts):
+            return
+        self._noted.add(key)
+        faces = [sighting.person.id for sighting in photo.sightings] if photo else []
+        if len(faces) > 1 or count_names(title) > 1:
+            knowledge.hints.add(faces, title)
+            for person in find.query.people:
+                if person.id in faces or person.is_named_in(title):
+                    knowledge.stale[person.id] = 0

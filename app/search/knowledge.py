@@ -1,7 +1,7 @@
 """All that one search knows so far. It does no I/O, and the ranking reads nothing else."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
@@ -12,13 +12,15 @@ from app.evidence.identity import Identities, may_be_same
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Photo
 from app.search import doubt
+from app.search.hints import Hints
 from app.search.queries import Query
 from app.search.request import SearchRequest
 from app.search.results import Side
 
 SIDES: tuple[Side, Side] = ("a", "b")
-# Below this a path more likely than not runs through a lookalike, so nothing is built on it.
-LEAST_TRUST = 0.5
+# Below this a path too likely runs through a lookalike, so nothing is built on it.
+LEAST_TRUST = 0.6
+FEW_PEOPLE = 5
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,15 @@ class Knowledge:
         self.ends: dict[Side, Person] = {"a": request.person_a, "b": request.person_b}
         self.identities = Identities(tuple(self.ends.values()))
         self.hop_limit, self.threshold = _limits(request)
+        self.avoided_ids = {person.id for person in request.avoided} - {end.id for end in self.ends.values()}
+        """Grows as sighted records turn out to be these people."""
         self.asked: dict[str, Query] = {}
         """By key: every query that is answered or on its way."""
         self.tried: Counter[str] = Counter()
         """How many of this search's queries have named each person."""
-        self.shown: defaultdict[str, float] = defaultdict(float)
-        self.fresh: Counter[str] = Counter()
-        """Of the results `shown` for a person, how many were new photos in company."""
-        self.hints: set[frozenset[str]] = set()
-        """Pairs that something short of proof puts together: a title, a low score, a vetoed photo."""
+        self.stale: Counter[str] = Counter()
+        """The portraits and repeats in each person's results since the last new group photo."""
+        self.hints = Hints()
         self.advice: dict[str, int | None] = {}
         """The rank of each person among the model's picks. None if it saw them and passed."""
         self.deferred: dict[Find, Person] = {}
@@ -93,6 +95,7 @@ class Knowledge:
     def _put(self, stored: Photo) -> None:
         photo = self.identities.apply(stored)
         self.graph.put(photo)
+        self.avoided_ids.update(s.person.id for s in photo.sightings if self.avoids(s.person))
         for one, other in combinations(photo.sightings, 2):
             self._trust.pop(pair(one.person, other.person), None)
             self._sides.clear()
@@ -132,6 +135,9 @@ class Knowledge:
                             reached[there] = Place(depth, sure, here)
             places, level = places | reached, reached
         return places
+
+    def is_short_of_people(self, side: Side) -> bool:
+        return len(self.side(side)) < FEW_PEOPLE
 
     def side_of(self, person_id: str) -> Side | None:
         """The nearer end. Once the sides touch, everyone is on both."""

@@ -16,6 +16,10 @@ class LeadMap:
         self._links: dict[str, dict[str, dict[str, Lead]]] = {}
         self._left_out: set[str] = set()
 
+    def __len__(self) -> int:
+        """How many tags are linked to another."""
+        return len(self._links)
+
     def add(self, lead: Lead) -> None:
         if lead.id in self.leads:
             return

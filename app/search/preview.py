@@ -98,7 +98,7 @@ class _Look:
 
     async def explore(self) -> None:
         a, b = (end.id for end in self._ends)
-        if b not in self.survey.map.neighbours(a) and self.survey.has_more(a) and self.survey.has_more(b):
+        if self.survey.may_hide_pair(a, b):
             await self.survey.read_pair(a, b)
         while True:
             sides = [routes_from(end, self._steps, MOST_HOPS) for end in (a, b)]

@@ -1,104 +1,111 @@
-"""Which query is likeliest to join the two sides. docs/search.md explains the signals."""
+"""Which query is likeliest to join the two sides. Queries cost the same, so that is the whole ranking.
+
+A pair query can join them in two ways: with a photo of the pair, or with a photo of either one and
+somebody who is already on the other side.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 
 from app.evidence.people import Person
-from app.search.knowledge import SIDES, Knowledge, pair
+from app.search.knowledge import SIDES, Knowledge, opposite
 from app.search.queries import Query
 from app.search.results import Side
+from app.search.signals import prominence, promise
 
-CONTENDERS_PER_SIDE = 8
-K = dict(
-    unk=8,
-    half=30,
-    deg=0,
-    miss=0.8,
-    adv=(1.5, 1.2),
-    adv0=0.7,
-    prior=2,
-    explore=0.3,
-    hint=3,
-    reask=0.1,
-    same=0.6,
-    solo=2,
-    pl=1,
-)
+BEAM = 8
+"""The people on each side whose pairs are scored."""
+TOGETHER = 0.04
+"""The chance that two well-known people, one from each side, have a usable photo together."""
+HINTED = 0.25
+"""The same, for a pair that something short of proof puts together."""
+MEETS = 0.0003
+"""The chance that a query about someone turns up one given well-known person."""
+SECOND_ASK = 0.05
+"""What is left for the plain pair, once it has been asked with "event"."""
+WORTH_ASKING = 0.0001
 
 
 @dataclass(frozen=True)
 class Move:
     query: Query
-    value: float
+    chance: float
 
 
 @dataclass(frozen=True)
 class Prospect:
-    """Someone who has been reached, and what asking about them promises."""
+    """Someone who has been reached."""
 
     person: Person
     depth: int
+    trust: float
     pull: float
-    """How likely they are to be in a photo with someone on the other side."""
-    novelty: float
-    """How likely their next photos are to be new ones, in company."""
-
-
-def prominence(knowledge: Knowledge, person: Person) -> float:
-    sitelinks = K["unk"] if person.sitelinks is None else person.sitelinks
-    return (sitelinks + 1 + K["deg"] * len(knowledge.graph.neighbours(person.id))) / K["half"]
+    """Scales the chance of a photo with any one person on the other side."""
+    meets: float
+    """The chance that their own photos show somebody from the other side."""
 
 
 def prospects(knowledge: Knowledge, side: Side) -> list[Prospect]:
     """Best first."""
+    people, limit = knowledge.graph.people, knowledge.hop_limit
+    across = [(place.depth, prominence(people[key])) for key, place in knowledge.side(opposite(side)).items()]
+    crowd = [sum(fame for theirs, fame in across if ours + theirs < limit) for ours in range(limit)]
     found = []
     for key, place in knowledge.side(side).items():
-        if place.depth >= knowledge.hop_limit or (place.depth and knowledge.side_of(key) != side):
-            continue
-        person = knowledge.graph.people[key]
-        advice = 1.0
-        if key in knowledge.advice:
-            rank = knowledge.advice[key]
-            advice = K["adv0"] if rank is None else K["adv"][rank]
-        pull = place.trust * advice * prominence(knowledge, person) * K["miss"] ** knowledge.tried[key]
-        novelty = (knowledge.fresh[key] + 0.6 * K["prior"]) / (knowledge.shown[key] + K["prior"]) / 0.6
-        found.append(Prospect(person, place.depth, pull, novelty))
-    return sorted(found, key=lambda p: -p.pull * (1 + p.novelty))
+        if place.depth < limit and knowledge.side_of(key) == side:
+            weight = place.trust * promise(knowledge, people[key])
+            pull, meets = weight * prominence(people[key]), weight * MEETS * crowd[place.depth]
+            found.append(Prospect(people[key], place.depth, place.trust, pull, meets))
+    return sorted(found, key=lambda p: -(TOGETHER * p.pull + p.meets))
 
 
 def rank(knowledge: Knowledge) -> list[Move]:
     """Every query worth asking, best first."""
-    sides = [prospects(knowledge, side) for side in SIDES]
-    moves = [*_across(knowledge, *sides), *(m for side in sides for m in _within(knowledge, side))]
-    return sorted((m for m in moves if m.query.key not in knowledge.asked), key=lambda m: -m.value)
+    a, b = (prospects(knowledge, side) for side in SIDES)
+    pairs = [*_across(knowledge, a, b), *_along(knowledge, a[:BEAM]), *_along(knowledge, b[:BEAM])]
+    moves = [*(_pair_move(knowledge, *pair) for pair in pairs), *_alone(knowledge, a[:BEAM] + b[:BEAM])]
+    worthwhile = (m for m in moves if m.chance >= WORTH_ASKING and m.query.key not in knowledge.asked)
+    return sorted(worthwhile, key=lambda move: -move.chance)
 
 
-def _discovery(*people: Prospect) -> float:
-    return K["explore"] * sum(p.pull * p.novelty for p in people)
-
-
-def _across(knowledge: Knowledge, a: list[Prospect], b: list[Prospect]) -> Iterator[Move]:
-    hinted = {key for hint in knowledge.hints for key in hint}
-    a, b = (
-        [p for i, p in enumerate(side) if i < CONTENDERS_PER_SIDE or p.person.id in hinted] for side in (a, b)
+def _pair_move(knowledge: Knowledge, x: Prospect, y: Prospect, chance: float) -> Move:
+    # "event" goes first because it brings group photos where the plain pair brings portraits.
+    query = Query((x.person, y.person), "event")
+    return (
+        Move(Query(query.people), chance * SECOND_ASK)
+        if query.key in knowledge.asked
+        else Move(query, chance)
     )
-    for x, y in product(a, b):
-        if x.depth + y.depth >= knowledge.hop_limit or y.person.id in knowledge.graph.neighbours(x.person.id):
-            continue
-        link = x.pull * y.pull + K["hint"] * (pair(x.person, y.person) in knowledge.hints)
-        first = Query((x.person, y.person), "event")
-        yield Move(first, link + _discovery(x, y))
-        if first.key in knowledge.asked:
-            yield Move(Query((x.person, y.person)), link * K["reask"] + _discovery(x, y) * 0.43)
 
 
-def _within(knowledge: Knowledge, side: list[Prospect]) -> Iterator[Move]:
-    side = [p for p in side[:CONTENDERS_PER_SIDE] if p.depth + 2 <= knowledge.hop_limit]
-    for x, y in combinations(side, 2):
+def _across(
+    knowledge: Knowledge, a: list[Prospect], b: list[Prospect]
+) -> Iterator[tuple[Prospect, Prospect, float]]:
+    chances = {
+        (x.person.id, y.person.id): TOGETHER * x.pull * y.pull + x.meets + y.meets
+        for x, y in product(a[:BEAM], b[:BEAM])
+    }
+    on_a, on_b = ({prospect.person.id: prospect for prospect in side} for side in (a, b))
+    for one, other in knowledge.hints.pairs(knowledge.graph.people):
+        if one in on_a and other in on_b:
+            chances[one, other] = HINTED * on_a[one].trust * on_b[other].trust
+    for (one, other), chance in chances.items():
+        x, y = on_a[one], on_b[other]
+        if x.depth + y.depth < knowledge.hop_limit and other not in knowledge.graph.neighbours(one):
+            yield x, y, chance
+
+
+def _along(knowledge: Knowledge, beam: list[Prospect]) -> Iterator[tuple[Prospect, Prospect, float]]:
+    """A frontier and its candidate. About half of the results will be of the two together."""
+    for x, y in combinations(beam, 2):
         if y.person.id in knowledge.graph.neighbours(x.person.id):
-            yield Move(Query((x.person, y.person), "event"), K["same"] * _discovery(x, y))
-    if all(knowledge.tried[p.person.id] for p in side):
-        for p in side:
-            yield Move(Query((p.person,), "event"), K["solo"] * _discovery(p))
-            yield Move(Query((p.person,), "with celebrities"), K["solo"] * _discovery(p))
+            yield x, y, (x.meets + y.meets) / 2
+
+
+def _alone(knowledge: Knowledge, beam: list[Prospect]) -> Iterator[Move]:
+    """Allowed only for someone with no untried candidate. All of the results are theirs."""
+    for x in beam:
+        if all(knowledge.tried[key] for key in (x.person.id, *knowledge.graph.neighbours(x.person.id))):
+            yield Move(Query((x.person,), "event"), 2 * x.meets)
+            yield Move(Query((x.person,), "with celebrities"), 2 * x.meets)

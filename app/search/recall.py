@@ -33,10 +33,8 @@ class Recall:
             return
         knowledge = self._knowledge
         starts, ends = (knowledge.identities.ids_of(knowledge.ends[side]) for side in SIDES)
-        avoid = {person.id for person in knowledge.request.avoided}
-        avoid |= {key for key, person in knowledge.graph.people.items() if knowledge.avoids(person)}
         stored = await self._memory.between(
-            starts, ends, hops=knowledge.hop_limit, threshold=knowledge.threshold, avoid=avoid
+            starts, ends, hops=knowledge.hop_limit, threshold=knowledge.threshold, avoid=knowledge.avoided_ids
         )
         knowledge.add(stored)
 

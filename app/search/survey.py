@@ -31,6 +31,11 @@ class Survey:
     def has_more(self, wikidata_id: str) -> bool:
         return wikidata_id not in self.scouted or self.scouted[wikidata_id].next_offset is not None
 
+    def may_hide_pair(self, one: str, other: str) -> bool:
+        """Both have been read in part, so a file of the two could lie on a later page."""
+        partly_read = all(key in self.scouted and self.has_more(key) for key in (one, other))
+        return partly_read and other not in self.map.neighbours(one)
+
     def take(self, wikidata_id: str, scouted: Scouted) -> None:
         self.scouted[wikidata_id] = scouted
         self.pages[wikidata_id] = 1 + max(0, len(scouted.leads) - 1) // CATALOGUE_BATCH

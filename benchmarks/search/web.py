@@ -1,5 +1,6 @@
 """An image web made up from a list of gatherings. Every rate here is an assumption, not a measurement."""
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -94,7 +95,7 @@ class SimulatedWeb:
         return self._shots.get(name, ())
 
     def sitelinks(self, name: str) -> int:
-        return round(2 * len(self.shots_of(name)) ** 0.5 * self._dice("fame", name).uniform(0.4, 1.9))
+        return round(2 * math.sqrt(len(self.shots_of(name))) * self._dice("fame", name).uniform(0.4, 1.9))
 
     def results(self, names: Sequence[str], ending: str) -> Sequence[Shot]:
         names = sorted(names)
