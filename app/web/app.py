@@ -19,7 +19,7 @@ from app.web.identity import Identities
 from app.web.pages import add_pages
 from app.web.problems import answer_errors_with_problems
 from app.web.replies import StandardReplies
-from app.web.streams import OpenRequests
+from app.web.streams import OpenRequests, Turnstile
 from app.wiring import Product, open_product
 
 _DESCRIPTION = f"""Links two public figures by a chain of public photos, verified by Amazon Rekognition.
@@ -62,13 +62,14 @@ def create_app(settings: Settings | None = None, *, product: Product | None = No
     app.include_router(leads.router)
     app.include_router(status.router)
     app.include_router(openapi.router)
-    add_pages(app)
+    add_pages(app, chosen)
     answer_errors_with_problems(app)
     openapi.complete_document(app)
 
     # The last one added sees a request first.
     app.add_middleware(BoundedRequests)
     app.add_middleware(Gate, chosen, app.state.identities)
+    app.add_middleware(Turnstile)
     app.add_middleware(StandardReplies, chosen.mode)
     app.add_middleware(ProxyHeadersMiddleware, list(map(str, chosen.trusted_proxies)))
     return app

@@ -9,9 +9,12 @@ export class Problem extends Error {
 
 async function request(method, path, body, signal) {
   const init = { method, signal };
-  if (body) Object.assign(init, { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  if (body)
+    Object.assign(init, { headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
   const response = await fetch(path, init).catch((error) => {
-    throw signal?.aborted ? error : new Problem("Sameframe cannot be reached. Check your connection and try again.");
+    throw signal?.aborted
+      ? error
+      : new Problem("Sameframe cannot be reached. Check your connection and try again.");
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));

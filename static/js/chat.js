@@ -51,7 +51,9 @@ async function restore() {
     const { turns } = await get(`/api/chat/${encodeURIComponent(conversationId)}`);
     const shown = turns.map(({ message }) => new Turn(thread, message));
     await Promise.all(
-      turns.map((turn, index) => shown[index].answer(turn, { restored: true, latest: turn === turns.at(-1) })),
+      turns.map((turn, index) =>
+        shown[index].answer(turn, { restored: true, latest: turn === turns.at(-1) }),
+      ),
     );
     shown.at(-1)?.reveal();
   } catch (problem) {

@@ -39,15 +39,26 @@ export class ContactSheet {
 }
 
 function tile({ verdict, reason, title, pageUrl, photo, reused }) {
-  const faces = verdict === "evidence" && photo?.faces.map((face) => `${face.name} ${score(face.confidence)}`);
+  const faces =
+    verdict === "evidence" && photo?.faces.map((face) => `${face.name} ${score(face.confidence)}`);
   const picture = photo
     ? html("img", { src: pictureUrl(photo.id, PICTURE_WIDTH), alt: "", loading: "lazy" })
     : icon("close");
   return html(
     "li",
     { class: `tile is-${verdict}` },
-    html("div", { class: "tile-picture" }, picture, html("span", { class: "tile-verdict" }, VERDICTS[verdict])),
-    html("p", { class: "tile-reason", title: reason }, faces ? faces.join(", ") : reason, reused && " (already known)"),
+    html(
+      "div",
+      { class: "tile-picture" },
+      picture,
+      html("span", { class: "tile-verdict" }, VERDICTS[verdict]),
+    ),
+    html(
+      "p",
+      { class: "tile-reason", title: reason },
+      faces ? faces.join(", ") : reason,
+      reused && " (already known)",
+    ),
     html("p", { class: "tile-title" }, outsideLink(pageUrl, title || "Untitled")),
     photo && credit(photo),
   );

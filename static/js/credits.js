@@ -4,5 +4,11 @@ import { html, outsideLink } from "./dom.js";
 
 export function credit({ author, licence, licenceUrl }) {
   if (!author && !licence) return null;
-  return html("p", { class: "credit" }, author, author && licence && " · ", licence && outsideLink(licenceUrl, licence));
+  return html(
+    "p",
+    { class: "credit" },
+    author,
+    author && licence && " · ",
+    licence && outsideLink(licenceUrl, licence),
+  );
 }

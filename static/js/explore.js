@@ -26,9 +26,15 @@ function branchesOf({ centre, people, edges }) {
 function placesOf(branches) {
   const spread = (index, ring) => (index + 0.5) / ring.length;
   const inner = branches.map(({ person }, index) => ({ person, ring: 1, turn: spread(index, branches) }));
-  const outer = branches.flatMap(({ beyond }, index) => beyond.map((person) => ({ person, from: inner[index] })));
-  const twist = outer.reduce((sum, { from }, index) => sum + from.turn - spread(index, outer), 0) / outer.length;
-  return [...inner, ...outer.map(({ person }, index) => ({ person, ring: 2, turn: spread(index, outer) + twist }))];
+  const outer = branches.flatMap(({ beyond }, index) =>
+    beyond.map((person) => ({ person, from: inner[index] })),
+  );
+  const twist =
+    outer.reduce((sum, { from }, index) => sum + from.turn - spread(index, outer), 0) / outer.length;
+  return [
+    ...inner,
+    ...outer.map(({ person }, index) => ({ person, ring: 2, turn: spread(index, outer) + twist })),
+  ];
 }
 
 function mountExplorer(element) {

@@ -54,7 +54,9 @@ export class Frontiers {
 
   #meet(person) {
     this.#people.set(person.id, person);
-    this.#ends = this.#ends.map((end) => (end.name === person.name && !this.#faces.has(end.id) ? person : end));
+    this.#ends = this.#ends.map((end) =>
+      end.name === person.name && !this.#faces.has(end.id) ? person : end,
+    );
     return person.id;
   }
 
@@ -82,14 +84,24 @@ export class Frontiers {
         const across = 0.5 + fanOut(place, rank.length, this.#chain.length) / (MOST_IN_A_RANK + 0.2);
         const [x, y] = upright ? [across * width, along * height] : [along * width, across * height];
         const face = this.#faces.get(id);
-        return { id, face, x, y: y - 4, name: this.#people.get(id).name, kind: this.#kind(id, reached, spacious) };
+        return {
+          id,
+          face,
+          x,
+          y: y - 4,
+          name: this.#people.get(id).name,
+          kind: this.#kind(id, reached, spacious),
+        };
       }),
     );
     const chained = this.#chainKeys();
     const rankOf = (id) => ranks.findIndex((rank) => rank.includes(id));
     const edges = [...this.#edges]
       .filter(([, { from, to }]) => rankOf(from) !== rankOf(to)) // these would run through the names
-      .map(([key, edge]) => ({ ...edge, kind: chained.has(key) ? "in-chain" : `side-${reached.get(edge.from)?.side}` }));
+      .map(([key, edge]) => ({
+        ...edge,
+        kind: chained.has(key) ? "in-chain" : `side-${reached.get(edge.from)?.side}`,
+      }));
     this.#element.style.setProperty("--room", `${room}px`);
     this.#graph.draw(nodes, edges);
     this.#element.classList.toggle("is-joined", this.#chain.length > 0);
@@ -120,8 +132,17 @@ function fanOut(place, rankSize, chained) {
 
 /** Breadth first from both ends at once: each person's side, depth, and whom they were reached through. */
 function reach([a, b], edges) {
-  const neighbours = Map.groupBy(edges.flatMap(({ from, to }) => [[from, to], [to, from]]), ([id]) => id);
-  const reached = new Map([[a.id, { side: "a", depth: 0 }], [b.id, { side: "b", depth: 0 }]]);
+  const neighbours = Map.groupBy(
+    edges.flatMap(({ from, to }) => [
+      [from, to],
+      [to, from],
+    ]),
+    ([id]) => id,
+  );
+  const reached = new Map([
+    [a.id, { side: "a", depth: 0 }],
+    [b.id, { side: "b", depth: 0 }],
+  ]);
   for (const [id, { side, depth }] of reached) {
     for (const [, next] of neighbours.get(id) ?? []) {
       if (!reached.has(next)) reached.set(next, { side, depth: depth + 1, through: id });
@@ -149,7 +170,8 @@ function ranksAlong(chain, reached) {
   const ranks = chain.map((id) => [id]);
   for (const [id, { side, depth, through }] of reached) {
     const [step, back] = side === "a" ? [depth, -1] : [chain.length - 1 - depth, 1];
-    if (!chain.includes(id) && ranks[step + back]?.slice(0, MOST_IN_A_RANK).includes(through)) ranks[step]?.push(id);
+    if (!chain.includes(id) && ranks[step + back]?.slice(0, MOST_IN_A_RANK).includes(through))
+      ranks[step]?.push(id);
   }
   return ranks;
 }

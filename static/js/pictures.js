@@ -13,7 +13,11 @@ async function explainMissing(image) {
 }
 
 // Errors do not bubble, and some pictures have failed before this module runs.
-document.addEventListener("error", ({ target }) => target instanceof HTMLImageElement && explainMissing(target), true);
+document.addEventListener(
+  "error",
+  ({ target }) => target instanceof HTMLImageElement && explainMissing(target),
+  true,
+);
 for (const image of document.images) {
   if (image.complete && image.currentSrc && !image.naturalWidth) explainMissing(image);
 }

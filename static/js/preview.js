@@ -6,7 +6,9 @@ import { announce } from "./notices.js";
 
 export function showPreview(container, { a, b }) {
   const status = html("p", { class: "fine" }, "Reading tags on Wikimedia Commons…");
-  const card = container.appendChild(html("article", { class: "search preview", "aria-busy": "true" }, status));
+  const card = container.appendChild(
+    html("article", { class: "search preview", "aria-busy": "true" }, status),
+  );
   const source = new EventSource(`/api/leads/events?${new URLSearchParams({ a, b })}`);
 
   function finish(text) {
@@ -17,7 +19,11 @@ export function showPreview(container, { a, b }) {
   }
 
   function show(preview) {
-    const advice = html("div", { class: "note" }, preview.advice.map((text) => html("p", {}, text)));
+    const advice = html(
+      "div",
+      { class: "note" },
+      preview.advice.map((text) => html("p", {}, text)),
+    );
     card.replaceChildren(heading(preview), html("p", {}, preview.note), photos(preview), status, advice);
     status.textContent = "Some photos of each, to begin with. Still following the tags…";
     return preview;

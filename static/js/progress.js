@@ -34,7 +34,14 @@ export async function showProgress(panel, searchId) {
       log(html("li", {}, text));
     },
     query: ({ text, source, paid, reason }) =>
-      log(html("li", { class: "log-query", title: reason }, html("q", {}, text), ` · ${source}${paid ? "" : ", free"}`)),
+      log(
+        html(
+          "li",
+          { class: "log-query", title: reason },
+          html("q", {}, text),
+          ` · ${source}${paid ? "" : ", free"}`,
+        ),
+      ),
     photo(event) {
       sheet.add(event);
       if (event.photo) frontiers.addFaces(event.photo);

@@ -7,8 +7,9 @@ onClick("[data-enlarge]", async (button) => {
   const dialog = button.closest(".hop").querySelector("dialog");
   dialog.showModal();
   const container = dialog.querySelector("[data-annotations]");
+  if (!container) return;
+  container.removeAttribute("data-annotations"); // so that it is mounted only once
   const { mountAnnotations } = await import("./annotations.js");
-  if (!container || container.hasChildNodes()) return;
   const { searchId } = dialog.closest("[data-search-id]").dataset;
   mountAnnotations(container, { searchId, hop: JSON.parse(dialog.dataset.hop) });
 });

@@ -8,11 +8,20 @@ import { showSearch } from "./search.js";
 const withoutIds = (message) => message.replace(/ \(Q\d+\)/g, "");
 
 export class Turn {
-  #reply = html("div", { class: "reply" }, html("p", { class: "typing", role: "img", "aria-label": "Working" }));
+  #reply = html(
+    "div",
+    { class: "reply" },
+    html("p", { class: "typing", role: "img", "aria-label": "Working" }),
+  );
   #element;
 
   constructor(thread, message) {
-    const said = html("p", { class: "said" }, html("span", { class: "unseen" }, "You: "), withoutIds(message));
+    const said = html(
+      "p",
+      { class: "said" },
+      html("span", { class: "unseen" }, "You: "),
+      withoutIds(message),
+    );
     this.#element = thread.appendChild(html("li", { class: "turn" }, said, this.#reply));
   }
 

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from app.chat.parser import LONGEST_MESSAGE
+from app.demo import Demo
 from tests.chat.talking import TOGETHER, Talk, ends
 from tests.product import client_for, open_app
 
@@ -83,6 +86,30 @@ async def test_an_empty_or_overlong_message_is_refused(talk, message):
 
     assert response.status_code == 422
     assert response.json()["errors"][0]["field"] == "message"
+
+
+async def test_messages_are_limited_for_each_client(tmp_path):
+    async with open_app(data_dir=tmp_path / "strict", lookups_per_minute=2) as app, client_for(app) as client:
+        replies = [await client.post("/api/chat", json={"message": "help"}) for _ in range(3)]
+
+    assert [reply.status_code for reply in replies] == [200, 200, 429]
+
+
+async def test_an_unknown_name_can_be_searched_for_as_typed_outside_the_demo():
+    def with_the_cast(adapters):
+        demo = Demo(0)
+        return replace(
+            adapters, index=demo.index, sources=(demo.source,), catalogue=None, recogniser=demo.recogniser
+        )
+
+    async with open_app(with_the_cast, mode="live") as app, client_for(app) as client:
+        talk = Talk(client)
+        first = await talk.say("Xqz Vvw to pip tumblewether")
+        second = await talk.take(first["choices"][-1])
+        search = (await talk.take(second["choices"][0]))["search"]
+
+    assert second["search"] is None, "leave for one unknown name is not leave for the other"
+    assert ends(search) == ("Xqz Vvw", "Pip Tumbleweather")
 
 
 async def test_a_conversation_is_kept_for_its_owner_alone(talk, stranger):

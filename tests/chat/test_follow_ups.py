@@ -36,8 +36,10 @@ async def test_a_wrong_photo_is_routed_around_and_can_be_put_back(talk):
 
     answer = await talk.say("this photo is wrong", photoId=photo)
     second = await talk.ending(answer)
+    shared = (await talk.client.get(f"/s/{first['id']}")).text
     await talk.take(answer["choices"][0])
 
+    assert "A photo in this chain was marked wrong" in shared
     assert "for your searches" in answer["reply"]
     assert photo not in [hop["photo"]["id"] for hop in second["chain"]["hops"]]
     assert (await talk.client.get(f"/api/searches/{first['id']}")).json()["rejectedPhotoIds"] == []

@@ -5,11 +5,15 @@ import mimetypes
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from app.service.allowance import Allowance
+from app.settings import Settings
 from app.web.pages import browsing, chat, sharing
 from app.web.pages.rendering import STATIC
 
 
-def add_pages(app: FastAPI) -> None:
+def add_pages(app: FastAPI, settings: Settings) -> None:
+    # Every message is stored, even one that starts nothing.
+    app.state.messages = Allowance(settings.lookups_per_minute, 60, "messages a minute")
     # Windows takes types from its registry, which often calls JavaScript plain text. Browsers then refuse it.
     mimetypes.add_type("text/javascript", ".js")
     app.include_router(chat.router)

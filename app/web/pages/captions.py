@@ -15,7 +15,16 @@ _OUTCOMES = {
 _SOUGHT = {"any": "chain", "shorter": "shorter chain", "stronger": "stronger chain", "another": "other chain"}
 
 
+def is_disputed(search: SearchView) -> bool:
+    """Whether a photo that the chain rests on has since been called wrong."""
+    return any(
+        hop.photo.id in search.rejected_photo_ids for hop in (search.chain.hops if search.chain else ())
+    )
+
+
 def outcome(search: SearchView) -> str:
+    if is_disputed(search):
+        return "A photo in this chain was marked wrong"
     if search.chain:
         return f"Linked by {count(len(search.chain.hops), 'photo')}"
     if search.status == "not_found":
@@ -25,7 +34,7 @@ def outcome(search: SearchView) -> str:
 
 def description(search: SearchView) -> str:
     """For a link's preview on other sites."""
-    between = search.chain.people[1:-1] if search.chain else ()
+    between = search.chain.people[1:-1] if search.chain and not is_disputed(search) else ()
     through = f", through {', '.join(person.name for person in between)}" if between else ""
     return " ".join(filter(None, (search.notice, f"{outcome(search)}{through}.", search.disclaimer)))
 

@@ -22,8 +22,9 @@ _REAL_EXAMPLES = (
 
 
 @router.post("/api/chat", responses=problems(503))
-async def send_message(body: Message, product: ProductDep, caller: CallerDep) -> ChatReply:
+async def send_message(body: Message, request: Request, product: ProductDep, caller: CallerDep) -> ChatReply:
     """Say something, such as "Ada Example to Bo Sample", "why Cy?" or "shorter". It may start a search."""
+    request.app.state.messages.take(caller.client)
     desk = Desk(caller, product.server, product.searches, product.people, product.photos, product.leads)
     return await Chat(desk, Conversations(product.store.documents, caller.owner)).answer(body)
 

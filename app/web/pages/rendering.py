@@ -44,7 +44,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.tests["web_address"] = _is_web_address
+_templates.tests.update(disputed=captions.is_disputed, web_address=_is_web_address)
 _templates.filters.update(
     counted=count,
     day=_day,

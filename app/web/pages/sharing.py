@@ -9,6 +9,7 @@ from fastapi import APIRouter, Response
 
 from app.drawing.card import SIZE, Card, draw_card
 from app.errors import NotFound, PhotoSkipped
+from app.search.results import ChainView
 from app.service.photos import Photos
 from app.service.views import SearchView
 from app.web.deps import CallerDep, ProductDep
@@ -41,11 +42,10 @@ async def search_fragment(search_id: str, page: PageDep, product: ProductDep, ca
 @router.get("/card.png")
 async def search_card(search_id: str, product: ProductDep, caller: CallerDep) -> Response:
     search = await product.searches.get(caller, search_id)
-    card = Card(
-        (search.person_a.name, search.person_b.name), captions.outcome(search), search.chain, search.demo
-    )
+    chain = None if captions.is_disputed(search) else search.chain
+    card = Card((search.person_a.name, search.person_b.name), captions.outcome(search), chain, search.demo)
     if (png := _cards.get(card)) is None:
-        png = _cards[card] = await asyncio.to_thread(draw_card, card, await _pictures(search, product.photos))
+        png = _cards[card] = await asyncio.to_thread(draw_card, card, await _pictures(chain, product.photos))
     keep = f"private, max-age={_CARD_SECONDS}" if search.ended else "no-store"
     return Response(png, media_type="image/png", headers={"Cache-Control": keep})
 
@@ -55,12 +55,12 @@ def _values(search: SearchView, page: Page) -> dict[str, Any]:
     return {"search": search, "link": f"{page.site}/s/{search.id}", "most_usd": most_usd}
 
 
-async def _pictures(search: SearchView, photos: Photos) -> dict[str, bytes]:
+async def _pictures(chain: ChainView | None, photos: Photos) -> dict[str, bytes]:
     jpegs: dict[str, bytes] = {}
 
     async def load(photo_id: str) -> None:
         with suppress(NotFound, PhotoSkipped):
             jpegs[photo_id] = await photos.picture(photo_id)
 
-    await asyncio.gather(*(load(hop.photo.id) for hop in (search.chain.hops if search.chain else ())))
+    await asyncio.gather(*(load(hop.photo.id) for hop in (chain.hops if chain else ())))
     return jpegs
