@@ -16,6 +16,8 @@ from app.store import DatabaseUnavailable, Job, Status, Store
 
 MOST_CRASHES = 10
 """A job that has been running at this many crashes may be their cause."""
+WIND_DOWN_SECONDS = 2.0
+"""How long a clean stop waits for answers that are already paid for."""
 
 _KEEPS_CRASHING = Failure(
     code="interrupted",
@@ -83,11 +85,14 @@ class Attempts:
     async def _attempt(self, job: Job) -> None:
         log.info("job_started", attempt=job.attempt)
         journal = self.store.journal_for(job)
-        run = Run(job, Wallet(self.store.spending.ledger(job)), journal)
-        work = asyncio.create_task(self._work(run))
+        ledger = self.store.spending.ledger(job)
+        work = asyncio.create_task(self._work(Run(job, Wallet(ledger), journal)))
         over = asyncio.create_task(self.store.jobs.until_over(job.id, job.attempt))
         try:
             await asyncio.wait([work, over], return_when=asyncio.FIRST_COMPLETED)
+        except asyncio.CancelledError:
+            await ledger.wind_down(WIND_DOWN_SECONDS)
+            raise
         finally:
             work.cancel()
             over.cancel()

@@ -13,6 +13,8 @@ from procrastinate import PsycopgConnector
 from procrastinate.connector import Notify
 from procrastinate.exceptions import ConnectorException
 
+from app.store.database import CONNECTION_OPTIONS
+
 T = TypeVar("T")
 
 _PAUSE_SECONDS = 0.5
@@ -22,7 +24,7 @@ class PatientConnector(PsycopgConnector):
     def __init__(self, url: str) -> None:
         super().__init__(
             conninfo=url,
-            kwargs={"connect_timeout": 5, "tcp_user_timeout": 15_000},
+            kwargs=CONNECTION_OPTIONS,
             configure=_autocommit,
             min_size=1,
             max_size=3,

@@ -24,9 +24,21 @@ PATIENCE_SECONDS = 60.0
 """How long a transaction is tried again while PostgreSQL is away."""
 
 _SQLITE_READERS = 3
+_SQLITE_WRITER = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    PRAGMA foreign_keys = ON;
+    PRAGMA secure_delete = ON;
+    PRAGMA cache_size = -16000;
+    PRAGMA wal_autocheckpoint = 4000;
+    PRAGMA journal_size_limit = 32000000;
+"""
+CONNECTION_OPTIONS: dict[str, Any] = {"connect_timeout": 5, "tcp_user_timeout": 15_000, "keepalives_idle": 10}
+"""For libpq, which would otherwise wait for hours on a server that has vanished."""
 _POSTGRES_CONNECTIONS = 5
 # A worker that freezes inside a transaction would otherwise hold its row locks against every other.
 _POSTGRES_SESSION = "SET idle_in_transaction_session_timeout = '5s'; SET jit = off"
+_PROBE = select(1)
 _TAKE_TURN = select(func.pg_advisory_xact_lock(bindparam("lock")))
 
 
@@ -106,9 +118,10 @@ class Database:
         else:
             writers, readers, connect = _POSTGRES_CONNECTIONS, _POSTGRES_CONNECTIONS, _postgres
         self._writer = connect(url, writers, writes=True)
-        self._reader = connect(url, readers, writes=False)
+        self._reader = connect(url, readers + 1, writes=False)
         self._write_threads = ThreadPoolExecutor(writers, "store-write")
         self._read_threads = ThreadPoolExecutor(readers, "store-read")
+        self._probe_thread = ThreadPoolExecutor(1, "store-probe")
 
     @property
     def place(self) -> str:
@@ -135,9 +148,10 @@ class Database:
         return outcome.result()
 
     async def ready(self) -> bool:
+        """It has a thread of its own, so that a busy server does not look like a dead one."""
         try:
             async with asyncio.timeout(2):
-                await self.read(lambda connection: connection.scalar(select(1)), patience=0)
+                await self._start(self._probe_thread, self._reader, lambda c: c.scalar(_PROBE), patience=0)
         except (DatabaseUnavailable, TimeoutError):
             return False
         return True
@@ -161,8 +175,8 @@ class Database:
         await asyncio.to_thread(self._close)
 
     def _close(self) -> None:
-        self._read_threads.shutdown()
-        self._write_threads.shutdown()
+        for threads in (self._probe_thread, self._read_threads, self._write_threads):
+            threads.shutdown()
         self._reader.dispose()
         self._writer.dispose()
 
@@ -197,13 +211,7 @@ def _sqlite(url: URL, size: int, *, writes: bool) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
-        if writes:
-            connection.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
-            )
-        else:
-            connection.execute("PRAGMA query_only = ON")
+        connection.executescript(_SQLITE_WRITER if writes else "PRAGMA query_only = ON")
 
     if writes:
         # A plain BEGIN that reads and then writes fails at once if another process wrote in between.
@@ -218,7 +226,7 @@ def _postgres(url: URL, size: int, *, writes: bool) -> Engine:
         max_overflow=0,
         hide_parameters=True,
         isolation_level="READ COMMITTED" if writes else "AUTOCOMMIT",
-        connect_args={"connect_timeout": 5, "tcp_user_timeout": 15_000, "client_encoding": "utf8"},
+        connect_args=CONNECTION_OPTIONS | {"client_encoding": "utf8"},
     )
 
     @event.listens_for(engine, "connect")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import structlog
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import BigInteger, Connection, bindparam, select, update
 
 from app.search.events import Event
 from app.store.database import Database, DatabaseUnavailable
@@ -21,9 +21,7 @@ _PAGE = 200
 
 _AFTER = (
     select(events.c.seq, events.c.name, events.c.data)
-    .where(
-        events.c.job_id == bindparam("job"), events.c.seq > bindparam("after", type_=jobs.c.micro_usd.type)
-    )
+    .where(events.c.job_id == bindparam("job"), events.c.seq > bindparam("after", type_=BigInteger))
     .order_by(events.c.seq)
 )
 _PAGE_AFTER = _AFTER.limit(_PAGE)

@@ -3,18 +3,20 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, func, select
 
+from app.search.results import MOST_OTHER_PHOTOS
 from app.store.sql import among
 from app.store.tables import pairs, people, person_ids, rejections
 
-MOST_CHAINS = 6
-PHOTOS_PER_HOP = 5
-BEST_KNOWN = 40
+MOST_CHAINS = 4
+PHOTOS_PER_HOP = 1 + MOST_OTHER_PHOTOS
+# A famous person has tens of thousands of pairs. Their surroundings are picked from a sample.
+_PAIRS_READ_PER_PHOTO = 20
 
 _USABLE = (pairs.c.confidence >= bindparam("threshold")) & pairs.c.photo.not_in(
     select(rejections.c.photo).where(rejections.c.owner == bindparam("owner"))
@@ -48,8 +50,8 @@ Path = tuple[float, tuple[int, ...]]
 @dataclass
 class _Side:
     levels: list[set[int]]
-    seen: set[int] = field(default_factory=set)
-    weight: int = 0
+    seen: set[int]
+    weight: int
     """How many photos the last level's people are in: the cost of reading their pairs."""
 
 
@@ -63,7 +65,11 @@ class Walk:
     def between(
         self, starts: Collection[str], ends: Collection[str], hops: int, avoid: Collection[str]
     ) -> list[int]:
-        """The photos behind the strongest few of the shortest chains."""
+        """The photos behind the strongest few of the shortest chains.
+
+        Only the side that is cheaper to read grows, and the last hop is probed for instead of read.
+        So a chain through famous people seldom reads all of their pairs.
+        """
         first, last = self._pks(starts), self._pks(ends)
         first, last = first - last, last - first
         if not (first and last):
@@ -81,28 +87,33 @@ class Walk:
     def around(self, ids: Collection[str], limit: int) -> list[int]:
         """Breadth first, and one photo for every edge before a second for any."""
         queue = sorted(self._pks(ids))
-        seen = set(queue)
+        seen, starts = set(queue), len(queue)
+        done: set[int] = set()
         best: dict[int, None] = {}
         spare: dict[int, None] = {}
-        done: set[int] = set()
         for person in queue:
             if len(best) >= limit:
                 break
-            done.add(person)
-            proofs = defaultdict(list)
-            for other, confidence, photo in self._rows(_PAIRS_OF, one=person, most=20 * limit):
-                if other not in done:
-                    proofs[other].append((-confidence, photo))
             # Starting people share the limit, so that a famous one does not crowd out the rest.
-            share = max(1, (limit - len(best)) // max(1, min(len(ids), len(queue)) - len(done) + 1))
-            for other in sorted(proofs, key=lambda other: (-len(proofs[other]), min(proofs[other])))[:share]:
-                first, *rest = (photo for _, photo in sorted(proofs[other])[:PHOTOS_PER_HOP])
+            share = max(1, (limit - len(best)) // max(1, starts - len(done)))
+            done.add(person)
+            for other, (first, *rest) in self._companions(person, share, done):
                 best[first] = None
                 spare.update(dict.fromkeys(rest))
                 if other not in seen:
                     seen.add(other)
                     queue.append(other)
         return list(best | spare)[:limit]
+
+    def _companions(self, person: int, most: int, without: set[int]) -> list[tuple[int, list[int]]]:
+        """Whom they are seen with most often, each with their best photos together."""
+        rows = self._rows(_PAIRS_OF, one=person, most=_PAIRS_READ_PER_PHOTO * (most + len(without)))
+        together = defaultdict(list)
+        for other, _, photo in sorted(rows, key=lambda row: -row.confidence):
+            if other not in without:
+                together[other].append(photo)
+        closest = sorted(together.items(), key=lambda item: -len(item[1]))[:most]
+        return [(other, photos[:PHOTOS_PER_HOP]) for other, photos in closest]
 
     def _rows(self, query: Select[*tuple[Any, ...]], **values: Any) -> Sequence[Any]:
         return self._connection.execute(query, self._view | values).all()

@@ -193,8 +193,14 @@ class Jobs:
             )
             .returning(jobs)
         )
-        row = await self._db.write(lambda connection: connection.execute(statement).first())
-        return _job(row) if row else None
+
+        def begin(connection: Connection) -> Job | None:
+            row = connection.execute(statement).first()
+            if row and row.attempt > 1:
+                self._signals.announce(connection, [end_of(job_id)])
+            return _job(row) if row else None
+
+        return await self._db.write(begin)
 
     async def hand_back(self, job: Job) -> None:
         """Leave the job for the next worker, without counting a crash."""

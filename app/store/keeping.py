@@ -1,10 +1,9 @@
 """Writing photos: what Rekognition said, and what was later decided about them."""
 
-import json
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from app.evidence.photos import Listing, Photo, Sighting, Standing
 from app.store import pairs, people, photos, tables
@@ -19,9 +18,12 @@ _ADD_TO_JOB = Upsert(tables.job_photos)
 _COUNT_PHOTO = (
     update(tables.people)
     .where(among(tables.people.c.pk, "pks"))
-    .values(photo_count=tables.people.c.photo_count + bindparam("change"))
+    .values(photo_count=tables.people.c.photo_count + 1)
 )
-_FACES = select(tables.sightings.c.person).where(tables.sightings.c.photo == bindparam("pk"))
+_RECOUNT = _COUNT_PHOTO.values(
+    photo_count=select(func.count()).where(tables.sightings.c.person == tables.people.c.pk).scalar_subquery()
+)
+_PEOPLE_IN = select(tables.sightings.c.person).where(among(tables.sightings.c.photo, "pks")).distinct()
 _SHOWING = (
     select(photos.ORIGINAL)
     .join_from(tables.photos, tables.sightings)
@@ -35,7 +37,7 @@ _VERDICT = select(tables.photos.c.standing, tables.photos.c.reason, tables.photo
 _NO_LISTING = Listing(source="", image_url="")
 
 
-def keep(connection: Connection, scope: Scope, photo: Photo, band_keys: Sequence[int]) -> Photo:
+def keep(connection: Connection, scope: Scope, photo: Photo) -> Photo:
     people.lock_evidence(connection)
     persons = [sighting.person for sighting in photo.sightings]
     held = people.look_up(connection, persons)
@@ -45,13 +47,13 @@ def keep(connection: Connection, scope: Scope, photo: Photo, band_keys: Sequence
         known = [p for p in persons if any(held[id_].forgotten for id_ in people.ids_of(p) if id_ in held)]
         withhold_forgotten(connection, people.register(connection, known, held))
     records = [] if withheld else people.register(connection, persons, held)
-    matches = photos.alike(connection, scope, photo.sha256, photo.fingerprint, band_keys)
+    matches = photos.alike(connection, scope, photo.sha256, photo.fingerprint)
     earlier = next((m for m in matches if _is_copy(connection, m, photo, records)), None)
 
     if earlier and earlier.sha256 == photo.sha256:
         pk = earlier.pk
     else:
-        pk = _insert(connection, photo, records, earlier.original if earlier else None, band_keys)
+        pk = _insert(connection, photo, records, earlier.original if earlier else None)
     original = earlier.original if earlier else pk
     if withheld:
         withhold(connection, [original])
@@ -66,8 +68,8 @@ def keep(connection: Connection, scope: Scope, photo: Photo, band_keys: Sequence
         return photos.load(connection, [pk], scope.owner)[0]
     return replace(
         photo,
-        id=photos.load(connection, [pk], scope.owner)[0].id if earlier else photo.id,
-        listing=Listing(**json.loads(to_json(vars(photo.listing)))),
+        id=earlier.id if earlier and earlier.pk == pk else photo.id,
+        listing=Listing(**{field: text and storable(text) for field, text in vars(photo.listing).items()}),
         query=storable(photo.query),
         sightings=tuple(
             replace(sighting, person=record.person)
@@ -109,8 +111,7 @@ def withhold(connection: Connection, originals: Collection[int]) -> list[str]:
     copies = dict(
         connection.execute(select(tables.photos.c.pk, tables.photos.c.id).where(_COPIES), values).all()
     )
-    for pk in copies:
-        connection.execute(_COUNT_PHOTO, {"pks": connection.scalars(_FACES, {"pk": pk}).all(), "change": -1})
+    shown = connection.scalars(_PEOPLE_IN, {"pks": copies}).all()
     blank = {
         "standing": Standing.WITHHELD.value,
         "reason": photos.WITHHELD_REASON,
@@ -121,6 +122,7 @@ def withhold(connection: Connection, originals: Collection[int]) -> list[str]:
         connection.execute(_UPDATE_COPIES, values | blank)
         for table in (tables.sightings, tables.rejections):
             connection.execute(delete(table).where(among(table.c.photo, "pks")), {"pks": copies})
+    connection.execute(_RECOUNT, {"pks": shown})
     return list(copies.values())
 
 
@@ -131,7 +133,7 @@ def _is_copy(
     if match.sha256 == photo.sha256 or match.standing == Standing.WITHHELD:
         return True
     now = {record.pk for record in records}
-    before = set(connection.scalars(_FACES, {"pk": match.original}))
+    before = set(connection.scalars(_PEOPLE_IN, {"pks": [match.original]}))
     return now <= before or len(now & before) > 1
 
 
@@ -147,11 +149,7 @@ def _judge(connection: Connection, original: int, standing: Standing, reason: st
 
 
 def _insert(
-    connection: Connection,
-    photo: Photo,
-    records: Sequence[people.Record],
-    original: int | None,
-    band_keys: Sequence[int],
+    connection: Connection, photo: Photo, records: Sequence[people.Record], original: int | None
 ) -> int:
     row = {
         "id": photo.id,
@@ -173,11 +171,13 @@ def _insert(
         row |= {"query": "", "listing": to_json(vars(_NO_LISTING))}
         records = ()
     pk: int = connection.execute(_INSERT_PHOTO, row).scalar_one()
-    connection.execute(_INSERT_BANDS, [{"band": band, "photo": pk} for band in band_keys])
+    connection.execute(
+        _INSERT_BANDS, [{"band": band, "photo": pk} for band in photos.band_keys(photo.fingerprint)]
+    )
     if records:
         faces = enumerate(zip(photo.sightings, records, strict=True))
         connection.execute(_INSERT_SIGHTINGS, [_face(pk, face, s, r.pk) for face, (s, r) in faces])
-        connection.execute(_COUNT_PHOTO, {"pks": [record.pk for record in records], "change": 1})
+        connection.execute(_COUNT_PHOTO, {"pks": [record.pk for record in records]})
     if len(records) > 1:
         pairs.link(connection, [pk])
     return pk

@@ -49,16 +49,12 @@ class StoredMemory:
         return await self._db.read(lambda c: photos.at(c, self._see(c), image_url))
 
     async def photo_like(self, sha256: str, fingerprint: Fingerprint) -> Photo | None:
-        def find(connection: Connection) -> Photo | None:
-            scope = self._see(connection)
-            matches = photos.alike(connection, scope, sha256, fingerprint, photos.band_keys(fingerprint))
-            return photos.visible(connection, scope, matches)
-
-        return await self._db.read(find)
+        return await self._db.read(
+            lambda c: photos.visible(c, self._see(c), photos.alike(c, self._scope, sha256, fingerprint))
+        )
 
     async def keep(self, photo: Photo) -> Photo:
-        band_keys = photos.band_keys(photo.fingerprint)
-        return await self._db.write(lambda c: keeping.keep(c, self._see(c), photo, band_keys))
+        return await self._db.write(lambda c: keeping.keep(c, self._see(c), photo))
 
     async def adopt(self, photo_id: str, image_url: str) -> None:
         await self._db.write(lambda c: keeping.adopt(c, self._scope, photo_id, image_url))

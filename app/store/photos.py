@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from sqlalchemy import Connection, bindparam, exists, func, select, union
 
@@ -36,6 +37,7 @@ _SIGHTINGS = (
 )
 _MATCH = select(
     photos.c.pk,
+    photos.c.id,
     ORIGINAL.label("original"),
     photos.c.sha256,
     photos.c.fingerprint,
@@ -76,8 +78,9 @@ def address_digest(image_url: str) -> str:
     return hashlib.blake2b(image_url.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
-def band_keys(fingerprint: Fingerprint) -> list[int]:
-    return [position << 32 | band for position, band in enumerate(fingerprint.bands())]
+@lru_cache(maxsize=1024)  # a new picture is looked for, and then kept
+def band_keys(fingerprint: Fingerprint) -> tuple[int, ...]:
+    return tuple(position << 32 | band for position, band in enumerate(fingerprint.bands()))
 
 
 def load(connection: Connection, pks: Sequence[int], owner: str | None) -> list[Photo]:
@@ -104,11 +107,9 @@ def at(connection: Connection, scope: Scope, image_url: str) -> Photo | None:
     return visible(connection, scope, connection.execute(_AT, values).all())
 
 
-def alike(
-    connection: Connection, scope: Scope, sha256: str, fingerprint: Fingerprint, keys: Sequence[int]
-) -> list[Match]:
+def alike(connection: Connection, scope: Scope, sha256: str, fingerprint: Fingerprint) -> list[Match]:
     """The photo with these bytes first, then those with this picture, oldest first."""
-    values = {f"band{position}": key for position, key in enumerate(keys)}
+    values = {f"band{position}": key for position, key in enumerate(band_keys(fingerprint))}
     rows = connection.execute(_LIKE, values | {"sha256": sha256, "owner": scope.owner}).all()
     matches = [
         row

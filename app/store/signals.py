@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 import structlog
 from sqlalchemy import Connection, text
 
-from app.store.database import Database, libpq_url
+from app.store.database import CONNECTION_OPTIONS, Database, libpq_url
 
-POLL_SECONDS = 5.0
+POLL_SECONDS = 10.0
 """A signal can be missed, so a waiter looks for itself this often."""
 
 _CHANNEL = "sameframe"
@@ -84,7 +84,7 @@ class Signals:
         while True:
             try:
                 async with await psycopg.AsyncConnection.connect(
-                    libpq_url(self._db.url), autocommit=True, connect_timeout=5
+                    libpq_url(self._db.url), autocommit=True, **CONNECTION_OPTIONS
                 ) as connection:
                     await connection.execute(f"LISTEN {_CHANNEL}")
                     self.wake(list(self._topics))

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
@@ -17,6 +18,8 @@ from app.store.money import to_micro, to_usd
 from app.store.sql import Upsert
 from app.store.status import STILL_MINE
 from app.store.tables import claims, days, jobs
+
+_STORING_SECONDS = 0.1
 
 _CLAIM = Upsert(claims)
 _OPEN_DAY = Upsert(days)
@@ -97,6 +100,7 @@ class JobLedger:
         # Numbered here, and apart from other attempts', so that a repeated transaction finds its own row.
         self._numbers = itertools.count(job.attempt << 32)
         self._open: dict[int, tuple[Call, int]] = {}
+        self._winding_down = False
 
     @property
     def budgets(self) -> Budgets:
@@ -107,6 +111,8 @@ class JobLedger:
         return self._spent
 
     async def claim(self, call: Call, service: str, usd: float) -> int:
+        if self._winding_down:
+            await asyncio.Future()  # until the job's task is cancelled
         number, micro = next(self._numbers), to_micro(usd)
         try:
             await self._db.write(partial(self._claim, number, call, service, micro))
@@ -132,6 +138,17 @@ class JobLedger:
         call, reserved = self._open.pop(claim)
         await self._db.write(partial(self._correct, claim, None))
         self._count(call, -1, -reserved)
+
+    async def wind_down(self, seconds: float) -> None:
+        """Hold back new calls, and give paid ones this long to be answered and stored."""
+        self._winding_down = True
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while True:
+                    in_flight = any(micro for _, micro in self._open.values())
+                    await asyncio.sleep(_STORING_SECONDS)
+                    if not in_flight:
+                        return
 
     def _count(self, call: Call, calls: int, micro: int) -> None:
         usd = to_usd(to_micro(self._spent.usd) + micro)

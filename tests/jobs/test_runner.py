@@ -28,7 +28,7 @@ async def start(store):
 
 
 class Held:
-    """A handler that claims one call, says so, and waits to be let go."""
+    """A handler that pays for one call, says so, and waits to be let go."""
 
     def __init__(self):
         self.runs = asyncio.Queue()
@@ -36,7 +36,7 @@ class Held:
         self.go = asyncio.Event()
 
     async def __call__(self, run):
-        await run.wallet.ledger.claim(Call.SEARCH, "google", 0.005)
+        await run.wallet.pay(Call.SEARCH, "google", 0.005, lambda: asyncio.sleep(0))
         run.journal.emit(NarrationEvent(text="Looking."))
         self.runs.put_nowait(run)
         try:
@@ -135,6 +135,26 @@ async def test_a_clean_stop_leaves_the_job_to_resume_within_its_first_budget(sto
     handler.go.set()
     assert (await store.jobs.wait(job_id, 30)).crashes == 0
     assert await names(store, job_id) == ["narration", "narration", "found"]
+
+
+async def test_a_clean_stop_waits_for_the_answer_in_flight_and_starts_no_other_call(store, start):
+    sent, answers = asyncio.Event(), []
+
+    async def send():
+        sent.set()
+        await asyncio.sleep(0.3)
+
+    async def keep_paying(run):
+        while True:
+            answers.append(await run.wallet.pay(Call.SEARCH, "google", 0.005, send))
+
+    runner = await start(keep_paying)
+    job_id = await submit(store, runner)
+    await asyncio.wait_for(sent.wait(), 30)
+
+    await runner.stop()
+
+    assert 0 < len(answers) == (await store.jobs.get(job_id)).spent.search_calls
 
 
 async def test_a_job_that_keeps_crashing_its_worker_is_given_up(store, start):

@@ -1,8 +1,6 @@
 import itertools
 import random
 
-import pytest
-
 from app.evidence.people import Person
 from app.evidence.photos import Standing
 from app.store import graph
@@ -24,11 +22,7 @@ def best_chain(photos, a, b, *, hops, threshold, avoid):
     return None
 
 
-@pytest.mark.parametrize("few", [False, True], ids=["all", "shortcuts"])
-async def test_stored_chains_agree_with_a_plain_search(store, few, monkeypatch):
-    """Among too many chains to compare, the one given is still a shortest one."""
-    if few:
-        monkeypatch.setattr(graph, "BEST_KNOWN", 2)
+async def test_stored_chains_agree_with_a_plain_search(store):
     chance = random.Random(7)
     people = [Person(f"Person {n}", f"Q{n}") for n in range(1, 61)]
     memory = await new_memory(store)
@@ -46,8 +40,7 @@ async def test_stored_chains_agree_with_a_plain_search(store, few, monkeypatch):
         found = await memory.between([a.id], [b.id], avoid=[avoid.id], **limits)
 
         expected, got = (best_chain(photos, a, b, avoid=avoid, **limits) for photos in (kept, found))
-        assert (got and got[0]) == (expected and expected[0])
-        assert few or got == expected
+        assert got == expected
         assert bool(found) == bool(expected)
         lengths.add(expected and expected[0])
     assert lengths == {None, 1, 2, 3, 4, 5, 6}

@@ -1,0 +1,99 @@
+"""The operator's commands, run as processes beside a product that is serving."""
+
+import asyncio
+import json
+import signal
+import subprocess
+
+import pytest
+
+from app.evidence.people import Person
+from tests.product import COMMAND, client_for, finished_search, offline_environment, open_app
+from tests.store.databases import postgres_only, sqlite_only
+from tests.store.samples import ADA, BO, new_memory, photo
+
+
+async def sameframe(*arguments, **settings):
+    return await asyncio.to_thread(
+        subprocess.run,
+        [*COMMAND, *map(str, arguments)],
+        env=offline_environment(**settings),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+@pytest.fixture
+async def client():
+    async with open_app() as app, client_for(app) as opened:
+        yield opened
+
+
+async def test_forget_takes_a_person_off_a_running_server_and_spend_still_counts_the_cost(client, tmp_path):
+    search = await finished_search(client)
+    photo_id = search["chain"]["hops"][0]["photo"]["id"]
+    name = search["personA"]["name"]
+    assert list(tmp_path.rglob(f"{photo_id}.jpg"))
+
+    forgot = await sameframe("forget", name.lower())
+
+    assert f"Forgot {name}" in forgot.stdout
+    assert (await client.get(f"/api/searches/{search['id']}")).status_code == 404
+    assert (await client.get(f"/api/photos/{photo_id}/picture")).status_code == 410
+    assert not list(tmp_path.rglob(f"{photo_id}.jpg"))
+    again = await client.post("/api/searches", json={"personA": name, "personB": search["personB"]["name"]})
+    assert again.json()["code"] == "person_forgotten"
+    spent = json.loads((await sameframe("spend", "--json")).stdout)
+    assert spent["totalUsd"] == search["spent"]["usd"] > 0
+
+
+@sqlite_only
+async def test_forget_never_guesses_between_namesakes(store, url):
+    memory = await new_memory(store)
+    await memory.keep(photo(ADA, BO, Person(BO.name, "Q77")))
+
+    refused = await sameframe("forget", BO.name, database_url=url)
+
+    assert refused.returncode == 2
+    assert BO.id in refused.stderr
+    assert "Q77" in refused.stderr
+    assert await store.evidence.forgotten([BO]) == []
+
+
+async def test_a_backup_of_a_running_server_serves_its_searches_elsewhere(client, tmp_path):
+    search = await finished_search(client)
+    file, elsewhere = tmp_path / "backup.db", tmp_path / "elsewhere"
+
+    assert (await sameframe("backup", file)).returncode == 0
+    assert (await sameframe("restore", file, data_dir=elsewhere)).returncode == 0
+
+    async with open_app(data_dir=elsewhere) as app, client_for(app) as restored:
+        assert (await restored.get(f"/api/searches/{search['id']}")).json() == search
+        assert (await finished_search(restored))["spent"]["usd"] == 0
+
+
+async def test_a_worker_on_sqlite_says_what_it_needs():
+    refused = await sameframe("worker")
+
+    assert refused.returncode == 2
+    assert "PostgreSQL" in refused.stderr
+
+
+@postgres_only
+async def test_a_worker_runs_the_search_that_a_server_queued_and_stops_cleanly(url):
+    worker = await asyncio.create_subprocess_exec(
+        *COMMAND, "worker", env=offline_environment(database_url=url), stderr=subprocess.PIPE
+    )
+    try:
+        async with open_app(database_url=url) as app, client_for(app) as client:
+            search = await finished_search(client)
+    finally:
+        worker.send_signal(signal.SIGTERM)
+        _, log = await worker.communicate()
+
+    assert (search["status"], worker.returncode) == ("found", 0)
+    lines = [json.loads(line) for line in log.splitlines()]
+    assert search["id"] in {line.get("search_id") for line in lines}
+    assert {line["level"] for line in lines} == {"info"}
