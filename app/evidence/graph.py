@@ -1,15 +1,21 @@
 """The graph of people that a set of photos proves."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice, pairwise, permutations
 
 from app.evidence.chains import Chain, Edge, Proof
 from app.evidence.people import Person
 from app.evidence.photos import Photo
 
-# A dense graph holds millions of long paths. The shortest come first, so the rest would not be chosen.
+# Of one length. A dense graph holds millions.
 MOST_PATHS = 200
+
+Usable = Callable[[str, str], bool]
+
+
+def _any(_start: str, _end: str) -> bool:
+    return True
 
 
 class Graph:
@@ -53,37 +59,40 @@ class Graph:
         best_first = sorted(proofs.values(), key=lambda proof: (-proof.confidence, proof.photo.id))
         return Edge(self.people[start], self.people[end], tuple(best_first))
 
-    def depths(self, origin: str) -> dict[str, int]:
+    def depths(self, origin: str, usable: Usable = _any) -> dict[str, int]:
         """The hops from `origin` to everyone whom it reaches, nearest first."""
         depths, queue = {origin: 0}, deque([origin])
         while queue:
             here = queue.popleft()
             for there in self.neighbours(here):
-                if there not in depths:
+                if there not in depths and usable(here, there):
                     depths[there] = depths[here] + 1
                     queue.append(there)
         return depths
 
-    def chains(self, start: str, end: str, hop_limit: int) -> list[Chain]:
-        """Shortest first, then strongest."""
-        to_go = self.depths(end)
-        if start == end or start not in to_go:
-            return []
-        lengths = range(to_go[start], hop_limit + 1)
-        paths = (path for hops in lengths for path in self._paths((start,), hops, to_go))
+    def chains(
+        self, start: str, end: str, hop_limit: int, *, wanted: int, usable: Usable = _any
+    ) -> list[Chain]:
+        """Shortest first, then strongest. Longer ones are added only until there are `wanted`."""
+        to_go = self.depths(end, usable)
+
+        def extend(path: tuple[str, ...], hops: int) -> Iterator[tuple[str, ...]]:
+            if path[-1] == end:
+                yield from [path] if hops == 0 else []
+                return
+            for there in self.neighbours(path[-1]):
+                fits = to_go.get(there, hops) < hops and there not in path
+                if fits and usable(path[-1], there) and not self._is_detour(path, there):
+                    yield from extend((*path, there), hops - 1)
+
+        paths: list[tuple[str, ...]] = []
+        for hops in range(to_go.get(start) or hop_limit + 1, hop_limit + 1):
+            if len(paths) < wanted:
+                paths += islice(extend((start,), hops), MOST_PATHS)
         return sorted(
-            map(self._chain, islice(paths, MOST_PATHS)),
+            map(self._chain, paths),
             key=lambda chain: (len(chain.hops), -chain.bottleneck_confidence, -chain.cumulative_confidence),
         )
-
-    def _paths(self, path: tuple[str, ...], hops: int, to_go: Mapping[str, int]) -> Iterator[tuple[str, ...]]:
-        if to_go[path[-1]] == 0:
-            if hops == 0:
-                yield path
-            return
-        for there in self.neighbours(path[-1]):
-            if to_go[there] < hops and there not in path and not self._is_detour(path, there):
-                yield from self._paths((*path, there), hops - 1, to_go)
 
     def _is_detour(self, path: tuple[str, ...], there: str) -> bool:
         """Whether one photo holds the last two people and the next, which makes the middle one padding."""

@@ -8,6 +8,7 @@ from app.search.budget import Call, Wallet
 from app.search.context import Context
 from app.search.knowledge import SIDES, Knowledge, opposite
 from app.search.planning import Candidate, Plan, PlanTask
+from app.search.queries import Query
 from app.search.ranking import Move
 from app.search.results import Side
 from app.search.wording import count
@@ -17,7 +18,7 @@ MODEL_CALLS_KEPT_BACK = 3
 SHORTLIST = 4
 # The top pick is always tried, so only those worth this share of the best query are offered. The fallback
 # picks by face confidence, which says little about where a chain lies, so it only settles near ties.
-WORTH_FOR_MODEL, WORTH_FOR_FALLBACK = 0.5, 0.95
+WORTH_FOR_MODEL, NEAR_TIE = 0.5, 0.95
 MOST_CONTEXT_URLS = 3
 
 
@@ -34,32 +35,43 @@ class Adviser:
 
     def think_ahead(self, moves: Sequence[Move]) -> None:
         """Have the model weigh the next candidates while photos are in flight."""
+        self._retire_plan()
         if self._thinking or self._plan or not self._model_is_free():
             return
         side, people = _shortlist(self._knowledge, moves, WORTH_FOR_MODEL)
         if len(people) > 1 and any(person.id not in self._knowledge.advice for person in people):
             self._thinking = True
-            self._context.work.start(self._ask(side, people, self._context.wallet), needed=False)
+            self._context.work.start(self._ask(self._task(side, people), self._context.wallet), needed=False)
 
     async def choose(self, moves: Sequence[Move]) -> tuple[Move, str | None]:
         """The best move that tries the planner's top pick, with the planner's narration."""
+        self._retire_plan()
         if not self._plan and not self._thinking and not self._model_is_free():
-            side, people = _shortlist(self._knowledge, moves, WORTH_FOR_FALLBACK)
+            side, people = _shortlist(self._knowledge, moves, NEAR_TIE)
             if people:
-                await self._ask(side, people, None)
-        plan, self._plan = self._plan, None
-        if plan and plan.picks and not self._knowledge.tried[plan.picks[0].id]:
-            for move in moves:
-                if any(person.id == plan.picks[0].id for person in move.query.people):
-                    return move, plan.narration
-        return moves[0], None
+                await self._ask(self._task(side, people), None)
+        plan, pick = self._plan, self._knowledge.promised
+        theirs = [move for move in moves if pick in _ids(move.query)]
+        if not (plan and theirs):
+            return moves[0], None
+        proposed = [_ids(query) for query in plan.queries]
+        near = (move for move in theirs if move.chance >= theirs[0].chance * NEAR_TIE)
+        return next((move for move in near if _ids(move.query) in proposed), theirs[0]), plan.narration
 
-    async def _ask(self, side: Side, people: Sequence[Person], wallet: Wallet | None) -> None:
+    def _retire_plan(self) -> None:
+        """A plan stands until its top pick is tried, or a veto cuts the pick off."""
+        knowledge, pick = self._knowledge, self._knowledge.promised
+        if not pick or knowledge.tried[pick] or not knowledge.side_of(pick):
+            self._plan = knowledge.promised = None
+
+    async def _ask(self, task: PlanTask, wallet: Wallet | None) -> None:
         try:
-            self._plan = await self._context.tools.planner.plan(self._task(side, people), wallet)
+            self._plan = await self._context.tools.planner.plan(task, wallet)
         finally:
             self._thinking = False
+        self._knowledge.promised = self._plan.picks[0].id if self._plan.picks else None
         if self._plan.by_model:
+            people = [candidate.person for candidate in task.candidates]
             ranks = {person.id: rank for rank, person in enumerate(self._plan.picks[: len(people) - 1])}
             self._knowledge.advice |= {person.id: ranks.get(person.id) for person in people}
 
@@ -84,6 +96,10 @@ class Adviser:
             ),
             candidates=tuple(_candidate(knowledge, person) for person in people),
         )
+
+
+def _ids(query: Query) -> set[str]:
+    return {person.id for person in query.people}
 
 
 def _shortlist(knowledge: Knowledge, moves: Sequence[Move], worth: float) -> tuple[Side, list[Person]]:

@@ -9,33 +9,27 @@ from app.evidence.chains import Chain
 from app.evidence.photos import Photo, Standing
 from app.search.budget import Call
 from app.search.context import Context
-from app.search.doubt import chain_trust, trust
-from app.search.knowledge import LEAST_TRUST, Knowledge
+from app.search.doubt import trust
+from app.search.knowledge import LEAST_TRUST, MOST_ALTERNATIVES, Knowledge
 from app.search.queries import Query
 from app.search.results import Answer, ChainView
 from app.search.wording import count
 
 # A chain trusted less than this is worth a query to confirm, and gives way to a longer one that is sure.
 SURE = 0.9
-MOST_ALTERNATIVES = 3
-
-
-def is_sure(chain: Chain) -> bool:
-    return chain_trust(chain) >= SURE
 
 
 def credible_chains(knowledge: Knowledge) -> list[Chain]:
-    """Best first: the sure before the doubtful, then the shortest, then the strongest."""
-    trusted = [(chain_trust(chain), chain) for chain in knowledge.chains()]
-    return [chain for sure, chain in sorted(trusted, key=lambda t: t[0] < SURE) if sure >= LEAST_TRUST]
+    """The sure ones if there are any, or else the doubtful."""
+    return knowledge.chains(SURE) or knowledge.chains(LEAST_TRUST)
 
 
 def confirmation(knowledge: Knowledge) -> Query | None:
     """The query that could settle the most doubtful hop, if no chain is sure and it has not been asked."""
-    chains = knowledge.chains()
-    best = max(chains, key=chain_trust, default=None)
-    if best is None or is_sure(best):
+    chains = knowledge.chains(LEAST_TRUST)[:1] or knowledge.chains()
+    if not chains or knowledge.chains(SURE):
         return None
+    best = max(chains, key=knowledge.chain_trust)
     weakest = min(best.hops, key=trust)
     query = Query((weakest.start, weakest.end), "event")
     return None if query.key in knowledge.asked else query
@@ -114,7 +108,7 @@ class Closer:
             )
 
         route = [person.id for person in checked.people]
-        others = [c for c in credible_chains(self._knowledge) if [p.id for p in c.people] != route]
+        others = [c for c in self._knowledge.chains(LEAST_TRUST) if [p.id for p in c.people] != route]
         return Answer(
             summary=summary,
             chain=ChainView.of(refreshed(checked), graph.threshold),

@@ -5,7 +5,7 @@ This steers which chain is offered and when a query is spent to confirm a hop. I
 
 import math
 
-from app.evidence.chains import Chain, Edge, Proof
+from app.evidence.chains import Edge, Proof
 from app.evidence.photos import Photo, Sighting
 from app.search.titles import count_names
 
@@ -19,10 +19,6 @@ _SPARE_NAME, _NO_SPARE_NAME = 4.0, 0.3
 def trust(edge: Edge) -> float:
     """The chance that at least one of its photos shows both people."""
     return 1 - math.prod(1 - _proof_trust(proof) for proof in edge.proofs)
-
-
-def chain_trust(chain: Chain) -> float:
-    return math.prod(map(trust, chain.hops))
 
 
 def _proof_trust(proof: Proof) -> float:

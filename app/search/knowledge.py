@@ -21,6 +21,7 @@ SIDES: tuple[Side, Side] = ("a", "b")
 # Below this a path too likely runs through a lookalike, so nothing is built on it.
 LEAST_TRUST = 0.6
 FEW_PEOPLE = 5
+MOST_ALTERNATIVES = 3
 
 
 @dataclass(frozen=True)
@@ -62,10 +63,13 @@ class Knowledge:
         self.hints = Hints()
         self.advice: dict[str, int | None] = {}
         """The rank of each person among the model's picks. None if it saw them and passed."""
+        self.promised: str | None = None
+        """The planner's top pick, until it has been tried."""
         self.deferred: dict[Find, Person] = {}
         """Likely portraits that are not paid for yet, and whose they are."""
         self._photos: dict[str, Photo] = {}
         self._sides: dict[Side, dict[str, Place]] = {}
+        self._chains: dict[float, list[Chain]] = {}
         self._trust: dict[frozenset[str], float] = {}
         self._rebuild()
 
@@ -99,6 +103,7 @@ class Knowledge:
         for one, other in combinations(photo.sightings, 2):
             self._trust.pop(pair(one.person, other.person), None)
             self._sides.clear()
+            self._chains.clear()
 
     def trust(self, start: str, end: str) -> float:
         key = frozenset((start, end))
@@ -153,13 +158,26 @@ class Knowledge:
             path.append(via)
         return path[::-1]
 
-    def chains(self) -> list[Chain]:
-        """The chains that meet the goal: shortest first, then strongest."""
-        chains = self.graph.chains(self.ends["a"].id, self.ends["b"].id, self.hop_limit)
-        if self.request.goal != "another":
-            return chains
-        earlier = {chain.person_ids for chain in self.request.earlier}
-        return [chain for chain in chains if tuple(person.id for person in chain.people) not in earlier]
+    def chain_trust(self, chain: Chain) -> float:
+        return math.prod(self.trust(hop.start.id, hop.end.id) for hop in chain.hops)
+
+    def chains(self, least_trust: float = 0) -> list[Chain]:
+        """The best few that meet the goal and are trusted this much: shortest first, then strongest."""
+        if least_trust not in self._chains:
+            earlier = {chain.person_ids for chain in self.request.earlier if self.request.goal == "another"}
+            chains = self.graph.chains(
+                self.ends["a"].id,
+                self.ends["b"].id,
+                self.hop_limit,
+                wanted=1 + MOST_ALTERNATIVES + len(earlier),
+                usable=lambda start, end: not least_trust or self.trust(start, end) >= least_trust,
+            )
+            self._chains[least_trust] = [
+                chain
+                for chain in chains
+                if self.chain_trust(chain) >= least_trust and tuple(p.id for p in chain.people) not in earlier
+            ]
+        return self._chains[least_trust]
 
 
 def _limits(request: SearchRequest) -> tuple[int, float]:

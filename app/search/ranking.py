@@ -47,7 +47,7 @@ class Prospect:
 
 
 def prospects(knowledge: Knowledge, side: Side) -> list[Prospect]:
-    """Best first."""
+    """The planner's top pick, then best first."""
     people, limit = knowledge.graph.people, knowledge.hop_limit
     across = [(place.depth, prominence(people[key])) for key, place in knowledge.side(opposite(side)).items()]
     crowd = [sum(fame for theirs, fame in across if ours + theirs < limit) for ours in range(limit)]
@@ -57,7 +57,7 @@ def prospects(knowledge: Knowledge, side: Side) -> list[Prospect]:
             weight = place.trust * promise(knowledge, people[key])
             pull, meets = weight * prominence(people[key]), weight * MEETS * crowd[place.depth]
             found.append(Prospect(people[key], place.depth, place.trust, pull, meets))
-    return sorted(found, key=lambda p: -(TOGETHER * p.pull + p.meets))
+    return sorted(found, key=lambda p: (p.person.id != knowledge.promised, -(TOGETHER * p.pull + p.meets)))
 
 
 def rank(knowledge: Knowledge) -> list[Move]:

@@ -5,12 +5,12 @@ from app.search import accounts
 from app.search.agenda import Agenda
 from app.search.budget import Wallet
 from app.search.census import Census
-from app.search.closing import Closer, credible_chains, is_sure
+from app.search.closing import SURE, Closer
 from app.search.context import Context
 from app.search.events import Journal
 from app.search.examiner import Examiner
 from app.search.inquiry import Inquirer
-from app.search.knowledge import Knowledge
+from app.search.knowledge import LEAST_TRUST, Knowledge
 from app.search.memory import Memory
 from app.search.narrator import Narrator
 from app.search.recall import Recall
@@ -58,7 +58,7 @@ class _Search:
         context = self._context
         context.narrator.say(accounts.opening(self._knowledge, resumed=context.wallet.ledger.spent.usd > 0))
         await self._recall.chains()
-        if any(map(is_sure, credible_chains(self._knowledge))) and (answer := await self._close()):
+        if self._knowledge.chains(SURE) and (answer := await self._close()):
             return answer
         await self._recall.surroundings()
         await self._sourcing.skip_resting()
@@ -66,8 +66,7 @@ class _Search:
             context.narrator.budget()
             for asked in await self._recall.queries():
                 self._inquirer.take_up(asked)
-            chains = credible_chains(self._knowledge)
-            if chains and (is_sure(chains[0]) or not self._agenda.may_settle_doubt):
+            if self._knowledge.chains(SURE if self._agenda.may_settle_doubt else LEAST_TRUST):
                 if answer := await self._close():
                     return answer
                 continue

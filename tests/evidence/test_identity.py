@@ -110,4 +110,4 @@ def test_a_third_person_in_the_photo_does_not_pad_the_chain():
     graph = Graph(80)
     graph.put(photo_of(JORDAN, OTHER_END, Person("Cy Bridge", "Q3")))
 
-    assert [len(chain.hops) for chain in graph.chains("Q1", "Q2", 6)] == [1]
+    assert [len(chain.hops) for chain in graph.chains("Q1", "Q2", 6, wanted=4)] == [1]
