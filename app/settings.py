@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -222,7 +223,7 @@ class Settings(BaseSettings):
     @property
     def server_file(self) -> Path:
         """Where a running server leaves its address, for commands that cannot share its SQLite file."""
-        return self.folder / "server-url"
+        return self.folder / f"server-{zlib.crc32(os.fsencode(self.database)):08x}.url"
 
     @property
     def database(self) -> str:

@@ -1,6 +1,8 @@
 """The `sameframe` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import sys
 from importlib.metadata import version
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -52,6 +54,10 @@ def _root(
 
 def main() -> None:
     """Run a command. An error raised on purpose becomes a message and an exit code, with no traceback."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="replace"
+        )  # a name outside a pipe's encoding must not lose a paid answer
     try:
         cli()
     except SameframeError as error:

@@ -51,6 +51,9 @@ async def open_counter(
         counter: Product | httpx.AsyncClient
         try:
             counter = await stack.enter_async_context(open_product(settings, role=role))
+            if role == "command" and not counter.store.shared:
+                # Only a killed server can have left it, and its port may now be another's.
+                settings.server_file.unlink(missing_ok=True)
         except DatabaseInUse:
             if not settings.server_file.is_file():
                 raise

@@ -1,5 +1,6 @@
 """Runs the app under uvicorn: decides whether it may listen, says what it is, and stops cleanly."""
 
+import gc
 import signal
 import socket
 import sys
@@ -37,6 +38,7 @@ async def run_server(settings: Settings, host: str, port: int) -> None:
             # uvicorn raises its signal again once it has stopped, which would skip the product's own stop.
             for stop in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop, server.handle_exit)
+            gc.freeze()  # what has been loaded so far stays, and need not lengthen every collection
             listener.listen()
             with _advertised(settings, url):
                 _announce(settings, url)
@@ -62,6 +64,7 @@ class _Server(uvicorn.Server):
             create_app(product=product),
             lifespan="off",
             ws="none",
+            http="h11",  # unlike httptools, it bounds the size of headers
             log_config=None,
             access_log=False,
             server_header=False,

@@ -27,6 +27,7 @@ class SignIn(Shape):
     token: str = Field(max_length=1024)
 
 
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz", responses=problems(503))
 async def check_health(product: ProductDep) -> Health:
     """Ready once the database answers. It calls no outside service."""

@@ -1,14 +1,15 @@
 """Requests that stay open: event streams and `?wait`."""
 
+import asyncio
 from collections import Counter
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from contextlib import aclosing, contextmanager, nullcontext, suppress
+from contextlib import AsyncExitStack, aclosing, contextmanager, nullcontext, suppress
 from typing import Annotated
 
 from fastapi import Depends, Header, Query, Request, Response
 from sse_starlette import EventSourceResponse, ServerSentEvent
 from sse_starlette.sse import SendTimeoutError
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.metrics import Metrics
 from app.service.callers import Caller
@@ -19,6 +20,7 @@ LONGEST_WAIT_SECONDS = 300
 PING_SECONDS = 15
 STALLED_SECONDS = 60
 _RETRY_SECONDS = 5
+_OPENING_AT_ONCE = 4
 
 LastEventId = Annotated[
     int,
@@ -73,6 +75,26 @@ async def _wait(
 STAYS_OPEN = Depends(_hold_a_place)
 """For the `dependencies` of a route that streams."""
 Wait = Annotated[float, Depends(_wait)]
+
+
+class Turnstile:
+    """Opens streams a few at a time, so that other requests get through while a crowd reconnects."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._opening = asyncio.Semaphore(_OPENING_AT_ONCE)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["method"] != "GET" or not scope["path"].endswith("/events"):
+            return await self._app(scope, receive, send)
+        async with AsyncExitStack() as turn:
+            await turn.enter_async_context(self._opening)
+
+            async def opened(message: Message) -> None:
+                await turn.aclose()
+                await send(message)
+
+            return await self._app(scope, receive, opened)
 
 
 class EventStream(EventSourceResponse):

@@ -21,12 +21,13 @@ def test_no_request_gets_a_server_error_or_an_undocumented_reply(tmp_path):
         search = client.get(address, params={"wait": 60}).json()
         hop = search["chain"]["hops"][0]
         real = {"search_id": search["id"], "photo_id": hop["photo"]["id"], "person_id": hop["fromId"]}
-        # Real ids take the requests past 404. Deleting, and the routes that need Wikimedia, go without.
+        # Real ids take the requests past 404. Deleting goes without, or the others would lose them.
         Path("schemathesis.toml").write_text(
             '[[operations]]\nexclude-method = "DELETE"\n[operations.parameters]\n'
             + "".join(f"{name} = {json.dumps(value)}\n" for name, value in real.items())
         )
 
+        # With no network /api/leads rightly answers 502. Its stream takes the same input, and is included.
         fuzzed = subprocess.run(
             [
                 *(sys.executable, "-c", "from schemathesis.cli import schemathesis as main; main()", "run"),

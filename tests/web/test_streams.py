@@ -39,6 +39,21 @@ async def test_events_arrive_while_the_search_runs_and_are_marked_for_proxies_to
     assert "content-encoding" not in reply.headers
 
 
+async def test_many_readers_of_a_running_search_each_get_every_event_once():
+    held = HeldSource()
+    async with open_app(held) as app, client_for(app) as client:
+        address = (await client.post("/api/searches", json=EXAMPLE)).headers["location"]
+        reading = asyncio.gather(*(client.get(f"{address}/events") for _ in range(30)))
+        async with asyncio.timeout(30):
+            while "sameframe_open_streams 30.0" not in (await client.get("/metrics")).text:
+                pass
+        held.release.set()
+
+        seen = {reply.text for reply in await reading}
+
+        assert seen == {(await client.get(f"{address}/events")).text}
+
+
 async def test_a_reader_that_stalls_holds_up_nobody_and_is_dropped(monkeypatch):
     monkeypatch.setattr(streams, "STALLED_SECONDS", 0.2)
     async with open_app() as app, client_for(app) as client:
