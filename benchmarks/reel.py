@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import get_args
 
 from app.logs import configure_logs
-from app.reels.framing import FRAME_SIZES, Format
+from app.reels.framing import Format
 from app.service.callers import OPERATOR
 from app.service.reels.views import NewReel, NewVideo
 from app.service.views import NewSearch
@@ -37,7 +37,7 @@ async def measure(folder: str) -> bool:
             drawing = after.user + after.system - before.user - before.system
             encoding = sum(after[2:4]) - sum(before[2:4])
             print(
-                f"{format_:8} {'x'.join(map(str, FRAME_SIZES[format_])):9} {elapsed:5.1f} s  {size / 1e6:.1f} MB"
+                f"{format_:8} {elapsed:5.1f} s  {size / 1e6:.1f} MB"
                 f"  (processor time: {drawing:.1f} s drawing, {encoding:.1f} s encoding)"
             )
             slowest = max(slowest, elapsed)

@@ -2,16 +2,16 @@
 
 import { html, prefersStillness, svg } from "./dom.js";
 import { buildFrame } from "./reel-frames.js";
+import { Sound } from "./reel-sound.js";
 
 const GLYPHS = { Play: "M8 5v14l11-7z", Pause: "M6 5h4v14H6zm8 0h4v14h-4z" };
-const DRIFT_SECONDS = 0.4;
 
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 
 export class Player extends EventTarget {
   #made;
   #frames = [];
-  #sounds = new Map();
+  #sound;
   #time = 0;
   #playing = false;
   #request;
@@ -31,9 +31,7 @@ export class Player extends EventTarget {
     this.#made = made;
     this.#slider.max = made.reel.seconds;
     this.#slider.addEventListener("input", () => this.seek(this.#slider.valueAsNumber));
-    for (const cut of made.reel.cuts.filter(({ clipId }) => clipId)) {
-      this.#sounds.set(cut, new Audio(`/api/reels/${made.id}/clips/${cut.clipId}`));
-    }
+    this.#sound = new Sound(made.id);
     const controls = html("div", { class: "reel-controls" }, this.#button, this.#slider, this.#clock);
     this.element = html("div", { class: "reel-player" }, this.#screen, controls);
     this.reshape(matchMedia("(max-width: 40rem)").matches ? "upright" : "wide");
@@ -52,6 +50,7 @@ export class Player extends EventTarget {
   play() {
     if (this.#time >= this.#made.reel.seconds) this.#time = 0;
     this.#setPlaying(true);
+    this.#sound.prepare(this.#made.reel.cuts);
     let before = performance.now();
     const tick = () => {
       const now = performance.now();
@@ -66,7 +65,7 @@ export class Player extends EventTarget {
 
   pause() {
     this.#setPlaying(false);
-    this.#sound();
+    this.#sound.follow(null);
   }
 
   seek(time) {
@@ -82,7 +81,7 @@ export class Player extends EventTarget {
     frame.move?.(prefersStillness() ? null : (this.#time - frame.cut.start) / frame.cut.seconds);
     this.#slider.value = this.#time;
     this.#slider.ariaValueText = this.#clock.textContent = `${clock(this.#time)} / ${clock(seconds)}`;
-    this.#sound();
+    this.#sound.follow(this.#playing ? frame.cut.clipId : null, this.#time - frame.cut.start);
   }
 
   #toggle() {
@@ -95,17 +94,5 @@ export class Player extends EventTarget {
     this.#playing = playing;
     this.#button.ariaLabel = playing ? "Pause" : "Play";
     this.#glyph.setAttribute("d", GLYPHS[this.#button.ariaLabel]);
-  }
-
-  #sound() {
-    for (const [cut, audio] of this.#sounds) {
-      const at = this.#time - cut.start;
-      if (!this.#playing || cut !== this.#current.cut) audio.pause();
-      else if (!audio.error && (audio.paused || Math.abs(audio.currentTime - at) > DRIFT_SECONDS)) {
-        audio.currentTime = at;
-        // An expired clip leaves its picture and transcript, in silence.
-        audio.play().catch(() => {});
-      }
-    }
   }
 }

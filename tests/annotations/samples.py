@@ -25,11 +25,11 @@ def picture(size=(120, 90), kind="JPEG"):
     return file.getvalue()
 
 
-def clip(seconds=2):
+def clip(seconds=2, rate=1000):
     file = io.BytesIO()
     with wave.open(file, "wb") as sound:
-        sound.setparams((1, 1, 1000, 0, "NONE", ""))
-        sound.writeframes(bytes(1000 * seconds))
+        sound.setparams((1, 1, rate, 0, "NONE", ""))
+        sound.writeframes(bytes(rate * seconds))
     return file.getvalue()
 
 

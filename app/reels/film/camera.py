@@ -13,6 +13,8 @@ from app.reels.framing import Move, Placement
 from app.reels.wording import score
 
 _Rectangle = tuple[float, float, float, float]
+_LOWEST_TAG = 0.68
+"""Further down the frame, the lettering would hide it."""
 
 
 class Camera:
@@ -29,7 +31,7 @@ class Camera:
         self._lay(picture)
         for label in cut.labels:
             self._box(label)
-        self._name(cut, floor=0.68)
+        self._name(cut)
         self._planes, self._overlay = Planes.of(self._plate), Overlay(_overlay(studio, cut))
 
     def frame(self, progress: float) -> Planes:
@@ -70,18 +72,24 @@ class Camera:
                 pill(self._plate, (x - across - 2.5, y - 2.5), (arm + 5, 5), AMBER)
                 pill(self._plate, (x - 2.5, y - down - 2.5), (5, arm + 5), AMBER)
 
-    def _name(self, cut: Cut, floor: float) -> None:
-        """A tag under each face. One that would cover its neighbour's goes a row lower."""
+    def _name(self, cut: Cut) -> None:
+        """A tag under each face. Two lean away from each other, and stack if that is not enough."""
         face, plate = font(21, bold=True), self._plate
-        margin, taken_to = plate.width * 0.06, 0.0
-        for label in sorted(cut.labels, key=lambda label: label.box.left):
-            left, _, right, bottom = self._on_plate(**vars(label.box))
+        labels = sorted(cut.labels, key=lambda label: label.box.left)
+        boxes = [self._on_plate(**vars(label.box)) for label in labels]
+        between, margin = (boxes[0][2] + boxes[-1][0]) / 2, plate.width * 0.06
+        taken: tuple[float, float] | None = None
+        for label, (left, _, right, bottom) in zip(labels, boxes, strict=True):
             text = f"{shorten(label.name, face, 330)}  {score(label.confidence)}"
             width, height = tag_size(text, face)
-            x = min(max((left + right - width) / 2, margin), plate.width - margin - width)
-            y = min(bottom + 12, plate.height * floor) + (height + 6) * (x < taken_to)
+            x, y = (left + right - width) / 2, min(bottom + 12, plate.height * _LOWEST_TAG)
+            if len(labels) > 1:
+                x = max(x, between + 4) if taken else min(x, between - 4 - width)
+            x = min(max(x, margin), plate.width - margin - width)
+            if taken and x < taken[0] and abs(y - taken[1]) < height:
+                y = taken[1] + height + 6
             tag(plate, text, (x, y), face, AMBER, FILM)
-            taken_to = x + width + 6
+            taken = x + width, y
 
 
 def _between(move: Move, progress: float) -> Placement:

@@ -3,6 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.annotations.samples import clip
 from tests.browser.visiting import PHONE
 from tests.chat.stand_ins import MARKUP
 
@@ -67,3 +68,21 @@ async def test_the_mp4_downloads_and_says_what_it_left_out(visit, video_extra):
 
     assert (await (await download.value).path()).read_bytes()[4:8] == b"ftyp"
     await expect(reel).to_contain_text("It leaves out 1 photo.")
+
+
+async def test_a_clip_added_to_a_new_cut_is_played(visit):
+    window = await visit()
+    reel = await order(window, "Cosmo Nebulapple to Velvet Okarina", "make a 7 second reel")
+    await window.page.evaluate(
+        "() => { AudioBufferSourceNode.prototype.connect = function () {"
+        " document.body.dataset.heard = Math.round(this.buffer.duration); }; }"
+    )
+    await reel.get_by_text("Cut it again").click()
+    file = {"name": "hello.wav", "mimeType": "audio/wav", "buffer": clip(2, rate=8000)}
+    await reel.get_by_label("Audio clips").set_input_files(file)
+    await reel.get_by_role("button", name="Make the reel").click()
+    await expect(reel).to_contain_text("Clips have no transcript")
+
+    await reel.get_by_role("button", name="Play").click()
+
+    await expect(window.page.locator("body")).to_have_attribute("data-heard", "2")
