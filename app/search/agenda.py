@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from app.evidence.people import Person
@@ -28,6 +29,13 @@ MOST_PHOTOS_IN_FLIGHT = 16
 PORTRAITS_AT_ONCE = 8
 
 
+@dataclass(frozen=True)
+class _Step:
+    person_ids: frozenset[str]
+    """Whom it asks about."""
+    chance: float
+
+
 class Agenda:
     def __init__(self, context: Context, sourcing: Sourcing, inquirer: Inquirer, scout: Scout | None) -> None:
         self._context = context
@@ -36,12 +44,11 @@ class Agenda:
         self._inquirer = inquirer
         self._scout = scout
         self._adviser = Adviser(context)
-        self._started: dict[asyncio.Task[None], set[str]] = {}
+        self._started: dict[asyncio.Task[None], _Step] = {}
 
     @property
-    def _steps(self) -> list[set[str]]:
-        """For each step under way, the people that it asks about."""
-        return [people for task, people in self._started.items() if not task.done()]
+    def _steps(self) -> list[_Step]:
+        return [step for task, step in self._started.items() if not task.done()]
 
     @property
     def can_ask(self) -> bool:
@@ -66,7 +73,7 @@ class Agenda:
             self._take_portraits(side for side in SIDES if knowledge.is_short_of_people(side))
         while self._has_room() and (moves := self._open_moves()):
             move, narration = await self._adviser.choose(moves)
-            self._ask(move.query, narration)
+            self._ask(move.query, narration, move.chance)
             self._adviser.think_ahead(self._open_moves())
         if not self._steps:
             self._take_portraits(SIDES)
@@ -94,16 +101,17 @@ class Agenda:
 
     def _open_moves(self) -> list[Move]:
         """The best queries about nobody whose answer is still on its way."""
-        busy = set().union(*self._steps)
+        busy = {key for step in self._steps for key in step.person_ids}
         moves = rank(self._knowledge) if self.can_ask else []
-        least = moves[0].chance * WORTH_BESIDE if moves and busy else 0
+        in_play: list[Move | _Step] = [*moves[:1], *self._steps]
+        least = WORTH_BESIDE * max(each.chance for each in in_play) if busy else 0
         return [m for m in moves if m.chance >= least and busy.isdisjoint(p.id for p in m.query.people)]
 
-    def _ask(self, query: Query, narration: str | None = None) -> None:
+    def _ask(self, query: Query, narration: str | None = None, chance: float = 0) -> None:
         reason = accounts.explain(self._knowledge, query)
         self._context.narrator.say(narration or accounts.announce(query))
         self._inquirer.note(query)
-        self._begin(self._inquirer.pursue(query, reason), query.people)
+        self._begin(self._inquirer.pursue(query, reason), query.people, chance)
 
     def _take_portraits(self, sides: Iterable[Side]) -> None:
         """Recognise likely portraits that were put off, those of the most promising people first."""
@@ -117,5 +125,5 @@ class Agenda:
                 del knowledge.deferred[find]
             self._begin(self._inquirer.examine_finds(finds), (due[find] for find in finds))
 
-    def _begin(self, step: Coroutine[Any, Any, None], people: Iterable[Person]) -> None:
-        self._started[self._context.work.start(step)] = {person.id for person in people}
+    def _begin(self, step: Coroutine[Any, Any, None], people: Iterable[Person], chance: float = 0) -> None:
+        self._started[self._context.work.start(step)] = _Step(frozenset(p.id for p in people), chance)
