@@ -10,7 +10,7 @@ from functools import partial
 
 import procrastinate
 import structlog
-from procrastinate.exceptions import AlreadyEnqueued
+from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Status as TicketStatus
 from procrastinate.schema import SchemaManager
 from procrastinate.worker import Worker
@@ -66,13 +66,11 @@ class QueueRunner:
         await self._app.open_async()
         if self._concurrency:
             self._chores.start()
+            await self._sweep()
             self._loops = [asyncio.create_task(self._work()), asyncio.create_task(self._keep_sweeping())]
 
     async def submit(self, job_id: str) -> None:
-        # The job is stored already, so if this fails the sweep finds it.
-        with suppress(AlreadyEnqueued, TimeoutError):
-            async with asyncio.timeout(_SUBMIT_SECONDS):
-                await self._task.configure(lock=job_id, queueing_lock=job_id).defer_async(job_id=job_id)
+        await self._write_ticket(job_id, priority=0)
 
     async def cancel(self, job_id: str) -> Job | None:
         return await self._attempts.cancel(job_id)
@@ -84,6 +82,13 @@ class QueueRunner:
             loop.cancel()
         await asyncio.gather(*self._loops, self._chores.stop(), return_exceptions=True)
         await self._app.close_async()
+
+    async def _write_ticket(self, job_id: str, priority: int) -> None:
+        ticket = self._task.configure(lock=job_id, queueing_lock=job_id, priority=priority)
+        # The job is stored already, so if this fails the sweep finds it.
+        with suppress(AlreadyEnqueued, ConnectorException, TimeoutError):
+            async with asyncio.timeout(_SUBMIT_SECONDS):
+                await ticket.defer_async(job_id=job_id)
 
     async def _run(self, context: procrastinate.JobContext, job_id: str) -> None:
         self._in_hand.add(context.job.id)
@@ -124,7 +129,7 @@ class QueueRunner:
         for ticket in dead | await self._lost_tickets():
             await manager.finish_job_by_id_async(ticket, TicketStatus.FAILED, delete_job=True)
         for job_id in await self._db.read(lambda connection: connection.scalars(_TICKETLESS).all()):
-            await self.submit(job_id)
+            await self._write_ticket(job_id, priority=1)  # it has queued once already
 
     async def _lost_tickets(self) -> set[int]:
         """Those given to this worker in a reply that never came: not in hand for two sweeps running."""

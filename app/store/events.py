@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import suppress
+from contextvars import Context
 from dataclasses import dataclass
 from functools import partial
 
@@ -86,7 +87,7 @@ class EventLog:
     def queue(self, journal: JobJournal, event: StoredEvent) -> None:
         self._queued.setdefault(journal, []).append(event)
         if not self._flusher or self._flusher.done():
-            self._flusher = asyncio.create_task(self._keep_flushing())
+            self._flusher = asyncio.create_task(self._keep_flushing(), context=Context())
 
     async def flush(self) -> None:
         """Write every job's queued events in one transaction."""

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import Context
 
 import structlog
 from sqlalchemy import Connection, text
@@ -52,7 +53,7 @@ class Signals:
     @contextmanager
     def watch(self, name: str) -> Iterator[Topic]:
         if not self._db.file and not self._listener:
-            self._listener = asyncio.create_task(self._listen())
+            self._listener = asyncio.create_task(self._listen(), context=Context())
         topic = self._topics.setdefault(name, Topic())
         topic.watchers += 1
         try:

@@ -137,6 +137,19 @@ async def test_a_clean_stop_leaves_the_job_to_resume_within_its_first_budget(sto
     assert await names(store, job_id) == ["narration", "narration", "found"]
 
 
+async def test_an_interrupted_job_goes_before_those_that_were_waiting(store, start):
+    handler = Held()
+    runner = await start(handler, concurrency=1)
+    interrupted = await submit(store, runner)
+    await handler.running()
+    await submit(store, runner)
+    await runner.stop()
+
+    await start(handler, concurrency=1)
+
+    assert (await handler.running()).job.id == interrupted
+
+
 async def test_a_clean_stop_waits_for_the_answer_in_flight_and_starts_no_other_call(store, start):
     sent, answers = asyncio.Event(), []
 
