@@ -47,7 +47,7 @@ def people_met(search: SearchView, trail: Trail, name: str) -> list[PersonView]:
 
 
 def explain(person: PersonView, search: SearchView, trail: Trail) -> str:
-    return " ".join(filter(None, (_place(person, search), _company(person, trail), _tries(person, trail))))
+    return "\n".join(filter(None, (_place(person, search), _company(person, trail), _tries(person, trail))))
 
 
 def explain_chain(chain: ChainView) -> str:
@@ -83,20 +83,14 @@ def _company(person: PersonView, trail: Trail) -> str:
     if not edges:
         return ""
     best = sorted(edges, key=lambda edge: edge.confidence, reverse=True)[:_MOST_COMPANIONS]
-    companions = ", ".join(
-        f"{other.name} {score(edge.confidence)}"
-        for edge in best
-        for other in edge.people
-        if other.id != person.id
-    )
-    return f"This search saw them with {count(len(edges), 'person', 'people')} (best scores: {companions})."
+    names = "; ".join(other.name for edge in best for other in edge.people if other.id != person.id)
+    seen = f"This search saw them with {count(len(edges), 'person', 'people')}"
+    return f"{seen}{', including' if len(edges) > len(best) else ':'} {names.removesuffix('.')}."
 
 
 def _tries(person: PersonView, trail: Trail) -> str:
     queries = [query for query in trail.queries if any(each.id == person.id for each in query.people)]
     if not queries:
         return ""
-    first = queries[0]
-    return (
-        f"{count(len(queries), 'query', 'queries')} named them. The first was “{first.text}”. {first.reason}"
-    )
+    tried = f"{count(len(queries), 'query', 'queries')} named them, starting with “{queries[0].text}”."
+    return f"{tried} What the search knew then: {queries[0].reason}"

@@ -55,7 +55,7 @@ async function restore() {
         shown[index].answer(turn, { restored: true, latest: turn === turns.at(-1) }),
       ),
     );
-    shown.at(-1)?.reveal();
+    shown.at(-1)?.reveal({ instantly: true });
   } catch (problem) {
     if (problem.status === 404) remember(null);
     else toast(problem.message);

@@ -6,6 +6,7 @@ import { NameField } from "./name-field.js";
 import "./pictures.js";
 
 const MARGIN_PX = 40;
+const NAMES_FROM_PX = 560;
 const INNER_RING = 0.56;
 const ROOM_FOR_A_NAME_PX = 110;
 
@@ -59,7 +60,8 @@ function mountExplorer(element) {
     const nodes = places.map(({ person, ring, turn }) => {
       const share = ring === 1 && counts[1] ? INNER_RING : 1;
       const [across, down] = [share * (x - MARGIN_PX * Math.min(2, width / 400)), share * (y - MARGIN_PX)];
-      const crowded = (Math.PI * (across + down)) / counts[ring - 1] < ROOM_FOR_A_NAME_PX;
+      const crowded =
+        width < NAMES_FROM_PX || (Math.PI * (across + down)) / counts[ring - 1] < ROOM_FOR_A_NAME_PX;
       const angle = 2 * Math.PI * (turn + 0.3);
       const kind = `${ring === 1 ? "side-a" : ""} ${crowded ? "is-quiet" : ""}`;
       return { ...node(person), x: x + across * Math.cos(angle), y: y + down * Math.sin(angle), kind };

@@ -41,8 +41,8 @@ export class Turn {
     );
   }
 
-  reveal() {
-    this.#element.scrollIntoView({ block: "start", behavior: prefersStillness() ? "instant" : "smooth" });
+  reveal({ instantly = prefersStillness() } = {}) {
+    this.#element.scrollIntoView({ block: "start", behavior: instantly ? "instant" : "smooth" });
   }
 }
 
