@@ -10,7 +10,7 @@ from app.demo.art.backdrops import PLACES
 from app.errors import PhotoSkipped
 from app.photos.download import MAX_BYTES, Download
 
-_SECONDS = 0.25
+_SECONDS = 0.45
 _PICTURES = {
     **{scene.listing.image_url: (darkroom.original, scene) for scene in ALBUM},
     **{scene.repost.image_url: (darkroom.repost, scene) for scene in ALBUM},

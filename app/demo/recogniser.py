@@ -9,7 +9,7 @@ from app.demo.darkroom import identify
 from app.evidence.photos import Sighting
 from app.search.ports import Recognition
 
-_SECONDS = 0.35
+_SECONDS = 0.6
 
 
 class _Unpaced:

@@ -8,7 +8,7 @@ from app.demo.album import ALBUM, SOURCE, Scene
 from app.evidence.photos import Listing
 from app.search.queries import IMAGES_PER_PAID_QUERY, Query
 
-_SECONDS = 0.55
+_SECONDS = 0.9
 
 
 class DemoSource:
@@ -26,6 +26,9 @@ class DemoSource:
         together = [scene for scene in ALBUM if len(ids) > 1 and all(map(scene.shows, ids))]
         in_turn = chain.from_iterable(zip_longest(*(_photos_of(person_id, dice) for person_id in ids)))
         scenes = [*together, *(scene for scene in in_turn if scene and scene not in together)]
+        if any(scene.kind == "cut-out" for scene in together):
+            # With a true chain in the same results, the search might never need to check the cut-out.
+            scenes = [scene for scene in scenes if scene in together or len(scene.characters) == 1]
         listings = [scene.listing for scene in scenes]
         if scenes and (litter := dice.choice((scenes[0].dead_link, scenes[0].repost, None))):
             listings.insert(IMAGES_PER_PAID_QUERY - 1, litter)

@@ -7,6 +7,9 @@ from app.service.callers import OPERATOR
 from app.service.views import NewSearch
 from app.settings import load_settings
 from app.wiring import open_product
+from tests.product import quick_pictures
+
+__all__ = ["quick_pictures"]
 
 
 @pytest.fixture
@@ -14,8 +17,10 @@ async def search(monkeypatch):
     monkeypatch.setenv("SAMEFRAME_DEMO_DELAY", "0")
     async with open_product(load_settings()) as product:
 
-        async def run(a, b):
-            started = await product.searches.start(OPERATOR, NewSearch(person_a=a, person_b=b))
+        async def run(a, b, **options):
+            started = await product.searches.start(
+                OPERATOR, NewSearch(person_a=a, person_b=b, options=options)
+            )
             ended = await product.searches.wait(OPERATOR, started.id)
             events = await product.searches.past_events(OPERATOR, started.id)
             return ended, {json.loads(event.json)["verdict"] for event in events if event.name == "photo"}
@@ -48,6 +53,6 @@ async def test_the_search_routes_around_the_cut_out(search):
 
 @pytest.mark.parametrize("name", ["Una Farawaye", "Percival Incognitoe"])
 async def test_the_islander_and_the_unrecognised_mime_are_not_found(search, name):
-    ended, _ = await search(name, "Tenzo Yodelbrook")
+    ended, _ = await search(name, "Tenzo Yodelbrook", budgets={"searchCalls": 4})
 
     assert ended.status == "not_found"
