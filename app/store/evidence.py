@@ -42,6 +42,10 @@ class Evidence:
         )
         return {photo.id: photo for photo in found}
 
+    async def rejected(self, photo_ids: Collection[str], owner: str | None = None) -> set[str]:
+        """Those that this owner or the operator has rejected."""
+        return await self._db.read(lambda c: photos.rejected_among(c, photo_ids, owner))
+
     async def person(self, person_id: str) -> Person | None:
         """By any id that they have had."""
         record = (await self._db.read(lambda c: people.by_id(c, [person_id]))).get(person_id)

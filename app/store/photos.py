@@ -29,6 +29,7 @@ _REJECTED = (
     | exists().where(rejections.c.owner == bindparam("owner"), rejections.c.photo == ORIGINAL)
 ).label("is_rejected")
 _PHOTOS = select(photos, _REJECTED).where(among(photos.c.pk, "pks"))
+_REJECTED_AMONG = select(photos.c.id).where(among(photos.c.id, "ids"), _REJECTED)
 _SIGHTINGS = (
     select(sightings, people)
     .join_from(sightings, people)
@@ -100,6 +101,10 @@ def load(connection: Connection, pks: Sequence[int], owner: str | None) -> list[
 
 def with_id(connection: Connection, photo_id: str) -> Match | None:
     return connection.execute(_WITH_ID, {"id": photo_id, "owner": None}).first()
+
+
+def rejected_among(connection: Connection, photo_ids: Collection[str], owner: str | None) -> set[str]:
+    return set(connection.scalars(_REJECTED_AMONG, {"ids": photo_ids, "owner": owner}))
 
 
 def at(connection: Connection, scope: Scope, image_url: str) -> Photo | None:
