@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from app.cli.files import read_file, read_media
 from app.cli.terminal import out, plain
 from app.errors import BadInput, NotFound
 from app.service.callers import OPERATOR
@@ -69,7 +70,6 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Annotate a stored chain or hop, or your own text and media. It makes one model call."""
-    from app.annotations.media import MOST_MEDIA_BYTES, check_media_size
     from app.annotations.schemas import RunOptions
     from app.cli.annotating import Order, explained, place, show
 
@@ -85,10 +85,7 @@ def run(
             include_thoughts=thoughts,
         )
     document = _read_text(text_file) if text_file else text.encode(errors="replace").decode()
-    files = []
-    for path in media or ():
-        files.append((path.name, _read(path, MOST_MEDIA_BYTES)))
-        check_media_size(sum(len(data) for _, data in files))
+    files = read_media(media or ())
 
     order = Order(schema_id, options, search, hop, document, files)
     if ended := asyncio.run(place(order, quote_only=quote)):
@@ -139,19 +136,8 @@ def _call(work: Callable[["Product"], Awaitable[T]]) -> T:
     return asyncio.run(call())
 
 
-def _read(path: Path, most_bytes: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(most_bytes + 1)
-    except OSError as error:
-        raise BadInput("bad_file", f"{path} cannot be read: {error.strerror}.") from None
-    if len(data) > most_bytes:
-        raise BadInput("bad_file", f"{path} is larger than {most_bytes / 10**6:g} MB.")
-    return data
-
-
 def _read_text(path: Path) -> str:
     try:
-        return _read(path, _MOST_TEXT_BYTES).decode("utf-8-sig")
+        return read_file(path, _MOST_TEXT_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise BadInput("bad_file", f"{path} is not UTF-8 text.") from None

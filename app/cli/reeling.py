@@ -10,9 +10,9 @@ from urllib.parse import quote
 import typer
 from rich.progress import Progress
 
-from app.annotations.media import MOST_MEDIA_BYTES, check_media_size
 from app.cli.desks import Here, Server, lost_server
 from app.cli.errands import Errand
+from app.cli.files import read_media
 from app.cli.terminal import ExitCode, err, out, plain
 from app.errors import BadInput, ServiceError
 from app.reels.edit import Reel
@@ -95,7 +95,7 @@ def make_file(
     assert isinstance(visit.desk, Here | Server)
     desk = _Local(visit.desk.product.reels) if isinstance(visit.desk, Here) else _Remote(visit.desk)
     if audio:
-        new = new.model_copy(update={"upload_id": visit.run(desk.add_clips(_read(audio))).id})
+        new = new.model_copy(update={"upload_id": visit.run(desk.add_clips(read_media(audio))).id})
     made = _finish(visit, desk, "reels", visit.run(desk.start(search_id, new)))
     if made.reel is None:
         raise BadInput("reel_outdated", "A photo stopped counting as evidence just now. Try again.")
@@ -114,18 +114,6 @@ def make_file(
         kept = f"The reel is kept, as /api/reels/{made.id}."
         raise BadInput("bad_file", f"{path} cannot be written: {error.strerror}. {kept}") from None
     out.print(plain(f"Wrote {path}", "bold green"))
-
-
-def _read(paths: Sequence[Path]) -> _Files:
-    files = []
-    for path in paths:
-        try:
-            with path.open("rb") as file:
-                files.append((path.name, file.read(MOST_MEDIA_BYTES + 1)))
-        except OSError as error:
-            raise BadInput("bad_file", f"{path} cannot be read: {error.strerror}.") from None
-        check_media_size(sum(len(data) for _, data in files))
-    return files
 
 
 def _finish(visit: Errand, desk: _Local | _Remote, kind: _Kind, started: _View) -> _View:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
+from app.drawing.labels import score
 from app.evidence.chains import DISCLAIMER, Chain, Proof
 from app.evidence.photos import Photo
 from app.reels.brief import Brief
@@ -14,7 +15,7 @@ from app.reels.picker import Pick
 from app.reels.rights import credit, is_free
 from app.reels.shots import LONGEST_QUOTE, Shot, clipped
 from app.reels.timing import SHORTEST_SHOT, share_out
-from app.reels.wording import distance, score
+from app.reels.wording import distance
 
 
 def assemble(

@@ -1,8 +1,8 @@
 """Which photos a download may embed, and how they are credited."""
 
 import re
-from urllib.parse import urlsplit
 
+from app.drawing.labels import origin
 from app.evidence.photos import Listing
 
 # The whole label must match: "CC BY-NC 4.0" begins like a free licence, and is not one.
@@ -21,10 +21,8 @@ def is_free(listing: Listing) -> bool:
 
 def credit(listing: Listing) -> str:
     """Author, licence and site, as far as they are known."""
-    try:
-        site = urlsplit(listing.page_url or listing.image_url).hostname or ""
-    except ValueError:
-        site = ""
     author = " ".join((listing.author or "").split())[:60]
     licence = " ".join((listing.licence or "").split())[:40]
-    return " · ".join(filter(None, (author, licence, site.removeprefix("www.") or listing.source)))
+    return " · ".join(
+        filter(None, (author, licence, origin(listing.source, listing.page_url or listing.image_url)))
+    )

@@ -64,8 +64,3 @@ def stock_title(hop: int, hops: int, *, playful: bool = False) -> str:
 
 def distance(hops: int) -> str:
     return "One photo apart" if hops == 1 else f"{hops} photos apart"
-
-
-def score(confidence: float) -> str:
-    """Rounded down, so that a score is never shown as better than it was."""
-    return f"{int(confidence * 10 + 1e-6) / 10:g}"

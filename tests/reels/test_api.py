@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from app.annotations.media import read_medium
+from app.demo.cast import CAST
 from app.evidence.chains import DISCLAIMER
 from app.reels.crew import Crew
 from tests.annotations.samples import UUID, clip, labelled, picture
@@ -250,3 +251,15 @@ async def test_a_repeated_idempotency_key_gives_the_same_reel(client):
     first, second = [(await client.post(path, headers={"Idempotency-Key": "once"})).json() for _ in range(2)]
 
     assert first["id"] == second["id"]
+
+
+async def test_forgetting_someone_takes_their_reels_and_videos(embedded):
+    async with open_app() as app, client_for(app) as client:
+        search = await finished_search(client, **NEIGHBOURS)
+        reel = await reel_of(client, search)
+        video = await finish(client, f"/api/reels/{reel['id']}/videos")
+
+        await app.state.product.store.forget(CAST["zoe"].person)
+
+        for path in (f"/api/reels/{reel['id']}", f"/api/videos/{video['id']}/reel.mp4"):
+            assert (await client.get(path)).status_code == 404
