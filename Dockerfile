@@ -1,13 +1,12 @@
 FROM python:3.11-slim AS build
 RUN python -m venv /opt/sameframe
 WORKDIR /src
-COPY requirements.txt ./
-RUN /opt/sameframe/bin/pip install --no-cache-dir --requirement requirements.txt
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml requirements.txt README.md LICENSE ./
 COPY app app
 COPY templates templates
 COPY static static
-RUN /opt/sameframe/bin/pip install --no-cache-dir --no-deps .
+ARG EXTRAS=postgres
+RUN /opt/sameframe/bin/pip install --no-cache-dir --constraint requirements.txt ".[$EXTRAS]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --home-dir /data --create-home sameframe
