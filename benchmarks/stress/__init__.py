@@ -1,0 +1,1 @@
+"""Load and faults, against real server and worker processes on loopback."""

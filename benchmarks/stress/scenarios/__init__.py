@@ -1,0 +1,1 @@
+"""Each scenario drives the product, and adds its checks to a report."""

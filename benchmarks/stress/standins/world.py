@@ -1,0 +1,84 @@
+"""Any number of copies of one simulated web.
+
+Each search gets a copy of its own, with its own names and pictures. So no search is spared work by
+another, and every call on the bill can be laid at one search's door.
+"""
+
+import io
+import random
+from collections.abc import Sequence
+
+from PIL import Image
+
+from benchmarks.search.web import Shot, SimulatedWeb
+from benchmarks.search.world import generate
+
+PICTURE_SIZE = (320, 240)
+
+_PAIRS = 50
+_IDS_PER_COPY = 10_000
+_GRID = (8, 6)
+_SHOT_BITS = 24
+_AS_LETTERS = str.maketrans("0123456789", "abcdefghij")
+_AS_DIGITS = str.maketrans("abcdefghij", "0123456789")
+
+
+class World:
+    def __init__(self) -> None:
+        gatherings = generate(seed=1, people=1000, fields=8, gatherings=1800)
+        self.web = SimulatedWeb(gatherings, seed=1)
+        self._names = sorted({name for gathering in gatherings for name in gathering})
+        self._places = {name: place for place, name in enumerate(self._names, 1)}
+        self._pairs = self.web.pairs(_PAIRS)
+        self.shots: list[Shot] = []
+        self._numbers: dict[Shot, int] = {}
+
+    def pair(self, copy: int, *, near: bool) -> tuple[str, str]:
+        """Two people, two to four photos apart or, if `near`, in one photo."""
+        a, b = self._pairs[copy % len(self._pairs)]
+        if near:
+            b = next(name for name in self.web.shots_of(a)[0].present if name != a)
+        return name_in(copy, a), name_in(copy, b)
+
+    def item_id(self, copy: int, name: str) -> str:
+        return f"Q{copy * _IDS_PER_COPY + self._places[name]}"
+
+    def item(self, item_id: str) -> tuple[int, str]:
+        copy, place = divmod(int(item_id[1:]), _IDS_PER_COPY)
+        return copy, self._names[place - 1]
+
+    def number(self, shot: Shot) -> int:
+        if shot not in self._numbers:
+            self._numbers[shot] = len(self.shots)
+            self.shots.append(shot)
+        return self._numbers[shot]
+
+
+def name_in(copy: int, name: str) -> str:
+    return f"{name} O{str(copy).translate(_AS_LETTERS)}"
+
+
+def read_query(text: str) -> tuple[int, Sequence[str], str]:
+    """The copy, the people's names in the simulated web, and the words after them."""
+    words = text.split()
+    names = []
+    while len(words) >= 3 and words[2].startswith("O"):
+        names.append(" ".join(words[:2]))
+        copy, words = int(words[2][1:].translate(_AS_DIGITS)), words[3:]
+    return copy, names, " ".join(words)
+
+
+def draw(copy: int, shot: int) -> bytes:
+    """A blur whose light and dark patches spell its numbers, so that they outlast re-encoding."""
+    code, dice = copy << _SHOT_BITS | shot, random.Random(f"{copy} {shot}")
+    bits = (code >> place & 1 for place in range(_GRID[0] * _GRID[1]))
+    cells = bytes(dice.randint(150, 230) if bit else dice.randint(25, 105) for bit in bits)
+    jpeg = io.BytesIO()
+    Image.frombytes("L", _GRID, cells).resize(PICTURE_SIZE).convert("RGB").save(jpeg, "JPEG")
+    return jpeg.getvalue()
+
+
+def read_picture(jpeg: bytes) -> tuple[int, int]:
+    """The numbers that `draw` was given."""
+    cells = Image.open(io.BytesIO(jpeg)).convert("L").resize(_GRID, Image.Resampling.NEAREST).tobytes()
+    return divmod(sum((cell > 127) << place for place, cell in enumerate(cells)), 1 << _SHOT_BITS)
