@@ -14,7 +14,7 @@ ATTEMPTS = 4
 LONGEST_WAIT_SECONDS = 30.0
 
 
-def _backoff(error: Exception) -> bool | float:
+def _backoff(error: BaseException) -> bool | float:
     if not isinstance(error, ServiceError) or not error.retryable:
         return False
     if not error.retry_after:

@@ -69,7 +69,8 @@ class _Drill:
 
     async def add_searches(self, count: int) -> None:
         async def add() -> None:
-            self.searches.append(search := await self._rig.search(self._dice.choice(self._urls), **_BUDGETS))
+            search = await self._rig.search(self._dice.choice(self._urls), near=False, **_BUDGETS)
+            self.searches.append(search)
             staying, hopping = Reader(search.id), Reader(search.id)
             self.readers += [staying, hopping]
             self._tasks.create_task(staying.follow(self._dice.choice(self._urls)))
