@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.chat import phrases
+from app.chat.commands import misspelt_command
 from app.chat.desk import Desk
-from app.chat.intents import Ask
+from app.chat.intents import Ask, MoveEnd
 from app.chat.mentions import as_typed, is_as_typed, mention, reference
 from app.chat.readings import Known, look_up, settle
 from app.chat.replies import Choice, HalfPair, PreviewOrder, Reply
-from app.chat.splits import listed_in
+from app.chat.splits import listed_in, run_together
 from app.errors import ServiceError, UnresolvedName
 from app.evidence.names import fold
 from app.evidence.people import Person
@@ -47,6 +48,10 @@ class Asks:
             return await self._ask_for_another(reading[0])
         return await self.link(*reading, avoid=listed_in(ask.without or ""))
 
+    async def move_end(self, intent: MoveEnd, a: str, b: str) -> Reply:
+        ends = (a, intent.name) if intent.side == "b" else (intent.name, b)
+        return await self.link(*ends, avoid=listed_in(intent.without or ""))
+
     async def link(self, a: str, b: str, *, avoid: Sequence[str] = ()) -> Reply:
         names = _Names((a, b), tuple(avoid))
         references = [reference(name) for name in (a, b, *avoid)]
@@ -70,7 +75,10 @@ class Asks:
             f"{end.name} ({end.description})" if end.description else end.name
             for end in (search.person_a, search.person_b)
         )
-        return Reply(reply=f"Looking for photos that link {ends}.", search=search)
+        text = f"Looking for photos that link {ends}."
+        if not options.as_typed and any(e.id.startswith("name:") for e in (search.person_a, search.person_b)):
+            text += " Wikidata did not answer, so the spelling has not been checked."
+        return Reply(reply=text, search=search)
 
     async def _resolve(self, typed: str) -> Person:
         return (await self._desk.people.resolve(self._desk.caller, [typed]))[0]
@@ -79,15 +87,30 @@ class Asks:
         try:
             person = await self._resolve(reference(name))
         except UnresolvedName as error:
-            if error.choices:
-                return Reply(reply=_doubt(error), choices=_choices(_Names((name,)), 0, error))
-            where = (
-                "in the demo’s cast. Two real names get a preview"
-                if self._desk.server.demo
-                else "on Wikidata"
-            )
-            return phrases.help_(self._desk.server, f"I know of nobody called “{name}” {where}.")
+            return await self._not_one_name(name, error)
         return Reply(reply=f"Who should I link {person.name} to?", waiting=HalfPair(a=mention(person)))
+
+    async def _not_one_name(self, name: str, error: UnresolvedName) -> Reply:
+        if error.code == "unknown_name" and (meant := misspelt_command(name) or await self._two_in(name)):
+            return Reply(reply="Did you mean:", choices=(Choice(label=meant, message=meant),))
+        if error.choices:
+            return Reply(reply=_doubt(error), choices=_choices(_Names((name,)), 0, error))
+        server = self._desk.server
+        if server.demo and len(name.split()) in (2, 3):
+            # Wikidata is not asked yet: the preview needs the few calls that it allows.
+            text = f"“{name}” is not in the demo’s cast. If that is a real person, who should I link them to?"
+            return Reply(reply=text, waiting=HalfPair(a=name))
+        where = "in the demo’s cast. Two real names get a preview" if server.demo else "on Wikidata"
+        return phrases.help_(server, f"I know of nobody called “{name}” {where}.")
+
+    async def _two_in(self, phrase: str) -> str | None:
+        for a, b in run_together(phrase):
+            if await self._is_known(a) and await self._is_known(b):
+                return f"{a} → {b}"
+        return None
+
+    async def _is_known(self, name: str) -> bool:
+        return await look_up(name, self._resolve) > Known.NEARLY
 
     def _offer(self, names: _Names, error: UnresolvedName) -> Reply:
         place = names.place_of(error.typed)
@@ -124,7 +147,7 @@ class Asks:
             return phrases.with_examples(f"{_doubt(error)} Or try the demo’s cast.", self._desk.server)
         except ServiceError as error:
             text = f"Real names get a preview from Wikimedia, but that failed. {error.message}"
-            return phrases.with_examples(f"{text} The demo’s cast works offline.", self._desk.server)
+            return phrases.with_examples(f"{text} {error.remedy}", self._desk.server)
         return Reply(
             reply=f"The demo cannot recognise real people. Here is what the tags on real photos say of "
             f"{a.name} and {b.name}. None of it is verified.",

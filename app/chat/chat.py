@@ -49,6 +49,7 @@ class Chat:
 
     async def _reply(self, message: Message, conversation: Conversation) -> Reply:
         search_id = message.search_id or conversation.search_id
+        preview = None if message.search_id else conversation.preview
         match intent := parse(message.message):
             case Help():
                 return phrases.help_(self._desk.server)
@@ -56,10 +57,14 @@ class Chat:
                 return phrases.relationship(pair)
             case Ask():
                 return await Asks(self._desk).answer(intent, conversation.waiting)
-            case MoveEnd("b", name) if conversation.waiting:  # "Who should I link her to?" "To Bo."
-                return await Asks(self._desk).answer(Ask((), name), conversation.waiting)
+            case MoveEnd("b", name, without) if conversation.waiting:  # "Who should I link her to?" "To Bo."
+                return await Asks(self._desk).answer(Ask((), name, without), conversation.waiting)
             case Stop():
                 return await self._stop([*(turn.search_id for turn in conversation.turns), search_id])
+            case MoveEnd() if preview:
+                return await Asks(self._desk).move_end(intent, preview.a, preview.b)
+            case _ if preview:
+                return phrases.only_a_preview(self._desk.server)
             case _ if search_id:
                 return await self._follow_up(intent, search_id, message.photo_id)
             case _:

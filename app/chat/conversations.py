@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field
 
-from app.chat.replies import HalfPair, Message, Offer, Reply
+from app.chat.replies import HalfPair, Message, Offer, PreviewOrder, Reply
 from app.errors import NotFound
 from app.shapes import Shape
 from app.store.documents import Documents
@@ -34,6 +34,11 @@ class Conversation(Transcript):
     @property
     def waiting(self) -> HalfPair | None:
         return self.turns[-1].waiting if self.turns else None
+
+    @property
+    def preview(self) -> PreviewOrder | None:
+        """The last thing shown, if that was a preview and not a search."""
+        return next((t.preview for t in reversed(self.turns) if t.preview or t.search_id), None)
 
     def after(self, message: Message, reply: Reply) -> Self:
         began = reply.search.id if reply.search else None

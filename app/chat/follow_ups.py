@@ -1,13 +1,17 @@
 """Replies to what is said about a search that has already begun."""
 
+from collections.abc import Sequence
+
 from app.chat.asks import Asks
 from app.chat.desk import Desk
 from app.chat.intents import Again, Correct, MoveEnd, Reel, Why, Without
 from app.chat.mentions import as_typed, mention, reference
+from app.chat.patterns import PRONOUNS
 from app.chat.replies import Choice, ReelOrder, Reply
 from app.chat.splits import listed_in
 from app.chat.why import Trail, explain, explain_chain, people_met
 from app.errors import UnresolvedName
+from app.evidence.names import fold
 from app.search.request import LONGEST_NAME, MOST_AVOIDED
 from app.search.results import PersonView
 from app.service.refusals import Refusal
@@ -30,6 +34,8 @@ class FollowUps:
     async def why(self, intent: Why) -> Reply:
         search = await self._last_found() or self._search
         if intent.name is None:
+            if error := self._search.error:
+                return Reply(reply=f"{error.message} {error.remedy}".strip())
             text = explain_chain(search.chain) if search.chain else search.summary
             return Reply(reply=text or "There is no chain to explain. Ask “why X?” about anyone who came up.")
         trail = await self._trail(search)
@@ -41,25 +47,30 @@ class FollowUps:
         return Reply(reply=explain(people[0], search, trail))
 
     async def without(self, intent: Without) -> Reply:
-        trail = await self._trail(self._search)
-        whole = people_met(self._search, trail, reference(intent.names))
+        shown = await self._last_found() or self._search
+        if fold(intent.names) in PRONOUNS:
+            between = shown.chain.people[1:-1] if shown.chain else ()
+            return self._which(between, "without {}") if between else Reply(reply="Name the person to avoid.")
+        trail = await self._trail(shown)
+        whole = people_met(shown, trail, reference(intent.names))
         names = [intent.names] if whole else listed_in(intent.names)
         if not 0 < len(names) <= MOST_AVOIDED or max(map(len, names)) > LONGEST_NAME:
             return Reply(reply=f"Name between 1 and {MOST_AVOIDED} people to avoid.")
         avoid: dict[str, str] = {}
         for name in names:
-            met = people_met(self._search, trail, reference(name))
+            met = people_met(shown, trail, reference(name))
             if len(met) > 1:
                 return self._which(met, _without(names, name))
             avoid[met[0].id if met else reference(name)] = met[0].name if met else name
         try:
-            search = await self._go_on(FollowUp(goal="any", avoid=tuple(avoid)))
+            search = await self._go_on(FollowUp(goal=intent.goal, avoid=tuple(avoid)))
         except UnresolvedName as error:
             people = list(map(PersonView.of, error.choices))
             if people:
                 return self._which(people, _without(names, error.typed))
             return Reply(reply=f"I know of nobody called “{error.typed}” to avoid.")
-        return Reply(reply=f"Looking for a chain without {' or '.join(avoid.values())}.", search=search)
+        sought = {"any": "chain", "another": "different chain"}.get(intent.goal, f"{intent.goal} chain")
+        return Reply(reply=f"Looking for a {sought} without {' or '.join(avoid.values())}.", search=search)
 
     async def again(self, intent: Again) -> Reply:
         if intent.goal == "any" and self._search.chain and not self._search.rejected_photo_ids:
@@ -72,10 +83,9 @@ class FollowUps:
         return Reply(reply=_SETTING_OUT[intent.goal], search=search)
 
     async def move_end(self, intent: MoveEnd) -> Reply:
-        end = self._search.person_a if intent.side == "b" else self._search.person_b
-        kept = mention(end) if end.wikidata_id else as_typed(end.name)
-        ends = (kept, intent.name) if intent.side == "b" else (intent.name, kept)
-        return await Asks(self._desk).link(*ends)
+        ends = (self._search.person_a, self._search.person_b)
+        a, b = (mention(end) if end.wikidata_id else as_typed(end.name) for end in ends)
+        return await Asks(self._desk).move_end(intent, a, b)
 
     async def correct(self, intent: Correct, photo_id: str | None) -> Reply:
         if photo_id is None:
@@ -121,7 +131,7 @@ class FollowUps:
             search = await self._desk.searches.get(self._desk.caller, search.parent_id)
         return search if search.chain else None
 
-    def _which(self, people: list[PersonView], message: str) -> Reply:
+    def _which(self, people: Sequence[PersonView], message: str) -> Reply:
         choices = (
             Choice(
                 label=person.name,

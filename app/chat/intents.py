@@ -34,6 +34,7 @@ class Why:
 @dataclass(frozen=True)
 class Without:
     names: str
+    goal: Goal = "any"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Again:
 class MoveEnd:
     side: Literal["a", "b"]
     name: str
+    without: str | None = None
 
 
 @dataclass(frozen=True)

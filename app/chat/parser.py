@@ -4,126 +4,73 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from app.chat.intents import (
-    Again,
-    Ask,
-    Correct,
-    Help,
-    Intent,
-    MoveEnd,
-    Pair,
-    Reel,
-    Relationship,
-    Stop,
-    Why,
-    Without,
-)
+from app.chat.commands import command_in
+from app.chat.intents import Again, Ask, Help, Intent, MoveEnd, Reel, Why, Without
+from app.chat.patterns import AVOIDING, CHAIN, FIND, pattern
+from app.chat.questions import pairs_asked_about, relationship_in
 from app.chat.splits import has_arrow, pairs_in, tidy
 from app.evidence.names import fold
 
 LONGEST_MESSAGE = 600
 _MOST_WORDS_IN_A_NAME = 8
 
-
-def _pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.IGNORECASE)
-
-
 # Some small words also begin names: So Ji-sub, Ok Taec-yeon, You Yong.
 _NO_CAPITAL = r"(?-i:(?! [A-Z]))"
-_OPENING = _pattern(
-    rf"^(?:(?:please|okay|hey|hello|and|but|(?:so|ok|hi){_NO_CAPITAL}|(?:can|could|would) you|let['’]?s"
-    r"|i['’]d like to)[,!]? )+"
+_OPENING = pattern(
+    rf"^(?:(?:please|pls|okay|hey|hello|and|but|thanks|thank you|yes|yeah|(?:so|ok|hi){_NO_CAPITAL}"
+    r"|(?:great|cool|nice|wow|no)(?=[,!.])|(?:can|could|would) (?:you|u)|let['’]?s"
+    r"|i(?:['’]?d like to| would like to| want to| wanna)"
+    r"|(?:(?:show|tell) me|see|know|find out)(?= how | if | whether ))[,!.]* )+"
 )
-_CLOSING = _pattern(r"(?:,? (?:please|thanks|thank you|for me|instead))*[ ?!]*$")
+_CLOSING = pattern(r"(?:,? (?:please|pls|plz|thanks|thank you|thx|for me|instead))*[ ?!]*$")
 
-_FIND = r"(?:(?:find|show|give|get|try|look for|make it|is there|any) )?(?:me )?(?:an? |something )?"
-_CHAIN = r"(?:one|chain|way|route|path|link|connection)"
+_LEAD_IN = pattern(
+    rf"^(?:now )?(?:{FIND}(?:what(?: is|['’]?s) )?(?:the |an? )?(?:shortest |photo |six |6 )?"
+    r"(?:chain|path|route|link|connection|degrees(?: of separation)?)s? "
+    r"(?:between|from|of|linking|connecting)"
+    rf"|{FIND}(?:photo|picture)s? (?:of|with)"
+    r"|(?:how to|(?:how )?(?:do|can|could|would) (?:i|you|we)) (?:get|go|connect|link)(?: from)?"
+    r"|how many (?:hops|steps|photos|degrees(?: of separation)?) (?:are there )?(?:between|from|separate)"
+    r"|(?:what|who) (?:connects|links)|(?:get|go) from|(?:what|how) about"
+    r"|conn?ect|link|join|find|search(?: for)?|show me|from|between|path|chain|try|now):? "
+)
+_TOGETHER = pattern(r" together$")
 
-# These are matched against the whole folded message.
-_COMMANDS: tuple[tuple[re.Pattern[str], Intent], ...] = (
-    (
-        _pattern(r"(?:stop|cancel|halt|abort|enough|never ?mind)(?: (?:it|that|now|(?:the )?search\w*))?"),
-        Stop(),
-    ),
-    (
-        _pattern(rf"{_FIND}(?:short(?:er|est)|fewer (?:hops|steps)|more direct)(?: {_CHAIN})?"),
-        Again("shorter"),
-    ),
-    (_pattern(rf"{_FIND}(?:strong(?:er|est)|better|more confident)(?: {_CHAIN})?"), Again("stronger")),
-    (_pattern(rf"{_FIND}(?:another|different|other|alternative|one more)(?: {_CHAIN})?"), Again("another")),
-    (
-        _pattern(
-            r"keep (?:on )?(?:going|looking|searching|trying)|continue|(?:go|carry) on|(?:try )?again|retry"
-        ),
-        Again("any"),
-    ),
-    (_pattern(rf"(?:why|explain)(?: (?:this|that|them|these|those)(?: {_CHAIN}| people)?)?"), Why(None)),
-    (_pattern(r"(?:this|that|the) (?:photo|picture) is wrong|wrong (?:photo|picture)"), Correct(wrong=True)),
-    (_pattern(r"put (?:it|(?:this|that|the) (?:photo|picture)) back|undo"), Correct(wrong=False)),
-    (_pattern(r"|help(?: me)?|hi|hey|hello|thanks|thank you|ok|okay|yes|no"), Help()),
+# "Skip Marley" is a name, and "no way" avoids nobody.
+_WITHOUT = pattern(
+    rf"(?:(?:now|try|again|do it|same|but),? )*"
+    rf"(?:{AVOIDING}|(?-i:skip|not?(?= [A-Z]))|remove|drop) (?P<names>.+)"
 )
-
-_LINKED = r"(?:linked|connected|joined)"
-_LEAD_IN = _pattern(
-    rf"^(?:now )?(?:{_FIND}(?:what(?: is|['’]s) )?(?:the |an? )?(?:shortest |photo )?"
-    r"(?:chain|path|route|link|connection|degrees(?: of separation)?)s? (?:between|from|linking|connecting)"
-    r"|how (?:do|can|would) (?:i|you|we) (?:get|go|connect|link)(?: from)?"
-    r"|how many (?:hops|steps|photos|degrees(?: of separation)?) (?:between|from|separate)"
-    r"|what (?:connects|links)|(?:get|go) from|(?:what|how) about"
-    r"|connect|link|join|find|search(?: for)?|show me|from|between|try|now):? "
-)
-_QUESTIONS = (
-    _pattern(rf"(?:how (?:is|are|was)|how['’]s|is|was) (?P<a>.+?) {_LINKED} (?:to|with) (?P<b>.+)"),
-    _pattern(r"how (?:does|do) (?P<a>.+?) (?:connect|link) (?:to|with) (?P<b>.+)"),
-    _pattern(r"how (?:far|close) is (?P<a>.+?) (?:from|to) (?P<b>.+)"),
-    _pattern(rf"(?:how )?(?:are|were|do) (?P<both>.+?) (?:{_LINKED}|connect|link)"),
-)
-
-_BOND = (
-    r"(?:(?:good |best |close )?friends?|married|dating|dated?|related|an? (?:couple|item)|in love|lovers"
-    r"|rivals|colleagues|siblings|close|together|knows?|knew|meet|met|likes?|hates?|marry|work(?:ed)?"
-    r"|enemies|collaborated?|get (?:on|along)|in a relationship)"
-)
-_ASKING = r"(?:(?:how(?: well)?|when|where|why) )?(?:are|were|is|was|do|does|did|has|have)"
-_REALLY = r"(?:ever |really |actually |still )?"
-_RELATIONSHIPS = (
-    _pattern(
-        rf"{_ASKING} (?P<both>.+?) {_REALLY}{_BOND}(?: (?:with |to )?(?:each other|one another|together))?"
-    ),
-    _pattern(rf"{_ASKING} (?P<a>.+?) {_REALLY}(?:an? )?{_BOND}(?: with| to| of)? (?P<b>.+)"),
-    _pattern(r".*\b(?:relationship|friendship)\b(?: (?:between|of) (?P<both>.+)|.*)"),
-)
-_PRONOUNS = frozenset({"they", "them", "he", "she", "him", "her", "it", "this", "that", "you", "these two"})
-
-_AVOIDING = r"(?:without|avoid(?:ing)?|exclud(?:e|ing)|skipping|leave out|not (?:via|through))"
-_WITHOUT = _pattern(rf"(?:(?:now|try|again|do it|same|but),? )*{_AVOIDING} (?:going through |using )?(.+)")
-_TRAILING_WITHOUT = _pattern(rf",? (?:but )?{_AVOIDING} (?:going through |using )?")
-_WHY = _pattern(
+_TRAILING_WITHOUT = pattern(rf",? (?:but )?{AVOIDING} ")
+_WHY = pattern(
     r"(?:why|explain)(?: (?:did you|do you))?(?: (?:pick|choose|try|use|go|is|was|not))?"
-    r"(?: (?:through|via))? (.+?)(?: (?:there|here|chosen|picked|in (?:it|there|the chain)))?"
+    r"(?: (?:through|via))? (.+?)"
+    rf"(?: (?:there|here|chosen|picked|in (?:it|there|(?:the|this|that) {CHAIN})))?"
+    r"(?:,? (?:and not|rather than|instead of) .+)?"
 )
-_MOVE_END = _pattern(r"(?:(?:now|then|what about|how about),? )?(?:go |start )?(to|from) (.+)")
-_REEL = _pattern(
+_MOVE_END = pattern(r"(?:(?:now|then|what about|how about),? )?(?:go |start )?(to|from) (.+)")
+_REEL = pattern(
     r"(?:(?:make|create|cut|render|give|turn (?:it|this|that) into)(?: me| it)? )?(?:an? |the )?"
     r"(?P<before>(?:[\w-]+,? ){0,6}?)(?:reel|video|film|movie|clip)\b(?P<after>.*)"
 )
-_REEL_VERB = _pattern(r"(?:make|create|cut|render|give|turn)\b|(?:an? )?(?:\d+\W?\w* )?(?:reel|video)\b")
-_LENGTH = _pattern(
+_REEL_VERB = pattern(r"(?:make|create|cut|render|give|turn)\b|(?:an? )?(?:\d+\W?\w* )?(?:reel|video)\b")
+_LENGTH = pattern(
     r"(?:\b(?:of|in|for|lasting) )?\b(\d{1,4}|one)[ -]?(s|secs?|seconds?|mins?|minutes?)\b(?: long)?"
 )
-_CHATTER = _pattern(
+_CHATTER = pattern(
     rf"(?:what|who|when|where|which|how|is|are|does|did|tell|write|give|(?:i|you|my|it){_NO_CAPITAL})\b(?![.-])"
 )
 
 
 def parse(message: str) -> Intent:
-    text = _CLOSING.sub("", _OPENING.sub("", _plain(message[:LONGEST_MESSAGE])))
-    folded = fold(text)
-    for pattern, intent in _COMMANDS:
-        if pattern.fullmatch(folded):
-            return intent
-    readers: tuple[Callable[[str], Intent | None], ...] = (_reel, _question, _relationship, _follow_up)
+    text = _OPENING.sub("", _CLOSING.sub("", _plain(message[:LONGEST_MESSAGE])))
+    readers: tuple[Callable[[str], Intent | None], ...] = (
+        command_in,
+        _reel,
+        _question,
+        relationship_in,
+        _follow_up,
+    )
     return next(filter(None, (read(text) for read in readers)), None) or _names(text)
 
 
@@ -147,35 +94,29 @@ def _reel(text: str) -> Reel | None:
 
 def _question(text: str) -> Ask | None:
     text, without = _cut_without(text)
-    for pattern in _QUESTIONS:
-        if (found := pattern.fullmatch(text)) and (pairs := _pairs_of(found)):
-            return Ask(pairs, without=without)
-    return None
-
-
-def _relationship(text: str) -> Relationship | None:
-    matches = [found for pattern in _RELATIONSHIPS if (found := pattern.fullmatch(tidy(text)))]
-    if not matches or has_arrow(text):
-        return None
-    return Relationship(next((pair for found in matches for pair in _pairs_of(found)), None))
+    pairs = pairs_asked_about(tidy(text))
+    return Ask(pairs, without=without) if pairs else None
 
 
 def _follow_up(text: str) -> Intent | None:
     if has_arrow(text):
         return None
-    if (found := _WITHOUT.fullmatch(text)) and (names := tidy(found[1])):
+    if (found := _WITHOUT.fullmatch(text)) and (names := tidy(found["names"])) and " to " not in names:
         return Without(names)
+    text, without = _cut_without(text)
+    if without and isinstance(again := command_in(text), Again):
+        return Without(without, again.goal)
     if found := _WHY.fullmatch(text):
         return Why(tidy(found[1]) or None)
     if (found := _MOVE_END.fullmatch(text)) and (name := tidy(found[2])):
         if found[1].lower() == "to":
-            return MoveEnd("b", name)
-        return None if pairs_in(name) else MoveEnd("a", name)
+            return MoveEnd("b", name, without)
+        return None if pairs_in(name) else MoveEnd("a", name, without)
     return None
 
 
 def _names(text: str) -> Ask | Help:
-    text, without = _cut_without(text)
+    text, without = _cut_without(_TOGETHER.sub("", text))
     phrase = _LEAD_IN.sub("", text)
     if phrase == text and _CHATTER.match(text) and not has_arrow(text):
         return Help()
@@ -190,14 +131,6 @@ def _names(text: str) -> Ask | Help:
 
 
 def _cut_without(text: str) -> tuple[str, str | None]:
-    for found in _TRAILING_WITHOUT.finditer(text):
-        before = text[: found.start()]
-        if pairs_in(before):
-            return before, tidy(text[found.end() :]) or None
+    if found := _TRAILING_WITHOUT.search(text):
+        return text[: found.start()], tidy(text[found.end() :]) or None
     return text, None
-
-
-def _pairs_of(found: re.Match[str]) -> tuple[Pair, ...]:
-    parts = found.groupdict()
-    pairs = ((tidy(parts["a"]), tidy(parts["b"])),) if "a" in parts else pairs_in(parts["both"] or "")
-    return tuple(pair for pair in pairs if all(pair) and not _PRONOUNS.intersection(map(fold, pair)))

@@ -29,6 +29,11 @@ def no_search_yet(server: ServerView) -> Reply:
     return with_examples(f"There is no search to follow up yet. {_HOW_TO_ASK}", server)
 
 
+def only_a_preview(server: ServerView) -> Reply:
+    text = "That needs a verified search, and this is only a preview. Say “now to Z”, or try the demo’s cast."
+    return with_examples(text, server)
+
+
 def relationship(pair: Pair | None) -> Reply:
     offer = [Choice(label="Look for photos that link them", message=" → ".join(pair))] if pair else []
     return Reply(reply=_WHAT_PHOTOS_SAY, choices=tuple(offer))

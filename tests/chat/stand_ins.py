@@ -7,6 +7,7 @@ from io import BytesIO
 from PIL import Image
 
 from app.adapters import Scouts
+from app.errors import ServiceError
 from app.evidence.leads import Lead
 from app.evidence.people import Person
 from app.evidence.photos import Listing
@@ -73,6 +74,11 @@ def _renamed(person):
 class Index(Wrapped):
     async def people(self, ids):
         return {key: _renamed(person) for key, person in (await self._inner.people(ids)).items()}
+
+
+class DownIndex(Wrapped):
+    async def search(self, text):
+        raise ServiceError("wikidata", "refused", "Wikidata refused the request.")
 
 
 class Recogniser(Wrapped):

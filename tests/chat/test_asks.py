@@ -4,6 +4,7 @@ import pytest
 
 from app.chat.parser import LONGEST_MESSAGE
 from app.demo import Demo
+from tests.chat.stand_ins import DownIndex
 from tests.chat.talking import TOGETHER, Talk, ends
 from tests.product import client_for, open_app
 
@@ -71,11 +72,58 @@ async def test_real_names_get_a_preview_in_the_demo_and_never_a_search(talk):
     assert "None of it is verified" in answer["reply"]
 
 
+async def test_real_names_can_come_one_at_a_time_and_follow_ups_are_about_their_preview(talk):
+    await talk.say(TOGETHER)
+    question = await talk.say("Ada Example")
+    first = await talk.say("Bo Sample")
+    shorter = await talk.say("shorter")
+    moved = await talk.say("now to Cy Bridge")
+
+    assert question["reply"].endswith("who should I link them to?")
+    assert first["preview"] == {"a": "Q1", "b": "Q2"}
+    assert "only a preview" in shorter["reply"]
+    assert moved["preview"] == {"a": "Q1", "b": "Q3"}
+
+
+@pytest.mark.parametrize(
+    ("message", "meant"),
+    [
+        ("shoter", "shorter"),
+        ("keep goin", "keep going"),
+        ("pip tumbleweather kai driftwobble", "pip tumbleweather → kai driftwobble"),
+    ],
+)
+async def test_a_slip_is_offered_back_mended_and_starts_nothing(talk, message, meant):
+    answer = await talk.say(message)
+
+    assert [choice["message"] for choice in answer["choices"]] == [meant]
+    assert answer["search"] is None
+
+
+async def test_names_that_wikidata_could_not_check_are_said_to_be_unchecked():
+    def with_wikidata_down(adapters):
+        demo = Demo(0)
+        return replace(
+            adapters,
+            index=DownIndex(demo.index),
+            sources=(demo.source,),
+            catalogue=None,
+            recogniser=demo.recogniser,
+        )
+
+    async with open_app(with_wikidata_down, mode="live") as app, client_for(app) as client:
+        answer = await Talk(client).say("Ada Exmaple → Bo Sample")
+
+    assert ends(answer["search"]) == ("Ada Exmaple", "Bo Sample")
+    assert "spelling has not been checked" in answer["reply"]
+
+
 async def test_with_no_network_real_names_are_offered_the_cast(tmp_path):
     async with open_app(data_dir=tmp_path / "offline") as app, client_for(app) as client:
         answer = await Talk(client).say("Ada Example to Bo Sample")
 
-    assert "works offline" in answer["reply"]
+    assert "Check the network" in answer["reply"]
+    assert "cast needs no network" in answer["reply"]
     assert answer["preview"] is None
     assert answer["choices"]
 

@@ -18,6 +18,18 @@ async def test_why_and_without_take_part_of_a_name(talk):
     assert second["options"]["avoid"] == [first["chain"]["people"][1]["id"]]
 
 
+async def test_without_means_the_chain_on_show_though_a_shorter_one_was_sought_since(talk):
+    first = await talk.search(APART)
+    assert (await talk.search("shorter"))["status"] == "not_found"
+
+    which = await talk.say("without them")
+    another = await talk.say(f"another one without {between(first)[0].split()[0]}")
+
+    assert [choice["label"] for choice in which["choices"]] == between(first)
+    assert another["search"]["goal"] == "another"
+    assert another["search"]["options"]["avoid"] == [first["chain"]["people"][1]["id"]]
+
+
 async def test_each_follow_up_goes_on_from_the_search_that_it_names(talk):
     first = await talk.search(TOGETHER)
 
