@@ -223,7 +223,7 @@ class Settings(BaseSettings):
     @property
     def server_file(self) -> Path:
         """Where a running server leaves its address, for commands that cannot share its SQLite file."""
-        return self.folder / f"server-{zlib.crc32(os.fsencode(self.database)):08x}.url"
+        return self.folder / f"server-{zlib.crc32(os.fsencode(self.database)):08x}.json"
 
     @property
     def database(self) -> str:

@@ -18,6 +18,7 @@ from app.service.views import FollowUp, NewSearch, SearchView
 from app.settings import Settings
 from app.shapes import Shape
 from app.store.database import DatabaseInUse
+from app.web.serverfile import RunningServer, running_server
 from app.wiring import Product, Role, open_product
 
 _PATIENCE_SECONDS = 60
@@ -55,11 +56,10 @@ async def open_counter(
                 # Only a killed server can have left it, and its port may now be another's.
                 settings.server_file.unlink(missing_ok=True)
         except DatabaseInUse:
-            if not settings.server_file.is_file():
+            if not (server := running_server(settings.server_file)):
                 raise
-            url = settings.server_file.read_text(encoding="utf-8")
-            err.print(plain(f"Going through the server at {url}.", "dim"))
-            counter = await stack.enter_async_context(_client(url, settings))
+            err.print(plain(f"Going through the server at {server.url}.", "dim"))
+            counter = await stack.enter_async_context(_client(server))
         yield counter
 
 
@@ -97,10 +97,9 @@ class Here:
                 yield preview
 
 
-def _client(url: str, settings: Settings) -> httpx.AsyncClient:
-    token = settings.operator_token or next(iter(settings.tokens), None)
-    headers = {"Authorization": f"Bearer {token.get_secret_value()}"} if token else {}
-    return httpx.AsyncClient(base_url=url, headers=headers, timeout=_PATIENCE_SECONDS, trust_env=False)
+def _client(server: RunningServer) -> httpx.AsyncClient:
+    headers = {"Authorization": f"Bearer {server.token}"}
+    return httpx.AsyncClient(base_url=server.url, headers=headers, timeout=_PATIENCE_SECONDS, trust_env=False)
 
 
 class Server:

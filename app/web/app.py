@@ -29,7 +29,9 @@ _DESCRIPTION = f"""Links two public figures by a chain of public photos, verifie
 Errors are RFC 9457 problem details, and each has a stable `code`."""
 
 
-def create_app(settings: Settings | None = None, *, product: Product | None = None) -> FastAPI:
+def create_app(
+    settings: Settings | None = None, *, product: Product | None = None, command_token: str | None = None
+) -> FastAPI:
     """The app opens its own product for its lifespan, unless it is given one that is already open."""
     chosen = product.settings if product else settings or load_settings()
 
@@ -50,7 +52,7 @@ def create_app(settings: Settings | None = None, *, product: Product | None = No
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.identities = Identities(chosen)
+    app.state.identities = Identities(chosen, command_token)
     if product:
         _attach(app, product)
 

@@ -35,7 +35,8 @@ class Identity:
 class Identities:
     """Keeps no sessions. A cookie is signed with its token, so it lapses when the token is removed."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, command_token: str | None = None) -> None:
+        """`command_token` is one more operator's token, for commands run beside this server."""
         self._guarded = settings.guarded
         self._public = settings.public
         self._https = (settings.public_url or "").startswith("https:")
@@ -45,6 +46,8 @@ class Identities:
             self._holders[token.get_secret_value().encode()] = Caller("member", owner=name, client=name)
         if settings.operator_token:
             self._holders[settings.operator_token.get_secret_value().encode()] = OPERATOR
+        if command_token:
+            self._holders[command_token.encode()] = OPERATOR
         self._guesses = Allowance(WRONG_TOKENS_PER_MINUTE, 60, "wrong tokens a minute")
 
     def identify(self, request: HTTPConnection) -> Identity:

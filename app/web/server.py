@@ -1,6 +1,7 @@
 """Runs the app under uvicorn: decides whether it may listen, says what it is, and stops cleanly."""
 
 import gc
+import secrets
 import signal
 import socket
 import sys
@@ -16,6 +17,7 @@ from app.logs import configure_logs, wants_json
 from app.service.views import DEMO_NOTICE
 from app.settings import Settings
 from app.web.app import create_app
+from app.web.serverfile import RunningServer, advertised
 from app.wiring import Product, open_product
 
 GRACE_SECONDS = 5
@@ -28,19 +30,20 @@ log = structlog.get_logger()
 
 async def run_server(settings: Settings, host: str, port: int) -> None:
     """Serve until SIGTERM or Ctrl-C. Searches under way are left for the next start to resume."""
-    configure_logs(settings.log_level, settings.log_format, settings.secrets)
+    command_token = secrets.token_hex(24)
+    configure_logs(settings.log_level, settings.log_format, settings.secrets | {command_token})
     _allow_many_connections()
     with _bound(host, port) as listener:
         settings = safe_to_listen(settings, listener.getsockname()[0])
         url = _local_url(listener)
         async with open_product(settings) as product:
-            server = _Server(product)
+            server = _Server(product, command_token)
             # uvicorn raises its signal again once it has stopped, which would skip the product's own stop.
             for stop in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop, server.handle_exit)
             gc.freeze()  # what has been loaded so far stays, and need not lengthen every collection
             listener.listen()
-            with _advertised(settings, url):
+            with advertised(RunningServer(url, command_token), settings.server_file):
                 _announce(settings, url)
                 await server.serve([listener])
     log.info("stopped")
@@ -59,9 +62,9 @@ def safe_to_listen(settings: Settings, address: str) -> Settings:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, product: Product) -> None:
+    def __init__(self, product: Product, command_token: str) -> None:
         config = uvicorn.Config(
-            create_app(product=product),
+            create_app(product=product, command_token=command_token),
             lifespan="off",
             ws="none",
             http="h11",  # unlike httptools, it bounds the size of headers
@@ -102,15 +105,6 @@ def _local_url(listener: socket.socket) -> str:
     host, port, *_ = listener.getsockname()
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-@contextmanager
-def _advertised(settings: Settings, url: str) -> Iterator[None]:
-    settings.server_file.write_text(url, encoding="utf-8")
-    try:
-        yield
-    finally:
-        settings.server_file.unlink(missing_ok=True)
 
 
 def _announce(settings: Settings, url: str) -> None:

@@ -22,7 +22,7 @@ def test_commands_go_through_a_running_server_which_then_stops_cleanly(tmp_path)
     with (
         serve_process(tmp_path, demo_delay=100, operator_token=TOKEN) as server,
         httpx.Client(base_url=server.url, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=60) as client,
-        command("find", "--json", operator_token=TOKEN) as find,
+        command("find", "--json") as find,
         command("serve", "--port", "0") as second,
         ThreadPoolExecutor() as threads,
     ):
@@ -53,6 +53,19 @@ def test_commands_go_through_a_running_server_which_then_stops_cleanly(tmp_path)
         "request",
     }
     assert TOKEN not in server.log.read_text()
+
+
+def test_a_command_is_the_operator_on_a_server_that_has_only_other_peoples_tokens(tmp_path):
+    with serve_process(tmp_path, tokens=TOKEN) as server:
+        with command("annotate", "run", "context", "--text", "A gala.", "--json", tokens=TOKEN) as annotate:
+            out, err = annotate.communicate()
+        theirs = httpx.get(f"{server.url}/api/annotations/runs", headers={"Authorization": f"Bearer {TOKEN}"})
+        [server_file] = tmp_path.glob("data/demo/server-*")
+
+    assert (annotate.returncode, "through the server" in err) == (0, True), err
+    assert json.loads(out)["status"] == "done"
+    assert theirs.json() == []
+    assert sys.platform == "win32" or server_file.stat().st_mode & 0o077 == 0
 
 
 def test_ctrl_c_cancels_a_search_that_the_command_runs_itself():
