@@ -18,11 +18,13 @@ from app.names import NameIndex
 from app.photos.download import Downloader
 from app.providers import google
 from app.providers.rekognition import IAM_POLICY
+from app.search.budget import Call
 from app.search.ports import Catalogue, ImageSource, Recogniser
 from app.search.queries import Query
 from app.settings import Settings
 from app.store import Store
 from app.store.rests import Rest
+from app.store.spending import Spending
 
 # Two people whom any working source has photos of.
 _FAMOUS = Person("Barack Obama", "Q76")
@@ -58,6 +60,8 @@ class Check:
     service: str
     most_usd: float
     run: Callable[[], Awaitable[Finding]]
+    call: Call = Call.FREE
+    """What it is recorded as, if it costs money."""
 
 
 class Doctor:
@@ -69,12 +73,15 @@ class Doctor:
         """A resting service that passes its test is put back to work."""
         for finding in _advice(self._settings):
             yield finding
+        settings = self._settings
         try:
-            store = await Store.open(self._settings.database, mode=self._settings.mode)
+            store = await Store.open(
+                settings.database, mode=settings.mode, daily_cap_usd=settings.daily_spend_usd
+            )
         except BadSettings as error:
             remedy = "Check SAMEFRAME_DATA_DIR and SAMEFRAME_DATABASE_URL."
             yield Finding("database", Health.FAILED, error.message, remedy)
-            for finding in await self._run_checks(paid):
+            for finding in await self._run_checks(None):
                 yield finding
             return
         async with aclosing(store):
@@ -82,18 +89,24 @@ class Doctor:
             if not self._settings.demo:
                 yield _spending(await store.spending.today(), self._settings.daily_spend_usd)
             rests = await store.rests.current()
-            for finding in await self._run_checks(paid):
+            for finding in await self._run_checks(store.spending if paid else None):
                 rest = rests.get(finding.subject)
                 yield await _with_rest(finding, rest, store) if rest else finding
 
-    async def _run_checks(self, paid: bool) -> Sequence[Finding]:
-        return await asyncio.gather(*(self._run(check, paid) for check in self.checks))
+    async def _run_checks(self, spending: Spending | None) -> Sequence[Finding]:
+        """With nowhere to record their cost, the paid ones are skipped."""
+        return await asyncio.gather(*(self._run(check, spending) for check in self.checks))
 
-    async def _run(self, check: Check, paid: bool) -> Finding:
-        if check.most_usd and not paid:
-            return Finding(check.service, Health.NOTE, "Not tested, since that costs money.")
+    async def _run(self, check: Check, spending: Spending | None) -> Finding:
         try:
-            return await check.run()
+            if not check.most_usd:
+                return await check.run()
+            if spending is None:
+                return Finding(check.service, Health.NOTE, "Not tested, since that costs money.")
+            async with spending.without_job(check.call, check.service, check.most_usd):
+                return await check.run()
+        except DailyCapReached:
+            return Finding(check.service, Health.NOTE, "Not tested, since that would pass today's cap.")
         except ServiceError as error:
             if self._settings.demo:
                 message = f"{error.message} The demo works without it, but previews of real names do not."
@@ -116,13 +129,13 @@ def _demo_checks(adapters: Adapters) -> Iterator[Check]:
 
 def _live_checks(adapters: Adapters) -> Iterator[Check]:
     recogniser = adapters.recogniser
-    yield Check(recogniser.name, recogniser.usd, partial(_check_recogniser, recogniser))
+    yield Check(recogniser.name, recogniser.usd, partial(_check_recogniser, recogniser), Call.REKOGNITION)
     yield Check(adapters.index.name, 0, partial(_check_index, adapters.index))
     for source in adapters.sources:
-        yield Check(source.name, source.usd, partial(_check_source, source, adapters.downloader))
+        yield Check(source.name, source.usd, partial(_check_source, source, adapters.downloader), Call.SEARCH)
     for model in dict.fromkeys((adapters.planner_model, adapters.seeing_model)):
         if model:
-            yield Check(model.name, model.most_usd(_PROMPT), partial(_check_model, model))
+            yield Check(model.name, model.most_usd(_PROMPT), partial(_check_model, model), Call.LLM)
 
 
 async def _check_recogniser(recogniser: Recogniser) -> Finding:

@@ -2,15 +2,16 @@
 
 import asyncio
 import itertools
-from collections.abc import Sequence
-from contextlib import suppress
+import secrets
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
-from app.errors import BudgetSpent, DailyCapReached, JobOver
+from app.errors import BudgetSpent, DailyCapReached, JobOver, ServiceError
 from app.search.budget import Budgets, Call, Spent
 from app.store.database import Database
 from app.store.jobs import Job
@@ -67,6 +68,24 @@ class Spending:
     def ledger(self, job: Job) -> "JobLedger":
         return JobLedger(self._db, job, self.daily_cap_usd)
 
+    @asynccontextmanager
+    async def without_job(self, call: Call, service: str, usd: float) -> AsyncIterator[None]:
+        """Charge the day for the one call that is made inside. Raises DailyCapReached before it."""
+        account, day, micro = secrets.token_hex(16), day_of(self._db.now()).isoformat(), to_micro(usd)
+        row = {"day": day, "call": call.value, "service": service, "micro_usd": micro}
+
+        def claim(connection: Connection) -> None:
+            if _CLAIM.one(connection, job_id=account, number=0, **row):
+                _reserve(connection, day, micro, self.daily_cap_usd)
+
+        await self._db.write(claim)
+        try:
+            yield
+        except ServiceError as error:
+            if not error.billed:
+                await self._db.write(partial(_correct, account, 0, None))
+            raise
+
     async def today(self) -> float:
         """Dollars spent or reserved since midnight UTC."""
         query = select(days.c.micro_usd).where(days.c.day == day_of(self._db.now()).isoformat())
@@ -118,7 +137,7 @@ class JobLedger:
             await self._db.write(partial(self._claim, number, call, service, micro))
         except asyncio.CancelledError:
             # The caller never learns of the claim, so it cannot make the call.
-            await self._db.write(partial(self._correct, number, None))
+            await self._db.write(partial(_correct, self._job.id, number, None))
             raise
         self._open[number] = (call, micro)
         self._count(call, 1, micro)
@@ -130,13 +149,13 @@ class JobLedger:
         call, reserved = self._open.pop(claim)
         if (micro := to_micro(usd)) != reserved:
             self._count(call, 0, micro - reserved)
-            await self._db.write(partial(self._correct, claim, micro))
+            await self._db.write(partial(_correct, self._job.id, claim, micro))
 
     async def refund(self, claim: int) -> None:
         if claim not in self._open:
             return
         call, reserved = self._open.pop(claim)
-        await self._db.write(partial(self._correct, claim, None))
+        await self._db.write(partial(_correct, self._job.id, claim, None))
         self._count(call, -1, -reserved)
 
     async def wind_down(self, seconds: float) -> None:
@@ -167,34 +186,36 @@ class JobLedger:
         if not connection.execute(_CHARGE[call], charge).rowcount:
             raise BudgetSpent(call.value, budget) if connection.scalar(_IS_MINE, mine) else JobOver()
         if micro:
-            self._reserve(connection, day, micro)
+            _reserve(connection, day, micro, self._cap_usd)
 
-    def _reserve(self, connection: Connection, day: str, micro: int) -> None:
-        cap = 2**62 if self._cap_usd is None else to_micro(self._cap_usd)
-        values = {"on": day, "micro": micro, "cap": cap}
-        if connection.execute(_RESERVE, values).rowcount:
-            return
-        _OPEN_DAY.one(connection, day=day, micro_usd=0)
-        if not connection.execute(_RESERVE, values).rowcount:
-            raise DailyCapReached(to_usd(cap))
 
-    def _correct(self, number: int, micro: int | None, connection: Connection) -> None:
-        """Set a claim's price, or with None take the claim back. It works after the job has ended, too."""
-        this = {"job": self._job.id, "claim": number}
-        claim = connection.execute(_GET_CLAIM, this).first()
-        if claim is None:
-            return
-        if micro is None:
-            connection.execute(_DROP, this)
-        else:
-            connection.execute(_REPRICE, this | {"micro": micro})
-        change = (micro or 0) - claim.micro_usd
-        calls = -1 if micro is None else 0
-        connection.execute(_CORRECT[Call(claim.call)], {"job": self._job.id, "calls": calls, "micro": change})
-        if change:
-            if not claim.micro_usd:
-                _OPEN_DAY.one(connection, day=claim.day, micro_usd=0)
-            connection.execute(_ADD_TO_DAY, {"on": claim.day, "micro": change})
+def _reserve(connection: Connection, day: str, micro: int, cap_usd: float | None) -> None:
+    cap = 2**62 if cap_usd is None else to_micro(cap_usd)
+    values = {"on": day, "micro": micro, "cap": cap}
+    if connection.execute(_RESERVE, values).rowcount:
+        return
+    _OPEN_DAY.one(connection, day=day, micro_usd=0)
+    if not connection.execute(_RESERVE, values).rowcount:
+        raise DailyCapReached(to_usd(cap))
+
+
+def _correct(job_id: str, number: int, micro: int | None, connection: Connection) -> None:
+    """Set a claim's price, or with None take the claim back. It works after the job has ended, too."""
+    this = {"job": job_id, "claim": number}
+    claim = connection.execute(_GET_CLAIM, this).first()
+    if claim is None:
+        return
+    if micro is None:
+        connection.execute(_DROP, this)
+    else:
+        connection.execute(_REPRICE, this | {"micro": micro})
+    change = (micro or 0) - claim.micro_usd
+    calls = -1 if micro is None else 0
+    connection.execute(_CORRECT[Call(claim.call)], {"job": job_id, "calls": calls, "micro": change})
+    if change:
+        if not claim.micro_usd:
+            _OPEN_DAY.one(connection, day=claim.day, micro_usd=0)
+        connection.execute(_ADD_TO_DAY, {"on": claim.day, "micro": change})
 
 
 def day_of(moment: float) -> date:

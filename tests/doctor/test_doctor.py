@@ -80,6 +80,25 @@ def test_a_sound_set_up_passes_and_the_cost_comes_first(aws, services):
     assert result.exit_code == 0
 
 
+def test_what_is_billed_is_put_on_record_and_a_refusal_is_not(aws, services):
+    services["cloudflare"].respond(403)
+
+    doctor()
+
+    outlays = with_store(lambda store: store.spending.recent(2))
+    assert [(o.service, o.calls, o.usd) for o in outlays] == [("rekognition", 1, 0.001), ("serper", 1, 0.001)]
+    assert with_store(lambda store: store.spending.today()) == 0.002
+
+
+def test_no_test_passes_the_daily_cap(aws, services, monkeypatch):
+    monkeypatch.setenv("SAMEFRAME_DAILY_SPEND_USD", "0")
+
+    result = doctor()
+
+    assert result.output.count("that would pass today's cap") == 3
+    assert not any([aws.requests, services["serper"].called, services["cloudflare"].called])
+
+
 def test_denied_access_prints_a_policy_that_can_be_pasted(aws):
     aws.refuse("AccessDeniedException", message=KEY)
 
@@ -124,13 +143,14 @@ def test_a_resting_source_is_shown_until_it_passes_its_test(aws, services):
     assert with_store(lambda store: store.rests.current()) == {}
 
 
-def test_a_bad_database_fails_and_the_services_are_still_tested(aws, monkeypatch, tmp_path):
+def test_a_bad_database_fails_and_the_free_services_are_still_tested(aws, monkeypatch, tmp_path):
     (tmp_path / "notes.db").write_text("This is not a database. " * 20)
     monkeypatch.setenv("SAMEFRAME_DATABASE_URL", f"sqlite:///{tmp_path}/notes.db")
 
     result = doctor()
 
-    assert health(result).items() >= {"database": "failed", "rekognition": "ok"}.items()
+    assert health(result).items() >= {"database": "failed", "commons": "ok", "rekognition": "note"}.items()
+    assert not aws.requests
     assert result.exit_code == 3
 
 
