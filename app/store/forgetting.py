@@ -1,12 +1,13 @@
 """Removes a person, and keeps them out from then on."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Column, Connection, Table, bindparam, delete, select, tuple_
+from sqlalchemy import Column, Connection, Table, bindparam, delete, select, tuple_, update
 
 from app.evidence.people import Person
 from app.store import keeping, people, tables
@@ -17,6 +18,8 @@ from app.store.tables import answers, documents, events, job_photos, jobs, leads
 
 _PAGE = 2000
 _ID_FIELDS = ("wikidata_id", "wikidataId", "recognition_id", "id", "personId")
+# Inside a JSON string a quote is escaped, so this matches only a real key.
+_QUERY_FIELD = re.compile(r'(?<=[{,]"query":)"(?:[^"\\]|\\.)*"')
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ class _Traces:
     def is_mentioned(self, json_text: str) -> bool:
         texts = (value for value in _values(json.loads(json_text)) if isinstance(value, str))
         return any(text in self.ids or self.person.is_named_in(text) for text in texts)
+
+    def without_queries(self, json_text: str) -> str:
+        """The same JSON, with each photo's query blanked if it names them."""
+        return _QUERY_FIELD.sub(lambda query: '""' if self.is_mentioned(query[0]) else query[0], json_text)
 
     def _identifies(self, value: Any) -> bool:
         if not isinstance(value, dict):
@@ -74,6 +81,15 @@ async def forget(db: Database, job_store: Jobs, person: Person) -> Removal:
     # These cost little to lose, so a passing mention is enough.
     for table, text in ((events, "data"), (leads, "files"), (answers, "listings")):
         await purge(table, text, traces.is_mentioned)
+
+    async def redact(column: Column[str], change: Callable[[str], str]) -> None:
+        if keys := await db.read(partial(_find, column, lambda text: change(text) != text)):
+            await db.write(partial(_rewrite, column, keys, change))
+
+    # A query for them also finds photos of other people alone. Those stay, without the query.
+    await redact(tables.photos.c.query, lambda query: "" if traces.person.is_named_in(query) else query)
+    for column in (jobs.c.request, jobs.c.result, documents.c.data):
+        await redact(column, traces.without_queries)
     await db.scrub()
     return Removal(tuple(photo_ids), tuple(deleted), count)
 
@@ -114,6 +130,16 @@ def _find(text: Column[Any], matches: Callable[[str], bool], connection: Connect
         ]
         rows = connection.execute(page.where(tuple_(*key) > tuple(rows[-1][:-1]))).all()
     return found
+
+
+def _rewrite(
+    column: Column[str], keys: Sequence[dict[str, Any]], change: Callable[[str], str], connection: Connection
+) -> None:
+    people.lock_evidence(connection)
+    for key in keys:
+        this = [column.table.c[name] == value for name, value in key.items()]
+        if text := connection.scalar(select(column).where(*this).with_for_update(key_share=True)):
+            connection.execute(update(column.table).where(*this).values({column: change(text)}))
 
 
 def _delete(table: Table, keys: Sequence[dict[str, Any]], connection: Connection) -> None:

@@ -47,7 +47,7 @@ async def found_search(store, *photos, says="Looking."):
 async def leave_traces_of_cy(store):
     titled = listing("Ada Example and Cy Bridge")
     search = await found_search(store, photo(ADA, CY, listing=titled, query="Cy Bridge event"), photo(CY, BO))
-    await found_search(store, photo(ADA, BO), says="Trying Cy Bridge.")
+    await found_search(store, photo(ADA, BO, query="Bo Sample Cy Bridge"), says="Trying Cy Bridge.")
     memory = await new_memory(store)
     await memory.keep_answer(Query((ADA, CY)), "serper", [listing()], 100)
     await memory.keep_answer(Query((ADA, BO)), "serper", [titled], 100)
@@ -94,6 +94,17 @@ async def test_results_that_rest_on_their_photos_go_and_others_stay(store):
     assert await store.jobs.get(namesake.id) == namesake
     assert [person.id for person in await store.evidence.people_named("Cy Bridge")] == ["Q77"]
     assert await between(await new_memory(store), ADA, BO) == set()
+
+
+async def test_a_photo_of_others_loses_only_the_query_that_named_them(store):
+    photos = photo(ADA, BO, query='"Cy Bridge" event'), photo(BO, DI, query="Bo Sample event")
+    search = await found_search(store, *photos)
+
+    await store.forget(CY)
+
+    hops = Answer.model_validate((await store.jobs.get(search.id)).result).chain.hops
+    assert [hop.photo.query for hop in hops] == ["", "Bo Sample event"]
+    assert [(await store.evidence.photo(one.id)).query for one in photos] == ["", "Bo Sample event"]
 
 
 @pytest.mark.parametrize("reuse", [True, False])
