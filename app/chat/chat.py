@@ -61,6 +61,8 @@ class Chat:
                 return await Asks(self._desk).answer(Ask((), name, without), conversation.waiting)
             case Stop():
                 return await self._stop([*(turn.search_id for turn in conversation.turns), search_id])
+            case Correct(wrong=False) if search_id and not message.photo_id:
+                return await self._follow_up(intent, search_id, conversation.last_rejected)
             case MoveEnd() if preview:
                 return await Asks(self._desk).move_end(intent, preview.a, preview.b)
             case _ if preview:

@@ -40,6 +40,11 @@ class Conversation(Transcript):
         """The last thing shown, if that was a preview and not a search."""
         return next((t.preview for t in reversed(self.turns) if t.preview or t.search_id), None)
 
+    @property
+    def last_rejected(self) -> str | None:
+        """The photo that the latest Undo would put back."""
+        return next((c.photo_id for turn in reversed(self.turns) for c in turn.choices if c.photo_id), None)
+
     def after(self, message: Message, reply: Reply) -> Self:
         began = reply.search.id if reply.search else None
         turn = Turn(

@@ -36,7 +36,7 @@ async function say(request) {
     remember(answer.conversationId);
     announce(answer.reply);
     await turn.answer({ ...answer, searchId: answer.search?.id });
-    if (request.photoId) await refresh(searchId);
+    await refreshDisputed(request.photoId && searchId);
     turn.reveal();
   } catch (problem) {
     turn.fail(problem.message, request);
@@ -44,6 +44,12 @@ async function say(request) {
   } finally {
     busy = false;
   }
+}
+
+/** A photo may have been taken out of this search, or put back into any that showed one as wrong. */
+async function refreshDisputed(searchId) {
+  const disputed = [...document.querySelectorAll(".search.is-disputed")].map((each) => each.dataset.searchId);
+  for (const id of new Set([searchId, ...disputed].filter(Boolean))) await refresh(id);
 }
 
 async function restore() {

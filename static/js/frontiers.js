@@ -1,6 +1,6 @@
 // The graph of a search in progress: each side grows from its own end until they touch.
 
-import { faceUrl } from "./api.js";
+import { faceAt } from "./api.js";
 import { count } from "./format.js";
 import { Graph, edgeKey } from "./graph.js";
 
@@ -28,8 +28,8 @@ export class Frontiers {
 
   /** Faces come only from photos that the page also shows whole, with their credits. */
   addFaces(photo) {
-    for (const { personId } of photo.faces) {
-      if (!this.#faces.has(personId)) this.#faces.set(personId, faceUrl(photo.id, personId));
+    for (const { personId, box } of photo.faces) {
+      if (!this.#faces.has(personId)) this.#faces.set(personId, faceAt(photo.id, box));
     }
     this.#schedule();
   }

@@ -4,14 +4,21 @@ import { credit } from "./credits.js";
 import { html, icon, outsideLink } from "./dom.js";
 import { announce } from "./notices.js";
 
+/** Wikimedia allows so few calls that an older preview must give way to a newer one. */
+let giveWay = () => {};
+
 export function showPreview(container, { a, b }) {
-  const status = html("p", { class: "fine" }, "Reading tags on Wikimedia Commons…");
+  giveWay();
+  const status = html("p", { class: "summary" }, "Reading tags on Wikimedia Commons…");
   const card = container.appendChild(
     html("article", { class: "search preview", "aria-busy": "true" }, status),
   );
   const source = new EventSource(`/api/leads/events?${new URLSearchParams({ a, b })}`);
 
+  giveWay = () => finish("This preview was stopped for the next one.");
+
   function finish(text) {
+    giveWay = () => {};
     source.close();
     card.removeAttribute("aria-busy");
     status.textContent = text;
@@ -24,7 +31,7 @@ export function showPreview(container, { a, b }) {
       { class: "note" },
       preview.advice.map((text) => html("p", {}, text)),
     );
-    card.replaceChildren(heading(preview), html("p", {}, preview.note), photos(preview), status, advice);
+    card.replaceChildren(heading(preview), html("p", {}, preview.note), status, photos(preview), advice);
     status.textContent = "Some photos of each, to begin with. Still following the tags…";
     return preview;
   }
@@ -45,7 +52,7 @@ function heading({ personA, personB }) {
     "header",
     { class: "search-head" },
     html("p", { class: "eyebrow" }, "Preview ", html("span", { class: "tag is-bad" }, "Not verified")),
-    html("h2", {}, personA.name, to, personB.name),
+    html("h2", {}, html("bdi", {}, personA.name), to, html("bdi", {}, personB.name)),
   );
 }
 
@@ -67,7 +74,9 @@ function photo(lead, tags) {
   );
 }
 
-function conclusion({ complete }) {
-  if (complete) return "The tags link the two. That is a lead, not a chain.";
+function conclusion({ complete, people }) {
+  const between = people.slice(1, -1).map((person) => person.name);
+  const through = between.length ? `, through ${new Intl.ListFormat("en-GB").format(between)}` : "";
+  if (complete) return `The tags link the two${through}. That is a lead, not a chain.`;
   return "The tags that were read do not link the two. That does not mean that no chain exists.";
 }

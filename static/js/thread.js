@@ -29,9 +29,19 @@ export class Turn {
   async answer({ reply, searchId, choices, preview, reel }, { restored = false, latest = true } = {}) {
     this.#reply.replaceChildren(html("p", { class: "reply-text" }, reply));
     if (preview && latest) showPreview(this.#reply, preview);
+    else if (preview) this.#offerPreview(preview);
     if (choices.length) this.#reply.append(html("div", { class: "choices" }, choices.map(choiceButton)));
     if (reel) (await import("./reel.js")).mountReel(this.#reply, reel, { start: !restored });
     if (searchId) await showSearch(this.#reply, searchId);
+  }
+
+  #offerPreview(preview) {
+    const onclick = () => {
+      offer.remove();
+      showPreview(this.#reply, preview);
+    };
+    const button = html("button", { type: "button", class: "chip", onclick }, "Show the preview again");
+    const offer = this.#reply.appendChild(html("div", { class: "choices" }, button));
   }
 
   fail(text, request) {

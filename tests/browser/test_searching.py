@@ -195,3 +195,14 @@ async def test_real_names_get_a_credited_preview_with_no_scores_or_boxes(visit):
     await expect(preview.locator("img").first).to_have_js_property("naturalWidth", 600)
     await expect(preview.locator("rect, .strip, .scores")).to_have_count(0)
     assert await window.findings() == []
+
+
+async def test_an_earlier_preview_can_be_shown_again_after_a_reload(visit):
+    window = await visit()
+    await window.say("Ada Example to Bo Sample")
+    await window.say("help")
+
+    await window.page.reload()
+    await window.button("Show the preview again").click()
+
+    await expect(window.page.locator(".preview")).to_contain_text("The tags link the two, through Cy Bridge.")

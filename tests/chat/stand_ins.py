@@ -87,6 +87,18 @@ class Recogniser(Wrapped):
         return replace(found, sightings=tuple(replace(s, person=_renamed(s.person)) for s in found.sightings))
 
 
+class RecogniserWithoutLinks(Wrapped):
+    """Rekognition gives no Wikidata address for some people."""
+
+    async def recognise(self, jpeg):
+        found = await self._inner.recognise(jpeg)
+        bare = (
+            replace(s, person=Person(s.person.name, recognition_id=f"r{s.person.id}"))
+            for s in found.sightings
+        )
+        return replace(found, sightings=tuple(bare))
+
+
 class Wikimedia:
     """Three people who are not in the demo's cast, and two tagged files that join them."""
 

@@ -57,6 +57,14 @@ async def test_a_wrong_photo_is_routed_around_and_can_be_put_back(talk):
     assert (await talk.client.get(f"/api/searches/{first['id']}")).json()["rejectedPhotoIds"] == []
 
 
+async def test_a_typed_undo_puts_back_the_photo_that_was_last_taken_out(talk):
+    first = await talk.search(TOGETHER)
+    await talk.search("this photo is wrong", photoId=first["chain"]["hops"][0]["photo"]["id"])
+
+    assert (await talk.say("undo"))["reply"] == "The photo is back in the evidence."
+    assert (await talk.client.get(f"/api/searches/{first['id']}")).json()["rejectedPhotoIds"] == []
+
+
 async def test_the_reader_of_a_shared_search_cannot_continue_it(talk, stranger):
     search = await talk.search(TOGETHER)
 

@@ -1,12 +1,17 @@
 """What the server renders, as a crawler or a browser with no JavaScript gets it."""
 
+import re
+from dataclasses import replace
+from html import unescape
 from io import BytesIO
 
 import pytest
 from PIL import Image
 
 from app.evidence.chains import DISCLAIMER
-from tests.chat.talking import TOGETHER
+from tests.chat.stand_ins import RecogniserWithoutLinks
+from tests.chat.talking import TOGETHER, Talk
+from tests.product import client_for, open_app
 
 
 async def test_a_permanent_page_holds_the_proof_and_a_card_and_spends_nothing(app, talk, stranger):
@@ -23,6 +28,21 @@ async def test_a_permanent_page_holds_the_proof_and_a_card_and_spends_nothing(ap
     assert search["chain"]["hops"][0]["photo"]["sha256"] in page
     assert Image.open(BytesIO(card.content)).size == (1200, 630)
     assert source.queries == queries
+
+
+async def test_an_end_who_was_matched_by_name_has_a_face_and_can_be_explored():
+    def without_links(adapters):
+        return replace(adapters, recogniser=RecogniserWithoutLinks(adapters.recogniser))
+
+    async with open_app(without_links) as app, client_for(app) as client:
+        search = await Talk(client).search(TOGETHER)
+        page = (await client.get(f"/s/{search['id']}")).text
+        faces = [await client.get(unescape(src)) for src in re.findall(r'class="face" src="(.+?)"', page)[:2]]
+        explored = await client.get(re.findall(r'href="(/explore\?.+?)"', page)[0])
+
+    assert [face.status_code for face in faces] == [200, 200]
+    assert faces[0].content != faces[1].content
+    assert "Around Marigold Thistlewhip" in explored.text
 
 
 @pytest.mark.parametrize(

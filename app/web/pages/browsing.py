@@ -7,6 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from app.errors import BadInput, ServiceError, UnresolvedName
+from app.evidence.identity import may_be_same
+from app.evidence.people import Person
 from app.search.request import LONGEST_NAME
 from app.search.results import PersonView
 from app.service.callers import Caller
@@ -47,7 +49,8 @@ async def explore_page(
     if not person and not name.strip():
         return page.render("explore-start.html", message=None, people=await _recent_people(product, caller))
     try:
-        person = person or (await product.people.resolve(caller, [name]))[0].id
+        if not person or not await product.store.evidence.person(person):
+            person = await _stored_id(product, (await product.people.resolve(caller, [person or name]))[0])
         graph = await product.people.graph(caller, person, MOST_PEOPLE_DRAWN)
     except UnresolvedName as error:
         message = error.message if error.choices else f"I know of nobody called “{error.typed}”."
@@ -62,6 +65,15 @@ async def explore_page(
     faces = _faces(graph)
     photos = await product.store.evidence.photos(list(faces.values()), caller.owner)
     return page.render("explore.html", graph=graph, faces=faces, photos=photos, neighbours=_neighbours(graph))
+
+
+async def _stored_id(product: Product, named: Person) -> str:
+    """Someone for whom Rekognition gives no Wikidata id is stored under Rekognition's own."""
+    evidence = product.store.evidence
+    if await evidence.person(named.id):
+        return named.id
+    seen = {p.id for name in named.names for p in await evidence.people_named(name) if may_be_same(named, p)}
+    return seen.pop() if len(seen) == 1 else named.id
 
 
 async def _recent_people(product: Product, caller: Caller) -> list[PersonView]:
