@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import structlog
+from sqlalchemy import ColumnElement
 
 from app.errors import JobOver, SameframeError, ServiceError
 from app.search.budget import Wallet
@@ -61,12 +62,12 @@ class Attempts:
     handlers: Mapping[str, Handler]
     on_ending: Callable[[Job], None]
 
-    async def run(self, job_id: str) -> None:
-        """Run the job to its ending. Cancelling this hands the job back, to be resumed.
+    async def run(self, job_id: str, *conditions: ColumnElement[bool]) -> None:
+        """Run the job to its ending, if the conditions hold at its start. Cancelling this hands it back.
 
         Raises DatabaseUnavailable, which leaves the job unfinished.
         """
-        beginning = asyncio.create_task(self.store.jobs.begin(job_id))
+        beginning = asyncio.create_task(self.store.jobs.begin(job_id, *conditions))
         try:
             if job := await asyncio.shield(beginning):
                 with structlog.contextvars.bound_contextvars(**{f"{job.kind}_id": job.id}):

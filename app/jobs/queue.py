@@ -14,7 +14,7 @@ from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Status as TicketStatus
 from procrastinate.schema import SchemaManager
 from procrastinate.worker import Worker
-from sqlalchemy import Connection, inspect, select, text
+from sqlalchemy import Connection, column, exists, inspect, select, table, text
 
 from app.jobs.attempt import Attempts
 from app.jobs.chores import Chores
@@ -27,6 +27,7 @@ STALLED_SECONDS = 10.0
 """A worker that is silent for this long loses its jobs. It beats, and sweeps, five times as often."""
 
 _SUBMIT_SECONDS = 3
+_TICKETS = table("procrastinate_jobs", column("id"))
 _TICKETLESS = text(
     "SELECT id FROM jobs WHERE status IN ('queued', 'running') AND NOT EXISTS ("
     " SELECT FROM procrastinate_jobs WHERE lock = jobs.id AND status IN ('todo', 'doing')"
@@ -93,7 +94,8 @@ class QueueRunner:
     async def _run(self, context: procrastinate.JobContext, job_id: str) -> None:
         self._in_hand.add(context.job.id)
         try:
-            await self._attempts.run(job_id)
+            # A worker that froze just here has lost its ticket, and must not shut out its successor.
+            await self._attempts.run(job_id, exists().where(_TICKETS.c.id == context.job.id))
         except DatabaseUnavailable as error:
             log.warning("job_interrupted", job_id=job_id, cause=error.cause)
         finally:

@@ -179,12 +179,15 @@ class Jobs:
                     return
                 await pause(signal)
 
-    async def begin(self, job_id: str) -> Job | None:
-        """Start a new attempt, which shuts out every earlier one. None if the job is over."""
+    async def begin(self, job_id: str, *conditions: ColumnElement[bool]) -> Job | None:
+        """Start a new attempt, which shuts out every earlier one.
+
+        None if the job is over, or if a condition does not hold at that moment.
+        """
         crashed = (jobs.c.status == Status.RUNNING.value).cast(jobs.c.crashes.type)
         statement = (
             update(jobs)
-            .where(jobs.c.id == job_id, jobs.c.ended_at.is_(None))
+            .where(jobs.c.id == job_id, jobs.c.ended_at.is_(None), *conditions)
             .values(
                 status=Status.RUNNING.value,
                 attempt=jobs.c.attempt + 1,

@@ -228,3 +228,32 @@ async def test_a_web_process_queues_and_cancels_what_a_worker_runs(store, connec
 
     await asyncio.wait_for(on_worker.stopped.wait(), 30)
     assert on_web.runs.empty()
+
+
+@postgres_only
+async def test_a_worker_that_froze_before_it_began_does_not_take_the_job_back(store, connect, start):
+    frozen, wake, begun = asyncio.Event(), asyncio.Event(), asyncio.Queue()
+    late = await connect()
+    begin = late.jobs.begin
+
+    async def begin_late(*arguments):
+        frozen.set()
+        await wake.wait()
+        begun.put_nowait(job := await begin(*arguments))
+        return job
+
+    late.jobs.begin = begin_late
+    job_id = await submit(store, await start(Held(), late, concurrency=1))
+    await asyncio.wait_for(frozen.wait(), 30)
+    # As the sweep does to a silent worker's ticket.
+    await store.db.write(lambda connection: connection.exec_driver_sql("DELETE FROM procrastinate_jobs"))
+    successor = Held()
+    await start(successor)
+    await successor.running()
+
+    wake.set()
+
+    assert await asyncio.wait_for(begun.get(), 30) is None
+    successor.go.set()
+    job = await store.jobs.wait(job_id, 30)
+    assert (job.status, job.attempt, job.spent.search_calls) == (Status.FOUND, 1, 1)
