@@ -37,6 +37,8 @@ def worker(
             "A worker needs a PostgreSQL SAMEFRAME_DATABASE_URL. On SQLite, `sameframe serve` runs the jobs."
         )
     configure_logs(settings.log_level, settings.log_format, settings.secrets)
+    for warning in settings.warnings:
+        structlog.get_logger().warning("setting_ignored", message=warning)
 
     async def work() -> None:
         stopping = asyncio.Event()
@@ -151,6 +153,8 @@ def _with_store(command: Callable[["Settings", "Store"], Awaitable[None]]) -> No
 
     settings = load_settings()
     configure_logs("error", "text", settings.secrets)
+    for warning in settings.warnings:
+        err.print(plain(warning, "yellow"))
 
     async def run() -> None:
         async with aclosing(await open_store(settings)) as store:

@@ -74,6 +74,12 @@ async def test_a_backup_of_a_running_server_serves_its_searches_elsewhere(client
         assert (await finished_search(restored))["spent"]["usd"] == 0
 
 
+async def test_a_misspelt_setting_is_pointed_out_since_it_may_mean_the_wrong_database():
+    spent = await sameframe("spend", databse_url="sqlite:///other.db")
+
+    assert "Did you mean SAMEFRAME_DATABASE_URL?" in spent.stderr
+
+
 async def test_a_worker_on_sqlite_says_what_it_needs():
     refused = await sameframe("worker")
 
@@ -84,7 +90,7 @@ async def test_a_worker_on_sqlite_says_what_it_needs():
 @postgres_only
 async def test_a_worker_runs_the_search_that_a_server_queued_and_stops_cleanly(url):
     worker = await asyncio.create_subprocess_exec(
-        *COMMAND, "worker", env=offline_environment(database_url=url), stderr=subprocess.PIPE
+        *COMMAND, "worker", env=offline_environment(database_url=url, daily_spend=1), stderr=subprocess.PIPE
     )
     try:
         async with open_app(database_url=url) as app, client_for(app) as client:
@@ -96,4 +102,5 @@ async def test_a_worker_runs_the_search_that_a_server_queued_and_stops_cleanly(u
     assert (search["status"], worker.returncode) == ("found", 0)
     lines = [json.loads(line) for line in log.splitlines()]
     assert search["id"] in {line.get("search_id") for line in lines}
-    assert {line["level"] for line in lines} == {"info"}
+    [warning] = [line for line in lines if line["level"] != "info"]
+    assert "Did you mean SAMEFRAME_DAILY_SPEND_USD?" in warning["message"]
