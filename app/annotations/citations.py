@@ -1,5 +1,7 @@
 """What a justification holds, and whether what it cites is really there."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -66,14 +68,33 @@ def _span(cited: Mapping[str, Any], asset: Asset) -> Citation:
     }
     if not ours:
         return _marked(span, "It does not cite this document.")
-    first = asset.text.find(snippet)
-    if first < 0 or not snippet.strip():
+    if not snippet.strip():
         return _marked(span, "The snippet is not in the text.")
     if start is not None and end == start + len(snippet) and asset.text.startswith(snippet, start):
         return _marked(span)
-    if asset.text.find(snippet, first + 1) >= 0:
+    places = _places(snippet, asset.text) or _retyped_places(snippet, asset.text)
+    if not places:
+        return _marked(span, "The snippet is not in the text.")
+    if len(places) > 1:
         return _marked(span, "The snippet occurs more than once, and not at these offsets.")
-    return _marked(span | {"start": first, "end": first + len(snippet), "mended": True})
+    start, end = places[0]
+    return _marked(span | {"start": start, "end": end, "snippet": asset.text[start:end], "mended": True})
+
+
+def _places(snippet: str, text: str) -> list[tuple[int, int]]:
+    """Its first two."""
+    first = text.find(snippet)
+    return [(at, at + len(snippet)) for at in (first, text.find(snippet, first + 1)) if at >= 0]
+
+
+def _retyped_places(snippet: str, text: str) -> list[tuple[int, int]]:
+    """Models quote line ends, no-break spaces and macOS's separate accents in their usual forms."""
+    words, flat = " ".join(snippet.split()), re.sub(r"\s+", " ", text)
+    for form in ("NFC", "NFD"):
+        if places := _places(unicodedata.normalize(form, words), flat):
+            offsets = [*(found.start() for found in re.finditer(r"\s+|\S", text)), len(text)]
+            return [(offsets[start], offsets[end]) for start, end in places]
+    return []
 
 
 def _region(cited: Mapping[str, Any], asset: Asset) -> Citation:

@@ -25,7 +25,7 @@ def refuse_naming(image_fields: Iterable[Property]) -> None:
 
 
 def withhold(value: Any, names: Sequence[str]) -> Any:
-    """`value` without these names or their last words. Quotations from the document are left whole."""
+    """`value` without these names or any part of one. Quotations from the document are left whole."""
     if isinstance(value, dict):
         return {key: part if key == "text_spans" else withhold(part, names) for key, part in value.items()}
     if isinstance(value, list):
@@ -34,5 +34,7 @@ def withhold(value: Any, names: Sequence[str]) -> Any:
         return value
     words = [name.split() for name in names if name.strip()]
     whole = [r"(?i:" + r"\s+".join(map(re.escape, name)) + ")" for name in words]
-    last = [re.escape(name[-1]) for name in words if len(name[-1]) > 2]
-    return re.sub(rf"(?<!\w)(?:{'|'.join(whole + last)})(?!\w)", WITHHELD, value) if words else value
+    parts = {word.strip(",.") for name in words for word in name} - {"The"}
+    # With their capitals, so that "Will" goes and "will" stays.
+    alone = [re.escape(part) for part in sorted(parts, reverse=True) if len(part) > 2 and not part.islower()]
+    return re.sub(rf"(?<!\w)(?:{'|'.join(whole + alone)})(?!\w)", WITHHELD, value) if words else value

@@ -4,7 +4,9 @@ import pytest
 from structlog.testing import capture_logs
 
 from app.annotations.assets import Asset, Medium, new_uuid
+from app.annotations.citations import check_justification
 from app.annotations.engine import Engine
+from app.annotations.faces import WITHHELD, withhold
 from app.annotations.results import Skipped
 from app.annotations.schemas import DEFAULT_PROMPT, RunOptions
 from app.errors import BadInput
@@ -238,3 +240,22 @@ def test_what_is_said_of_a_picture_loses_the_names_of_its_people():
 
     assert values(reading)[ONE.uuid] == {"setting": "[name withheld] waves, for example"}
     assert region["box"]["label"] == "Ms [name withheld]"
+
+
+def test_a_first_name_or_a_surname_before_a_suffix_is_withheld_too():
+    names = ("Otis Puddlejump, Jr.", "Will van Dyke", "The Weeknd")
+
+    said = withhold("The van will pass Puddlejump, Will and Weeknd.", names)
+
+    assert said == f"The van will pass {WITHHELD}, {WITHHELD} and {WITHHELD}."
+
+
+@pytest.mark.parametrize("written", ["the café\r\nin May", "the\xa0café in  May", "the cafe\u0301 in May"])
+def test_a_snippet_that_differs_only_in_spacing_or_composition_is_mended(written):
+    asset = Asset(f"At\r\n {written}")
+    cited = {"asset_uuid": asset.uuid, "start": 3, "end": 18, "snippet": "the café in May"}
+
+    (span,) = check_justification({"text_spans": [cited]}, asset)["text_spans"]
+
+    assert (span["supported"], span["mended"]) == (True, True)
+    assert asset.text[span["start"] : span["end"]] == span["snippet"] == written
