@@ -72,24 +72,26 @@ def run(
     """Annotate a stored chain or hop, or your own text and media. It makes one model call."""
     from app.annotations.schemas import RunOptions
     from app.cli.annotating import Order, explained, place, show
+    from app.cli.errands import conduct
 
-    if bool(search) == bool(text or text_file or media) or (hop and not search) or (text and text_file):
-        raise BadInput(
-            "bad_asset", "Give --search (and perhaps --hop), or else --text or --text-file, and --media."
-        )
-    with explained():
-        options = RunOptions(
-            justification_mode=mode.upper(),
-            default_prompt=default_prompt,
-            global_prompt=global_prompt,
-            include_thoughts=thoughts,
-        )
-    document = _read_text(text_file) if text_file else text.encode(errors="replace").decode()
-    files = read_media(media or ())
+    with conduct(as_json):
+        if bool(search) == bool(text or text_file or media) or (hop and not search) or (text and text_file):
+            raise BadInput(
+                "bad_asset", "Give --search (and perhaps --hop), or else --text or --text-file, and --media."
+            )
+        with explained():
+            options = RunOptions(
+                justification_mode=mode.upper(),
+                default_prompt=default_prompt,
+                global_prompt=global_prompt,
+                include_thoughts=thoughts,
+            )
+        document = _read_text(text_file) if text_file else text.encode(errors="replace").decode()
+        files = read_media(media or ())
 
-    order = Order(schema_id, options, search, hop, document, files)
-    if ended := asyncio.run(place(order, quote_only=quote)):
-        show(ended, as_json)
+        order = Order(schema_id, options, search, hop, document, files)
+        if ended := asyncio.run(place(order, quote_only=quote, as_json=as_json)):
+            show(ended, as_json)
 
 
 @annotate.command()
@@ -99,9 +101,11 @@ def results(
 ) -> None:
     """List the latest runs, or print one."""
     from app.cli.annotating import show
+    from app.cli.errands import conduct
 
     if run_id:
-        show(_call(lambda product: product.annotations.wait(OPERATOR, run_id, 0)), as_json)
+        with conduct(as_json):
+            show(_call(lambda product: product.annotations.wait(OPERATOR, run_id, 0)), as_json)
         return
     runs = _call(lambda product: product.annotations.runs(OPERATOR))
     if as_json:

@@ -55,7 +55,7 @@ def explained() -> Iterator[None]:
         raise invalid_input(error.errors()) from None
 
 
-async def place(order: Order, *, quote_only: bool) -> RunView | None:
+async def place(order: Order, *, quote_only: bool, as_json: bool) -> RunView | None:
     """Say the price and, unless that is all, run to the end."""
     async with opened("reader" if quote_only else "command") as (product, server):
         with explained():
@@ -65,7 +65,9 @@ async def place(order: Order, *, quote_only: bool) -> RunView | None:
                 new = NewRun(schema_id=order.schema_id, asset=asset, options=order.options)
             quote = await product.annotations.quote(OPERATOR, new)
             price = "In the demo it is free." if quote.demo else f"It costs at most ${quote.most_usd:.4f}."
-            (out if quote_only else err).print(plain(price))
+            (out if quote_only and not as_json else err).print(plain(price))
+            if quote_only and as_json:
+                print_json(quote)
             return None if quote_only else await _run(product, server, new)
         finally:
             if asset.upload_id:

@@ -1,4 +1,4 @@
-"""What `find` and `leads` share: a desk, choosing among namesakes, and errors as JSON."""
+"""What the commands share: a desk, choosing among namesakes, and errors as JSON."""
 
 import asyncio
 import signal
@@ -52,12 +52,17 @@ class Errand:
 
 @contextmanager
 def errand(as_json: bool) -> Iterator[Errand]:
+    with conduct(as_json), _opened(as_json) as opened:
+        yield opened
+
+
+@contextmanager
+def conduct(as_json: bool) -> Iterator[None]:
     """With `as_json`, an error also goes to standard output, as the API's problem reply."""
-    # Stopped from outside, a command must cancel its search just as it does for Ctrl-C.
+    # Stopped from outside, a command must cancel its job just as it does for Ctrl-C.
     before = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        with _opened(as_json) as opened:
-            yield opened
+        yield
     except SameframeError as error:
         if as_json:
             from app.web.problems import problem_of

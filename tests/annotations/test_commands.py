@@ -79,3 +79,14 @@ def test_bad_input_exits_with_2_and_the_cause(sameframe, arguments, cause):
     code, _, errors = sameframe("annotate", *arguments)
 
     assert (code, cause in errors) == (2, True)
+
+
+def test_json_holds_for_a_quote_and_for_errors(sameframe):
+    quote = json.loads(sameframe("annotate", "run", "context", "--text", "a", "--quote", "--json")[1])
+    refused = [
+        json.loads(sameframe("annotate", *arguments, "--json")[1])["status"]
+        for arguments in (["run", "context"], ["results", "nonesuch"])
+    ]
+
+    assert quote["mostUsd"] > quote["mostUsdPerCall"] > 0
+    assert refused == [422, 404]
