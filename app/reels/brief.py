@@ -13,10 +13,21 @@ _PLAYFUL = re.compile(
 )
 _QUICK = re.compile(r"\b(?:fast|quick|snappy|punchy|brisk|energetic|rapid)\b")
 _SLOW = re.compile(r"\b(?:slow|calm|gentle|serious|sober|stately|dramatic)\b")
-_LINGER = re.compile(
-    r"(?<!not )(?<!don t )\b(?:linger|dwell|focus|stay|emphasi[sz]e|highlight|more time|longer|mostly)\b(.*)"
+_LINGER = re.compile(r"\b(?:linger|dwell|focus|stay|emphasi[sz]e|highlight|more time|longer|mostly)\b(.*)")
+_NEGATION = re.compile(r"\b(?:not|no|never|nothing|without|avoid|don ?t|less)\b")
+_CLAUSE_END = re.compile(r"[,;!\n]|\.(?!\d)| but ")
+_LENGTH = re.compile(
+    r"(?:about )?(\d+(?:\.\d+)?)[ -]?(?:s|sec|second|(min|minute))s?(?: long| reel| cut)?", re.IGNORECASE
 )
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+_ORDINALS = ("first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th", "sixth 6th")
+
+
+def stated_seconds(text: str) -> float | None:
+    """A length that is a clause of its own. In "hold it for 5 seconds" it is not the reel's."""
+    for clause in _CLAUSE_END.split(text):
+        if found := _LENGTH.fullmatch(clause.strip()):
+            return float(found[1]) * (60 if found[2] else 1)
+    return None
 
 
 @dataclass(frozen=True)
@@ -34,20 +45,25 @@ class Brief:
     def timing(self) -> Timing:
         return Timing.of(self.seconds, self.hops, self.clip_seconds)
 
+    @cached_property
+    def wishes(self) -> tuple[str, ...]:
+        """Its clauses, folded, each cut off where it turns to what is not wanted."""
+        return tuple(_NEGATION.split(fold(clause))[0] for clause in _CLAUSE_END.split(self.text))
+
     @property
     def playful(self) -> bool:
-        return bool(_PLAYFUL.search(fold(self.text)))
+        return any(map(_PLAYFUL.search, self.wishes))
 
     @property
     def shot_seconds(self) -> float:
         """The pace: how long a shot should last, on average."""
-        words = fold(self.text)
+        words = " ".join(self.wishes)
         return 1.7 if _QUICK.search(words) else 4 if _SLOW.search(words) else 2.1 if self.playful else 2.6
 
     @cached_property
     def lingers_on(self) -> frozenset[int]:
         """The hops that it asks for more of, by place, by number or by someone in them."""
-        asked = (_LINGER.search(fold(clause)) for clause in re.split(r"[,;.]| but ", self.text))
+        asked = map(_LINGER.search, self.wishes)
         words = f" {' '.join(found[1] for found in asked if found)} "
         return frozenset(
             hop for hop in range(1, self.hops + 1) if any(f" {c} " in words for c in self._cues(hop))
@@ -55,7 +71,7 @@ class Brief:
 
     def _cues(self, hop: int) -> list[str]:
         edge = self.chain.hops[hop - 1]
-        cues = [_ORDINALS[hop - 1], f"hop {hop}"]
+        cues = [*_ORDINALS[hop - 1].split(), f"hop {hop}"]
         names = fold(f"{edge.start.name} {edge.end.name}").split()
         cues += [word for word in names if len(word) > 2 and word not in ("and", "the")]
         if hop == 1:

@@ -263,3 +263,11 @@ async def test_forgetting_someone_takes_their_reels_and_videos(embedded):
 
         for path in (f"/api/reels/{reel['id']}", f"/api/videos/{video['id']}/reel.mp4"):
             assert (await client.get(path)).status_code == 404
+
+
+async def test_the_brief_sets_the_length_unless_seconds_does(client):
+    search = await finished_search(client, **NEIGHBOURS)
+
+    made = [await reel_of(client, search, brief="45 seconds, fast", seconds=asked) for asked in (None, 10)]
+
+    assert [each["reel"]["seconds"] for each in made] == [45, 10]

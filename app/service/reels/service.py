@@ -7,6 +7,7 @@ from functools import partial
 from app.annotations.assets import Asset, Medium
 from app.annotations.media import check_media_size, read_medium
 from app.errors import BadInput, NotFound
+from app.reels.brief import stated_seconds
 from app.reels.film.encode import can_encode, require_encoder
 from app.reels.timing import settle_length
 from app.search.budget import Budgets
@@ -70,9 +71,8 @@ class Reels:
         search = await self._jobs.controlled(caller, SEARCH, search_id)
         chain = await self._material.chain(search)
         clips = await self._material.clips(caller.owner, new.upload_id)
-        seconds = settle_length(
-            new.seconds, len(chain.hops), sum(clip.seconds or 0 for clip in clips.values())
-        )
+        wanted = stated_seconds(new.brief) if new.seconds is None else new.seconds
+        seconds = settle_length(wanted, len(chain.hops), sum(clip.seconds or 0 for clip in clips.values()))
         calls = min(USUAL_LLM_CALLS, self._most_llm_calls) if new.llm_calls is None else new.llm_calls
         if calls > self._most_llm_calls:
             raise BadInput("budget_too_large", f"llmCalls may be at most {self._most_llm_calls} here.")

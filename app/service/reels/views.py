@@ -34,7 +34,7 @@ class NewReel(Shape):
     model_config = ConfigDict(extra="forbid")
 
     seconds: float | None = Field(default=None, strict=True, allow_inf_nan=False)
-    """From 5 to 180, and long enough for the chain. Null picks a length that suits it."""
+    """From 5 to 180, and long enough for the chain. Null takes the brief's, or one that suits."""
     brief: Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_BRIEF)] = ""
     """Such as "playful, linger on the middle hop"."""
     upload_id: Annotated[str, StringConstraints(min_length=1, max_length=100)] | None = None
