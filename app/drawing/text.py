@@ -8,6 +8,7 @@ from PIL import ImageFont
 _FONTS = Path(__file__).parent / "fonts"
 _LONGEST_TEXT = 600
 """No picture has room for more, and measuring a page of untrusted text takes time."""
+_NO_CHARACTER = "\U0010ffff"
 
 Font = ImageFont.FreeTypeFont
 
@@ -17,8 +18,24 @@ def font(size: int, *, bold: bool = False) -> Font:
     return ImageFont.truetype(_FONTS / f"inter-{'bold' if bold else 'regular'}.woff", size)
 
 
+@lru_cache(maxsize=4096)
+def _has(character: str) -> bool:
+    face = font(16)
+    return bytes(face.getmask(character)) != bytes(face.getmask(_NO_CHARACTER))
+
+
+def drawable(text: str) -> str:
+    """Without the emoji and other ornaments that the font lacks, which would show as boxes."""
+    return "".join(c for c in text if c.isalnum() or c.isspace() or _has(c))
+
+
+def can_draw(text: str) -> bool:
+    """Whether the font has all of its letters."""
+    return all(_has(c) for c in text[:_LONGEST_TEXT] if c.isalnum())
+
+
 def _one_line(text: str) -> str:
-    return " ".join(text[:_LONGEST_TEXT].split())
+    return " ".join(drawable(text[:_LONGEST_TEXT]).split())
 
 
 def shorten(text: str, face: Font, width: float) -> str:

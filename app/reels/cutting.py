@@ -17,11 +17,13 @@ from app.reels.shots import LONGEST_QUOTE, Shot, clipped
 from app.reels.timing import SHORTEST_SHOT, share_out
 from app.reels.wording import distance
 
+_LEAST_READING_SHARE = 0.7
+
 
 def assemble(
     brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], shots: Sequence[Shot], notes: list[str]
 ) -> Edit:
-    picks = _trimmed(brief, _completed(beats, picks, shots, notes), notes)
+    picks = _legible(brief, _trimmed(brief, _completed(beats, picks, shots, notes), notes), notes)
     portraits = list(_portraits(brief.chain, picks))
     used = {pick.shot.proof.photo.id: pick.shot.proof.photo for pick in picks if pick.shot.proof}
     cuts = _timeline(brief, picks)
@@ -74,6 +76,15 @@ def _trimmed(brief: Brief, picks: list[Pick], notes: list[str]) -> list[Pick]:
     return picks
 
 
+def _legible(brief: Brief, picks: list[Pick], notes: list[str]) -> list[Pick]:
+    """Without the captions that would be gone before they had been read."""
+    for pick, seconds in zip(picks, _lengths(brief, picks), strict=True):
+        if pick.shot.is_caption and seconds < _LEAST_READING_SHARE * pick.shot.seconds:
+            notes.append("A caption was left out, because there was no time to read it.")
+            return _legible(brief, [other for other in picks if other is not pick], notes)
+    return picks
+
+
 def _lengths(brief: Brief, picks: Sequence[Pick]) -> list[float]:
     """Each beat keeps its share of the time, and divides it by its shots' natural lengths."""
     elastic = [pick for pick in picks if not pick.shot.is_clip]
@@ -119,7 +130,7 @@ def _shown(pick: Pick, position: int) -> dict[str, Any]:
     fields = {
         "type": shot.type,
         "heading": pick.beat.title,
-        "text": " and ".join(face.person.name for face in faces),
+        "text": " and ".join(face.person.name for face in faces) or "A detail of the photo",
         "credit": credit(photo.listing),
         "shot_id": shot.id,
         "beat": pick.beat.number,
@@ -132,7 +143,7 @@ def _shown(pick: Pick, position: int) -> dict[str, Any]:
     if shot.type == "SOT" and shot.transcript:
         whose = "Added audio, as transcribed by a model" if shot.is_clip else f"Caption: {fields['credit']}"
         return fields | {"text": f"“{clipped(shot.transcript, LONGEST_QUOTE)}”", "credit": whose}
-    size, boxes = (photo.width, photo.height), [face.box for face in faces]
+    size, boxes = (photo.width, photo.height), [face.box for face in faces] or [shot.crop]
     return fields | {
         "labels": [Label(name=face.person.name, confidence=face.confidence, box=face.box) for face in faces],
         "moves": moves(size, shot.crop, boxes, inward=shot.type == "GV" or position % 2 == 0),

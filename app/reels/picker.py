@@ -1,5 +1,6 @@
 """The picker: chooses the shots for one beat. It sees neither the brief nor the other beats."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -95,12 +96,19 @@ def heuristic_picks(beat: Beat, material: Sequence[Ranked], seconds: float, pace
     left = [each for each in material if not each.shot.is_clip]
     wanted = max(1, min(round(seconds / pace), int(seconds / SHORTEST_SHOT)))
     picks: list[Pick] = []
-    while left and len(picks) < wanted:
-        shots, last = [pick.shot for pick in picks], len(picks) == wanted - 1
+    # A caption must leave a place for the closing shot.
+    while left := [each for each in left if _places(each.shot, pace) + each.shot.is_caption <= wanted]:
+        shots, last = [pick.shot for pick in picks], wanted == 1
         best = max(left, key=lambda each: _appeal(each, beat, shots, last=last))
         left.remove(best)
+        wanted -= _places(best.shot, pace)
         picks.append(Pick(beat, best.shot, _reason(best.shot)))
     return picks
+
+
+def _places(shot: Shot, pace: float) -> int:
+    """A picture can be cut to the pace. A caption takes as long as it takes to read."""
+    return math.ceil(shot.seconds / pace) if shot.is_caption else 1
 
 
 def _is_free(shot: Shot) -> bool:
@@ -131,4 +139,6 @@ def _reason(shot: Shot) -> str:
         return "The source's own words about the photo."
     if shot.type == "GV":
         return "The whole photo, which is the proof."
+    if not shot.people:
+        return "A detail that an annotation marked."
     return "Both verified faces, closer." if shot.proves_hop else f"A closer look at {shot.people[0]}."

@@ -4,6 +4,7 @@ import re
 
 from app.drawing.labels import origin
 from app.evidence.photos import Listing
+from app.reels.shots import clipped
 
 # The whole label must match: "CC BY-NC 4.0" begins like a free licence, and is not one.
 _FREE = re.compile(
@@ -21,8 +22,8 @@ def is_free(listing: Listing) -> bool:
 
 def credit(listing: Listing) -> str:
     """Author, licence and site, as far as they are known."""
-    author = " ".join((listing.author or "").split())[:60]
-    licence = " ".join((listing.licence or "").split())[:40]
+    author = clipped(" ".join((listing.author or "").split()), 60)
+    licence = clipped(" ".join((listing.licence or "").split()), 40)
     return " · ".join(
         filter(None, (author, licence, origin(listing.source, listing.page_url or listing.image_url)))
     )

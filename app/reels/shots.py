@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from app.drawing.text import can_draw
 from app.errors import BadInput
 from app.evidence.chains import Chain, Edge, Proof
 from app.evidence.photos import Box, Photo
@@ -15,6 +16,8 @@ ShotType = Literal["GV", "CUTAWAY", "SOT"]
 SHOT_TYPES: tuple[ShotType, ...] = ("GV", "CUTAWAY", "SOT")
 
 LONGEST_QUOTE = 180
+_MOST_DETAILS = 2
+_LARGEST_DETAIL = 0.25
 _SHARP_PIXELS = 720
 _WORDS_READ_PER_SECOND = 4
 
@@ -26,6 +29,15 @@ class Clip(Shape):
     seconds: float
     transcript: str | None = None
     """A model's unchecked reading."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """What annotations say of a photo."""
+
+    text: str = ""
+    regions: Mapping[str, Box] = field(default_factory=dict)
+    """The parts that they cite, by label."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +75,10 @@ class Shot:
         return self.type != "SOT" and len(self.people) == 2
 
     @property
+    def is_caption(self) -> bool:
+        return self.type == "SOT" and not self.is_clip
+
+    @property
     def text(self) -> str:
         """What it is ranked on."""
         return f"{self.description} {self.transcript or ''}".strip()
@@ -95,12 +111,12 @@ def standing_chain(view: ChainView, photos: Mapping[str, Photo], threshold: floa
     return Chain(tuple(edges))
 
 
-def shots_of(chain: Chain, notes: Mapping[str, str], clips: Sequence[Clip]) -> list[Shot]:
-    """`notes` is what annotations say of each photo, by id. Caption cards stand in where there is no clip."""
+def shots_of(chain: Chain, notes: Mapping[str, Note], clips: Sequence[Clip]) -> list[Shot]:
+    """`notes` are by photo id. Caption cards stand in where there is no clip."""
     shots = []
     for hop, edge in enumerate(chain.hops, 1):
         for number, proof in enumerate(edge.proofs, 1):
-            made = _from_photo(f"h{hop}p{number}", proof, notes.get(proof.photo.id, ""), quoted=not clips)
+            made = _from_photo(f"h{hop}p{number}", proof, notes.get(proof.photo.id, Note()), quoted=not clips)
             shots += [replace(shot, hop=hop, proof=proof) for shot in made]
     for clip in clips:
         description = "An audio clip that the user added."
@@ -110,9 +126,9 @@ def shots_of(chain: Chain, notes: Mapping[str, str], clips: Sequence[Clip]) -> l
     return shots
 
 
-def _from_photo(prefix: str, proof: Proof, note: str, *, quoted: bool) -> Iterator[Shot]:
+def _from_photo(prefix: str, proof: Proof, note: Note, *, quoted: bool) -> Iterator[Shot]:
     title = " ".join(proof.photo.listing.title.split())
-    about = f"{title}. {note}".strip(". ")
+    about = f"{title}. {note.text}".strip(". ")
     a, b = names = tuple(face.person.name for face in proof.faces)
     yield Shot(f"{prefix}-whole", "GV", 3.5, f"The whole photo of {a} and {b}. {about}", people=names)
     both = around([face.box for face in proof.faces])
@@ -120,11 +136,27 @@ def _from_photo(prefix: str, proof: Proof, note: str, *, quoted: bool) -> Iterat
     for side, face in zip(("from", "to"), proof.faces, strict=True):
         name, crop = face.person.name, around([face.box])
         yield Shot(f"{prefix}-{side}", "CUTAWAY", 2, f"Close on {name}. {about}", crop=crop, people=(name,))
-    if quoted and title:
+    details = [(label, box) for label, box in note.regions.items() if _is_detail(box, proof.photo)]
+    for number, (label, box) in enumerate(details[:_MOST_DETAILS], 1):
+        yield Shot(
+            f"{prefix}-detail{number}", "CUTAWAY", 2, f"A detail: {label}. {about}", crop=around([box])
+        )
+    if quoted and title and can_draw(title):
         quote = clipped(title, LONGEST_QUOTE)
         seconds = round(1 + len(quote.split()) / _WORDS_READ_PER_SECOND, 1)
         description = "A card that quotes the source's caption."
         yield Shot(f"{prefix}-quote", "SOT", seconds, description, people=names, transcript=quote)
+
+
+def _is_detail(box: Box, photo: Photo) -> bool:
+    """Small, and clear of every recognised face: those are shown with their names, or not singled out."""
+    return box.width * box.height <= _LARGEST_DETAIL and not any(
+        box.left < face.left + face.width
+        and face.left < box.left + box.width
+        and box.top < face.top + face.height
+        and face.top < box.top + box.height
+        for face in (sighting.box for sighting in photo.sightings)
+    )
 
 
 def clipped(text: str, longest: int) -> str:

@@ -54,3 +54,9 @@ def test_small_prices_are_in_cents():
 def test_a_photo_is_credited_to_the_site_that_published_it():
     assert origin("google", "https://trusted.test@www.news.test/a") == "news.test"
     assert origin("google", "javascript:alert(1)") == "Google"
+
+
+def test_emoji_are_left_out_rather_than_drawn_as_boxes():
+    assert wrap("“Zoë 🎉 at the gala 👩\u200d🎤” · 1", font(20), 900, most_lines=1) == [
+        "“Zoë at the gala ” · 1"
+    ]

@@ -11,7 +11,7 @@ from app.reels.brief import Brief
 from app.reels.crew import Crew
 from app.reels.director import Director
 from app.reels.ranking import WordRanker
-from app.reels.shots import shots_of
+from app.reels.shots import Note, shots_of
 from tests.planner.fakes import ScriptedModel, wallet
 
 NAMES = ("Ada Example", "Bo Sample", "Cy Bridge", "Dee Ferry", "Eli Gangway", "Flo Harbour", "Gus Island")
@@ -89,9 +89,8 @@ async def make(model=None, *, of=None, brief="", seconds=30, clips=(), notes=Non
     told = of or chain()
     crew = Crew(model, None, wallet(calls), Notebook() if notebook is None else notebook)
     order = Brief(brief, seconds, told, sum(clip.seconds for clip in clips))
-    return await Director(
-        order, shots_of(told, notes or {}, clips), WordRanker(), crew, lambda _: None
-    ).make()
+    said = {id_: Note(note) if isinstance(note, str) else note for id_, note in (notes or {}).items()}
+    return await Director(order, shots_of(told, said, clips), WordRanker(), crew, lambda _: None).make()
 
 
 def shown(reel):

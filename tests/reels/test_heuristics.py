@@ -6,6 +6,7 @@ import pytest
 
 from app.evidence.chains import Chain
 from app.evidence.photos import Listing
+from app.reels.brief import stated_seconds
 from app.reels.rights import is_free
 from app.reels.shots import Clip
 from tests.reels.studio import chain, make, shown
@@ -32,12 +33,34 @@ async def test_it_passes_its_own_checks_and_invents_no_scores(hops, brief):
         ("more time on the last one, quick start", [3]),
         ("dwell on dee", [3]),
         ("don't linger on the first hop", []),
+        ("linger on the 2nd hop and not the last", [2]),
     ],
 )
 async def test_the_brief_chooses_the_hop_to_linger_on(brief, doubled):
     times = lengths(await make(brief=brief))
 
     assert [hop for hop, time in enumerate(times, 1) if time > 1.5 * min(times)] == doubled
+
+
+@pytest.mark.parametrize("brief", ["not playful", "nothing silly, and not too fast", "no fun titles"])
+async def test_what_the_brief_rules_out_is_not_taken_as_a_wish(brief):
+    def outline(reel):
+        return [(cut.heading, cut.type) for cut in reel.cuts]
+
+    assert outline(await make(brief=brief)) == outline(await make())
+
+
+@pytest.mark.parametrize(
+    ("brief", "seconds"),
+    [
+        ("30 seconds, playful", 30),
+        ("Calm. About 1.5 minutes long", 90),
+        ("a quick one; 15s", 15),
+        ("hold the last photo for 5 seconds", None),
+    ],
+)
+def test_a_brief_may_state_the_length(brief, seconds):
+    assert stated_seconds(brief) == seconds
 
 
 async def test_a_fast_brief_gives_more_shots_than_a_calm_one():
@@ -90,3 +113,19 @@ def test_these_licences_are_free(licence):
 @pytest.mark.parametrize("licence", [None, "CC BY-NC 4.0", "CC BY 4.0 ND", "Not public domain", "Fair use"])
 def test_these_licences_are_not(licence):
     assert not is_free(Listing("test", "", licence=licence))
+
+
+@pytest.mark.parametrize("brief", ["", "fast", "calm"])
+@pytest.mark.parametrize("seconds", [15, 20, 30, 45])
+async def test_a_long_caption_is_picked_only_with_the_time_to_read_it(brief, seconds):
+    reel = await make(of=chain(1, 1, title="word " * 30), brief=brief, seconds=seconds)
+
+    assert [cut.seconds for cut in reel.cuts if cut.type == "SOT" and cut.seconds < 6] == []
+    assert reel.notes == ()
+
+
+async def test_a_caption_in_a_script_that_the_font_lacks_is_not_quoted():
+    titles = ("На пристани 🎉", "港での写真")
+    reel = await make(of=chain(1, 2, title=lambda _, number: titles[number - 1]), seconds=60)
+
+    assert [cut.photo_id for cut in reel.cuts if cut.type == "SOT"] == ["photo-1-1"]

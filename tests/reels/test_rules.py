@@ -182,3 +182,12 @@ async def test_the_chain_card_scores_the_photos_that_are_shown():
     reel = await make(Roles(pick={"shots": [{"id": "h1p2-whole", "reason": ""}]}), of=told)
 
     assert reel.cuts[-2].credit.startswith("Weakest hop 83 ")
+
+
+async def test_a_caption_that_a_model_leaves_no_time_to_read_is_left_out():
+    model = Roles(pick=lambda c: {"shots": [{"id": s["id"], "reason": "It fits."} for s in c["shots"]]})
+
+    reel = await make(model, of=chain(1, 1, title="word " * 30), seconds=16)
+
+    assert [cut.type for cut in shown(reel)].count("SOT") == 0
+    assert any("no time to read" in note for note in reel.notes)

@@ -8,7 +8,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFilter, ImageOps
 
 from app.drawing import colours
 from app.drawing.crops import face_crop, rounded_mask
-from app.drawing.text import Font, font, shorten, wrap
+from app.drawing.text import Font, drawable, font, shorten, wrap
 from app.reels.edit import Edit, Portrait
 from app.reels.framing import FRAME_SIZES, Format
 
@@ -114,7 +114,7 @@ class Paragraph:
         for smaller in range(size, size * 2 // 3 - 1, -2):
             face = font(smaller, bold=bold)
             wrapped = wrap(text, face, width, most_lines=lines)
-            if " ".join(wrapped) == " ".join(text.split()):
+            if " ".join(wrapped) == " ".join(drawable(text).split()):
                 break
         return cls([shorten(line, face, width) for line in wrapped], face, colour)
 

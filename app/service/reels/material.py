@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 from app.annotations.assets import Medium
 from app.errors import BadInput, NotFound
 from app.evidence.chains import Chain
 from app.evidence.photos import Photo
 from app.reels.edit import Reel
-from app.reels.shots import standing_chain
+from app.reels.notes import note_of
+from app.reels.shots import Note, standing_chain
 from app.search.request import SearchRequest
 from app.search.results import Answer
 from app.service.annotations.service import ANNOTATION
@@ -45,18 +47,18 @@ class Material:
         check_clips(asset.media)
         return {f"clip{number}": clip for number, clip in enumerate(asset.media, 1)}
 
-    async def notes(self, reel: Job) -> dict[str, str]:
+    async def notes(self, reel: Job) -> dict[str, Note]:
         """What the owner's annotations of this search say of each photo, by its id."""
         runs = await self.store.jobs.owned_by(
             reel.owner, kind=ANNOTATION, parent_id=reel.parent_id, limit=_MOST_RUNS_READ
         )
-        said: dict[str, list[str]] = defaultdict(list)
+        said: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for result in (RunResult.model_validate(run.result) for run in runs if run.result):
             photo_ids = {medium.uuid: medium.photo_id for medium in result.media}
             for annotation in result.annotations:
                 if photo_id := photo_ids.get(annotation.asset_uuid):
-                    said[photo_id] += [value for value in annotation.value.values() if isinstance(value, str)]
-        return {photo_id: " ".join(dict.fromkeys(texts)) for photo_id, texts in said.items()}
+                    said[photo_id].append(annotation.value)
+        return {photo_id: note_of(values) for photo_id, values in said.items()}
 
     async def photos(self, reel: Job) -> dict[str, Photo] | None:
         """A finished reel's photos, or None if any of them has stopped counting as evidence."""
