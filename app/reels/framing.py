@@ -12,6 +12,8 @@ WHOLE = Box(0, 0, 1, 1)
 
 # The part of the frame that a crop is fitted into, clear of the lettering.
 _STAGES: dict[Format, Box] = {"wide": Box(0, 0, 1, 0.78), "upright": Box(0, 0.19, 1, 0.5)}
+CLEAR: dict[Format, tuple[float, float]] = {"wide": (0, 0.67), "upright": (0.17, 0.65)}
+"""Faces stay between these heights: under the row of portraits, and over their tags and the lettering."""
 # Rekognition's box runs from brow to chin. These make room for hair, hats and a name tag.
 _BESIDE, _ABOVE, _BELOW = 0.3, 0.42, 0.25
 _PUSH = 1.08
@@ -42,14 +44,16 @@ def around(faces: Sequence[Box]) -> Box:
 def moves(size: tuple[int, int], crop: Box, faces: Sequence[Box], *, inward: bool) -> dict[Format, Move]:
     """A slow push towards the faces, or a pull back from them. The wide end shows all of `crop`."""
     found = {}
+    brow, chin = min(face.top for face in faces), max(face.top + face.height for face in faces)
     for format_, frame in FRAME_SIZES.items():
         stage = WHOLE if crop == WHOLE and format_ == "wide" else _STAGES[format_]
-        scale = min(
-            stage.width * frame[0] / (crop.width * size[0]), stage.height * frame[1] / (crop.height * size[1])
-        )
+        highest, lowest = CLEAR[format_]
+        tallest = min(stage.height / crop.height, (lowest - stage.top) / max(chin - crop.top, 0.01))
+        scale = min(stage.width * frame[0] / (crop.width * size[0]), tallest * frame[1] / size[1])
         width, height = scale * size[0] / frame[0], scale * size[1] / frame[1]
         left = _settle(stage.left + stage.width / 2, crop.left + crop.width / 2, width)
         top = _settle(stage.top + stage.height / 2, crop.top + crop.height / 2, height)
+        top = min(max(top, highest - brow * height), lowest - chin * height)
         subject = around(faces)
         x, y = subject.left + subject.width / 2, subject.top + subject.height / 2
         grown = _PUSH - 1

@@ -13,8 +13,6 @@ from app.reels.film.planes import Overlay, Planes
 from app.reels.framing import Move, Placement
 
 _Rectangle = tuple[float, float, float, float]
-_LOWEST_TAG = 0.68
-"""Further down the frame, the lettering would hide it."""
 
 
 class Camera:
@@ -31,7 +29,8 @@ class Camera:
         self._lay(picture)
         for label in cut.labels:
             self._box(label)
-        self._name(cut)
+        if cut.labels:
+            self._name(cut)
         self._planes, self._overlay = Planes.of(self._plate), Overlay(_overlay(studio, cut))
 
     def frame(self, progress: float) -> Planes:
@@ -82,7 +81,7 @@ class Camera:
         for label, (left, _, right, bottom) in zip(labels, boxes, strict=True):
             text = f"{shorten(label.name, face, 330)}  {score(label.confidence)}"
             width, height = tag_size(text, face)
-            x, y = (left + right - width) / 2, min(bottom + 12, plate.height * _LOWEST_TAG)
+            x, y = (left + right - width) / 2, bottom + 12
             if len(labels) > 1:
                 x = max(x, between + 4) if taken else min(x, between - 4 - width)
             x = min(max(x, margin), plate.width - margin - width)
@@ -107,11 +106,12 @@ def _overlay(studio: Studio, cut: Cut) -> Image.Image:
         draw.line((0, y, width, y), f"{FILM}{round(220 * depth * depth * (3 - 2 * depth)):02x}")
     people = len(studio.edit.people)
     if studio.wide:
-        room = width - 96 - 62 * people - 20
+        step = min(62, 320 // people)
+        room = width - 96 - step * people - 20
         top = Paragraph.fitted(cut.heading, room, 26, AMBER, bold=True).draw(overlay, 48, 584, centred=False)
         Paragraph.fitted(cut.text, room, 42, bold=True).draw(overlay, 48, top, centred=False)
         Paragraph.fitted(cut.credit, room, 17, GREY).draw(overlay, 48, 676, centred=False)
-        _progress(studio, overlay, cut, (width - 48 - 31 * people, 650), 62)
+        _progress(studio, overlay, cut, (width - 48 - step / 2 * people, 650), step)
     else:
         top = Paragraph.fitted(cut.heading, 620, 30, AMBER, bold=True).draw(overlay, width / 2, 975)
         top = Paragraph.fitted(cut.text, 620, 46, lines=2, bold=True).draw(overlay, width / 2, top + 6)

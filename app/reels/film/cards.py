@@ -43,7 +43,10 @@ def chain(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
     stack(frame, [scores], 630 if studio.wide else 1090, 0)
     step = min(300, 1180 / len(people)) if studio.wide else min(240, 740 / len(people))
     size = round(step * (0.68 if studio.wide else 0.78))
+    room, largest, lines = (step - 16, 28, 3) if studio.wide else (480 - size / 2, 36, 2)
+    shared = min(Paragraph.fitted(p.name, room, largest, lines=lines, bold=True).face.size for p in people)
     for index, person in enumerate(people):
+        name = Paragraph.fitted(person.name, room, int(shared), lines=lines, bold=True)
         along = (index - (len(people) - 1) / 2) * step
         ring = SIDE_A if index == 0 else SIDE_B if index == len(people) - 1 else AMBER
         x, y = (width / 2 + along, 350) if studio.wide else (170, 650 + along)
@@ -54,9 +57,8 @@ def chain(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
             pill(frame, (x - 3, y - step / 2 - link / 2), (6, link), AMBER)
         studio.portrait(frame, person, x, y, size, ring)
         if studio.wide:
-            Paragraph.fitted(person.name, step - 44, 28, lines=2, bold=True).draw(frame, x, y + size / 2 + 22)
+            name.draw(frame, x, y + size / 2 + 22)
         else:
-            name = Paragraph.fitted(person.name, 500 - size / 2 - 20, 36, lines=2, bold=True)
             name.draw(frame, x + size / 2 + 28, y - name.height / 2, centred=False)
         yield frame.copy()
 
