@@ -71,6 +71,7 @@ export class Player extends EventTarget {
   seek(time) {
     const { seconds } = this.#made.reel;
     this.#time = Math.min(time, seconds);
+    this.#screen.classList.toggle("is-begun", this.#time > 0);
     const frame = this.#frames.findLast(({ cut }) => cut.start <= this.#time);
     if (frame !== this.#current) {
       this.#current = frame;
