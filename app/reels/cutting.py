@@ -105,9 +105,11 @@ def _as_shown(chain: Chain, picks: Sequence[Pick]) -> Chain:
 def _timeline(brief: Brief, picks: Sequence[Pick]) -> list[Cut]:
     chain, timing = _as_shown(brief.chain, picks), brief.timing
     ends = f"{chain.people[0].name} to {chain.people[-1].name}"
+    weakest, product = score(chain.bottleneck_confidence), score(chain.cumulative_confidence)
     scores = (
-        f"Weakest hop {score(chain.bottleneck_confidence)} · All hops {score(chain.cumulative_confidence)}"
-        " · Rekognition's scores, not odds"
+        f"Weakest hop {weakest}, all hops {product}. Rekognition's scores, not odds."
+        if brief.hops > 1
+        else f"Confidence {weakest}. Rekognition's score, not odds."
     )
     parts: list[tuple[float, dict[str, Any]]] = [
         (timing.title, {"type": "TITLE", "heading": "How many photos apart?", "text": ends}),

@@ -125,7 +125,8 @@ def _appeal(each: Ranked, beat: Beat, earlier: Sequence[Shot], *, last: bool) ->
     appeal -= 3 * (shot.quality < _SOFT)
     if not earlier:
         strength = shot.proof.confidence / 100 if shot.proof else 0
-        return appeal + 8 * shot.proves_hop + 2 * (shot.type == "GV") + 3 * strength
+        # Strength outweighs a chance match of words, and a free licence outweighs strength.
+        return appeal + 8 * shot.proves_hop + 2 * (shot.type == "GV") + 10 * strength + 2 * _is_free(shot)
     if _is_of_newcomer(shot):
         # The next hop opens on this person, so their close-up is the hand-over.
         return appeal + (2 if last else -2)

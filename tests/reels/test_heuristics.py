@@ -129,3 +129,20 @@ async def test_a_caption_in_a_script_that_the_font_lacks_is_not_quoted():
     reel = await make(of=chain(1, 2, title=lambda _, number: titles[number - 1]), seconds=60)
 
     assert [cut.photo_id for cut in reel.cuts if cut.type == "SOT"] == ["photo-1-1"]
+
+
+async def test_a_chain_of_one_hop_gives_its_score_once():
+    (card,) = (cut for cut in (await make(of=chain(1))).cuts if cut.type == "CHAIN")
+
+    assert card.credit.count("91") == 1
+
+
+async def test_a_long_annotation_does_not_cost_the_strongest_photo_its_place():
+    (hop,) = chain(1).hops
+    strong, other = hop.proofs
+    weak = replace(other, faces=(other.faces[0], replace(other.faces[1], confidence=88)))
+    note = "A drawing of two people, set against a flower garden hung with bunting, posed together."
+
+    reel = await make(of=Chain((replace(hop, proofs=(strong, weak)),)), seconds=5, notes={"photo-1-1": note})
+
+    assert [cut.photo_id for cut in shown(reel)] == ["photo-1-1"]

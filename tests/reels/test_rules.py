@@ -181,7 +181,7 @@ async def test_the_chain_card_scores_the_photos_that_are_shown():
 
     reel = await make(Roles(pick={"shots": [{"id": "h1p2-whole", "reason": ""}]}), of=told)
 
-    assert reel.cuts[-2].credit.startswith("Weakest hop 83 ")
+    assert reel.cuts[-2].credit.startswith("Confidence 83.")
 
 
 async def test_a_caption_that_a_model_leaves_no_time_to_read_is_left_out():

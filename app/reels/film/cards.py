@@ -43,7 +43,7 @@ def chain(studio: Studio, cut: Cut) -> Iterator[Image.Image]:
     stack(frame, [scores], 630 if studio.wide else 1090, 0)
     step = min(300, 1180 / len(people)) if studio.wide else min(240, 740 / len(people))
     size = round(step * (0.68 if studio.wide else 0.78))
-    room, largest, lines = (step - 16, 28, 3) if studio.wide else (480 - size / 2, 36, 2)
+    room, largest, lines = (min(step - 16, 240), 28, 3) if studio.wide else (480 - size / 2, 36, 2)
     shared = min(Paragraph.fitted(p.name, room, largest, lines=lines, bold=True).face.size for p in people)
     for index, person in enumerate(people):
         name = Paragraph.fitted(person.name, room, int(shared), lines=lines, bold=True)
