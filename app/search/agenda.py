@@ -55,6 +55,12 @@ class Agenda:
         return self._context.wallet.left(Call.REKOGNITION) > 0 and any(self._sourcing.usable())
 
     @property
+    def is_out_of_budget(self) -> bool:
+        """Free calls may be left, but they do not stand in for paid queries."""
+        paid = any(source.usd for source in self._context.tools.sources)
+        return not self.can_ask or (paid and self._context.wallet.left(Call.SEARCH) <= 0)
+
+    @property
     def may_settle_doubt(self) -> bool:
         """Whether an answer on its way, or a query not yet asked, could still confirm a doubtful chain."""
         return bool(self._steps or (self.can_ask and confirmation(self._knowledge)))

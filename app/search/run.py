@@ -74,7 +74,7 @@ class _Search:
                 return self._give_up("unrecognised", unknown)
             await self._agenda.advance()
             if context.work.idle:
-                return self._give_up("exhausted" if self._agenda.can_ask else "budget")
+                return self._give_up("budget" if self._agenda.is_out_of_budget else "exhausted")
             await context.work.progress()
 
     async def _close(self) -> Answer | None:

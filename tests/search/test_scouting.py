@@ -143,3 +143,11 @@ async def test_a_preview_keeps_to_its_calls(stage, calls):
 
     assert (last.complete, last.done) == (False, True)
     assert stage.outside.bill["free"] <= calls
+
+
+async def test_spent_queries_are_blamed_on_the_budget_though_free_calls_are_left(stage):
+    stage.show(shot(ADA, CY), shot(BO, DI))
+
+    answer = await stage.search(budgets={"search_calls": 1})
+
+    assert answer.stop_reason == "budget"
