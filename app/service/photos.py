@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import partial
+from math import dist
 
 from app.errors import NotFound, PhotoSkipped
 from app.evidence.photos import Photo, Standing
@@ -48,6 +49,14 @@ class Photos:
         if not faces:
             raise NotFound("That person was not recognised in this photo.")
         box = max(faces, key=lambda face: face.confidence).box
+        return await self._renditions.face(photo_id, partial(self._pictures.load, photo), box)
+
+    async def face_at(self, photo_id: str, left: float, top: float) -> bytes:
+        """The recognised face whose box starts nearest to this point."""
+        photo = await self._shown(photo_id)
+        if not photo.sightings:
+            raise NotFound("Nobody was recognised in this photo.")
+        box = min((face.box for face in photo.sightings), key=lambda b: dist((b.left, b.top), (left, top)))
         return await self._renditions.face(photo_id, partial(self._pictures.load, photo), box)
 
     async def reject(self, caller: Caller, photo_id: str) -> Rejection:

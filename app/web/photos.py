@@ -18,6 +18,7 @@ PICTURE: dict[int | str, dict[str, Any]] = {
 Width = Annotated[
     int | None, Query(ge=1, le=WIDTHS[-1], description="At least this wide, but never enlarged.")
 ]
+Fraction = Annotated[float, Query(ge=0, le=1)]
 
 
 def jpeg(content: bytes) -> Response:
@@ -35,6 +36,12 @@ async def get_picture(photo_id: str, product: ProductDep, width: Width = None) -
 async def get_face(photo_id: str, person_id: str, product: ProductDep) -> Response:
     """A square crop of one recognised face."""
     return jpeg(await product.photos.face(photo_id, person_id))
+
+
+@router.get("/photos/{photo_id}/face", response_class=Response, responses=PICTURE)
+async def get_face_at(photo_id: str, left: Fraction, top: Fraction, product: ProductDep) -> Response:
+    """The same, by its box. An end who was matched by name has an id that the stored photo lacks."""
+    return jpeg(await product.photos.face_at(photo_id, left, top))
 
 
 @router.put("/photos/{photo_id}/rejection")

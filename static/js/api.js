@@ -34,5 +34,5 @@ export async function getFragment(path) {
 }
 
 export const pictureUrl = (photoId, width) => `/api/photos/${photoId}/picture?width=${width}`;
-export const faceAt = (photoId, { left, top }) => `/faces/${photoId}?left=${left}&top=${top}`;
+export const faceAt = (photoId, { left, top }) => `/api/photos/${photoId}/face?left=${left}&top=${top}`;
 export const faceUrl = (photoId, personId) => `/api/photos/${photoId}/faces/${encodeURIComponent(personId)}`;

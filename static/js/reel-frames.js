@@ -1,6 +1,6 @@
 // Each cut of an edit list as elements, laid out as app/reels/film draws it for the MP4.
 
-import { faceUrl, pictureUrl } from "./api.js";
+import { faceAt, pictureUrl } from "./api.js";
 import { html } from "./dom.js";
 import { score } from "./format.js";
 
@@ -14,7 +14,7 @@ function place(element, rectangle) {
 
 const picture = (cut, name) =>
   html("img", { class: name, src: pictureUrl(cut.photoId, PICTURE_WIDTH), alt: "", onerror: hide });
-const face = ({ photoId, personId }) => html("img", { src: faceUrl(photoId, personId), alt: "", onerror: hide });
+const face = ({ photoId, box }) => html("img", { src: faceAt(photoId, box), alt: "", onerror: hide });
 const line = (name, text) => html("p", { class: name }, text);
 const frame = (name, ...children) => html("div", { class: `reel-frame ${name}` }, ...children);
 

@@ -7,7 +7,7 @@ from fastapi.staticfiles import StaticFiles
 
 from app.service.allowance import Allowance
 from app.settings import Settings
-from app.web.pages import browsing, chat, faces, sharing
+from app.web.pages import browsing, chat, sharing
 from app.web.pages.rendering import STATIC
 
 
@@ -19,5 +19,4 @@ def add_pages(app: FastAPI, settings: Settings) -> None:
     app.include_router(chat.router)
     app.include_router(sharing.router)
     app.include_router(browsing.router)
-    app.include_router(faces.router)
     app.mount("/static", StaticFiles(directory=STATIC))
