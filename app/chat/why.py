@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
-from app.drawing.labels import score
 from app.evidence.names import fold
 from app.search.events import EdgeEvent, QueryEvent
 from app.search.results import ChainView, HopView, PersonView
-from app.search.wording import count
+from app.search.wording import count, score
 from app.service.views import SearchView
 from app.store import StoredEvent
 

@@ -10,6 +10,7 @@ from app.cli.terminal import err, out, plain
 from app.search.budget import Spent
 from app.search.events import BudgetEvent, NarrationEvent, PhotoEvent, QueryEvent
 from app.search.results import ChainView, HopView
+from app.search.wording import score
 from app.service.views import SearchView
 
 
@@ -62,7 +63,7 @@ def show_answer(search: SearchView) -> None:
     if search.chain:
         _show_chain(search.chain)
         for other in search.alternatives:
-            out.print(plain(f"Also: {_route(other)} (weakest hop {other.bottleneck_confidence:.1f})"))
+            out.print(plain(f"Also: {_route(other)} (weakest hop {score(other.bottleneck_confidence)})"))
     elif search.error:
         out.print(plain(f"The search failed. {search.error.message}", "bold red"))
         out.print(plain(search.error.remedy))
@@ -87,14 +88,16 @@ def _show_chain(chain: ChainView) -> None:
     out.print(plain(_route(chain), "bold green"), end="\n\n")
     for number, hop in enumerate(chain.hops, 1):
         _show_hop(number, hop)
-    scores = f"Weakest hop {chain.bottleneck_confidence:.1f}, all hops {chain.cumulative_confidence:.1f}."
+    scores = (
+        f"Weakest hop {score(chain.bottleneck_confidence)}, all hops {score(chain.cumulative_confidence)}."
+    )
     out.print()
     out.print(plain(f"{scores} These are Rekognition's scores, not the odds that the chain is true."))
 
 
 def _show_hop(number: int, hop: HopView) -> None:
     photo = hop.photo
-    notes = [f"{hop.confidence:.1f}", "corroborated" if hop.corroborated else "one photo"]
+    notes = [score(hop.confidence), "corroborated" if hop.corroborated else "one photo"]
     if "scene" not in photo.checks:
         notes.append("scene unchecked")
     out.print(plain(f"{number}. {hop.from_} and {hop.to} ({', '.join(notes)})", "bold"))

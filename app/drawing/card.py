@@ -8,11 +8,11 @@ from PIL import Image, ImageDraw
 
 from app.drawing import colours
 from app.drawing.crops import face_crop, rounded_mask
-from app.drawing.labels import origin, score
+from app.drawing.labels import origin
 from app.drawing.text import font, largest_font, shorten, wrap
 from app.evidence.chains import DISCLAIMER
 from app.search.results import ChainView, HopView, PhotoView
-from app.search.wording import count
+from app.search.wording import count, score
 
 SIZE = WIDTH, HEIGHT = 1200, 630
 _MARGIN = 56

@@ -1,16 +1,10 @@
-"""How a score, a price and a photo's source are written, on the page, in the chat and in pictures."""
+"""How a price and a photo's source are written, on the page, in the chat and in pictures."""
 
-import math
 import re
 
 from app.search.wording import service_name
 
 _HOST = re.compile(r"https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\\\s]+)", re.IGNORECASE)
-
-
-def score(value: float) -> str:
-    """Rounded down, so that a score is never shown as better than it was."""
-    return f"{math.floor(value * 10 + 1e-6) / 10:g}"
 
 
 def money(usd: float) -> str:

@@ -1,11 +1,11 @@
 """The plan that needs no model."""
 
-import math
 import zlib
 
 from app.planner.prompt import MOST_PICKS, MOST_QUERIES
 from app.planner.rules import discovery_queries, is_pointless, pair_queries, untried
 from app.search.planning import Plan, PlanTask
+from app.search.wording import score
 
 _TRYING = (
     "Looking for photos of {pick} with {target}.",
@@ -36,8 +36,8 @@ def heuristic_plan(task: PlanTask) -> Plan:
     if fresh:
         best = ranked[0]
         photos = "1 photo" if best.coappear_count == 1 else f"{best.coappear_count} photos"
-        score = spell_score(best.best_confidence)
-        reason = f"{best.person.name} has the highest confidence, {score}, from {photos}."
+        best_score = score(best.best_confidence)
+        reason = f"{best.person.name} has the highest confidence, {best_score}, from {photos}."
     else:
         reason = "No untried candidate is left."
     stop = is_pointless(task)
@@ -59,8 +59,3 @@ def _narrate(task: PlanTask, pick: str | None) -> str:
     template = templates[zlib.crc32(step) % len(templates)]
     sentence = template.format(pick=pick, frontier=task.frontier.name, target=task.target.name)
     return f"{sentence.rstrip('.')}."  # A name can end in a full stop of its own.
-
-
-def spell_score(confidence: float) -> str:
-    """Rounded down, so that a score never reads as better than it was."""
-    return f"{math.floor(round(confidence * 10, 6)) / 10:g}"

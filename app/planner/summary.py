@@ -5,9 +5,9 @@ import json
 from app.evidence.chains import DISCLAIMER, Chain
 from app.llm import Prompt
 from app.planner.answers import InvalidAnswer, parse_json
-from app.planner.heuristic import spell_score
 from app.planner.language import check_text
 from app.planner.prompt import edge_json
+from app.search.wording import score
 
 LONGEST_SUMMARY = 600
 
@@ -57,13 +57,14 @@ def read_summary(text: str, chain: Chain) -> str:
 
 def template_summary(chain: Chain) -> str:
     first, *between, last = (person.name for person in chain.people)
-    score = spell_score(chain.bottleneck_confidence)
+    weakest = score(chain.bottleneck_confidence)
     if not between:
         return (
-            f"{first} and {last} appear together in a public photo, recognised with a confidence of {score}."
+            f"{first} and {last} appear together in a public photo, "
+            f"recognised with a confidence of {weakest}."
         )
     through = between[0] if len(between) == 1 else f"{', '.join(between[:-1])} and {between[-1]}"
     return (
         f"A chain of {len(chain.hops)} hops links {first} to {last}, through {through.removesuffix('.')}. "
-        f"Each hop is a public photo, and the weakest has a confidence of {score}."
+        f"Each hop is a public photo, and the weakest has a confidence of {weakest}."
     )

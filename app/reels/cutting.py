@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from app.drawing.labels import score
 from app.evidence.chains import DISCLAIMER, Chain, Proof
 from app.evidence.photos import Photo
 from app.reels.brief import Brief
@@ -16,6 +15,7 @@ from app.reels.rights import credit, is_free
 from app.reels.shots import LONGEST_QUOTE, Shot, clipped
 from app.reels.timing import SHORTEST_SHOT, share_out
 from app.reels.wording import distance
+from app.search.wording import score
 
 _LEAST_READING_SHARE = 0.7
 

@@ -6,7 +6,7 @@ from app.search.knowledge import SIDES, Knowledge
 from app.search.queries import Query
 from app.search.ranking import prospects
 from app.search.results import Answer, PersonView, Reach, Side, StopReason
-from app.search.wording import count, list_names
+from app.search.wording import count, list_names, score
 
 BEST_KNOWN = 5
 _SOUGHT = {"any": "chain", "shorter": "shorter chain", "stronger": "stronger chain", "another": "other chain"}
@@ -43,7 +43,7 @@ def _standing(knowledge: Knowledge, person: Person) -> str:
         return f"{person.name} is {'one end of the search' if path else 'in a doubtful hop'}."
     facts = [
         f"{person.name} is in {count(len(edge.proofs), 'photo')} with {edge.start.name} "
-        f"(best score {edge.confidence:.1f})",
+        f"(best score {score(edge.confidence)})",
         f"has been seen with {count(len(knowledge.graph.neighbours(person.id)), 'person', 'people')}",
     ]
     if person.sitelinks:
@@ -71,7 +71,7 @@ def not_found(knowledge: Knowledge, stop: StopReason, *, unknown: Person | None,
         hop = min(chains[0].hops, key=trust)
         said.append(
             f"One was set aside: the hop from {hop.start.name} to {hop.end.name} rests on a match of "
-            f"{hop.confidence:.1f} that may be a lookalike."
+            f"{score(hop.confidence)} that may be a lookalike."
         )
     if unusable > len(knowledge.graph.photos):
         said.append(f"Most results ({unusable}) could not be downloaded or used.")

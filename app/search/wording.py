@@ -1,5 +1,6 @@
 """Small pieces of the search's own sentences."""
 
+import math
 from collections.abc import Sequence
 
 from app.evidence.people import Person
@@ -21,3 +22,8 @@ def list_names(people: Sequence[Person]) -> str:
 
 def service_name(service: str) -> str:
     return _SERVICE_NAMES.get(service, service.capitalize())
+
+
+def score(value: float) -> str:
+    """Rounded down, so that a score is never shown as better than it was."""
+    return f"{math.floor(value * 10 + 1e-6) / 10:g}"

@@ -5,12 +5,12 @@ import math
 from PIL import Image, ImageDraw
 
 from app.drawing.colours import AMBER, FILM, GREY, WHITE
-from app.drawing.labels import score
 from app.drawing.text import font, shorten
 from app.reels.edit import Cut, Label
 from app.reels.film.canvas import Paragraph, Studio, pill, tag, tag_size
 from app.reels.film.planes import Overlay, Planes
 from app.reels.framing import Move, Placement
+from app.search.wording import score
 
 _Rectangle = tuple[float, float, float, float]
 

@@ -15,7 +15,7 @@ from app.chat.parser import LONGEST_MESSAGE
 from app.drawing import labels
 from app.evidence.chains import DISCLAIMER
 from app.search.request import LONGEST_NAME
-from app.search.wording import count
+from app.search.wording import count, score
 from app.service.status import StatusView
 from app.web.deps import CallerDep, ProductDep
 from app.web.pages import captions
@@ -53,7 +53,7 @@ _templates.filters.update(
     origin=lambda photo: labels.origin(photo.source, photo.page_url),
     outcome=captions.outcome,
     percent=lambda fraction: f"{fraction:.2%}",
-    score=labels.score,
+    score=score,
     segment=lambda text: quote(text, safe=""),
     spending=captions.spending,
 )
