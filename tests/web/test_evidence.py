@@ -31,6 +31,18 @@ async def test_pictures_come_whole_smaller_or_as_one_face(client):
     assert (await client.get(f"{address}/faces/Q1")).status_code == 404
 
 
+async def test_a_face_is_found_by_its_box_as_by_its_person(client):
+    photo = (await finished_search(client))["chain"]["hops"][0]["photo"]
+    address = f"/api/photos/{photo['id']}"
+
+    assert len(photo["faces"]) >= 2
+    for face in photo["faces"]:
+        corner = {side: face["box"][side] for side in ("left", "top")}
+        by_box = await client.get(f"{address}/face", params=corner)
+        assert size_of(by_box) == (256, 256)
+        assert by_box.content == (await client.get(f"{address}/faces/{face['personId']}")).content
+
+
 async def test_a_picture_that_has_expired_and_left_its_address_is_gone(product, client, monkeypatch):
     async def vanished(url):
         raise PhotoSkipped("gone", "The host answered with status 404.")
