@@ -21,7 +21,7 @@ from app.search.sourcing import Sourcing
 
 # A query that starts beside another is chosen without that one's answer. That costs little once both sides
 # offer many people, and only a query that is nearly as good as the best is worth it.
-MOST_QUERIES_AT_ONCE = 4
+MOST_QUERIES_AT_ONCE = 2
 PEOPLE_FOR_EACH_QUERY = 2
 WORTH_BESIDE = 0.5
 # When image hosts are slow all round, more queries would only be chosen blind.
