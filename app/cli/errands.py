@@ -60,7 +60,9 @@ def errand(as_json: bool) -> Iterator[Errand]:
 def conduct(as_json: bool) -> Iterator[None]:
     """With `as_json`, an error also goes to standard output, as the API's problem reply."""
     # Stopped from outside, a command must cancel its job just as it does for Ctrl-C.
-    before = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    on_terminate = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    # A script's background job starts with SIGINT ignored, and then neither signal would stop it.
+    on_interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         yield
     except SameframeError as error:
@@ -70,7 +72,8 @@ def conduct(as_json: bool) -> Iterator[None]:
             print_json(problem_of(error), exclude_none=True)
         raise
     finally:
-        signal.signal(signal.SIGTERM, before)
+        signal.signal(signal.SIGINT, on_interrupt)
+        signal.signal(signal.SIGTERM, on_terminate)
 
 
 def print_json(shape: Shape, *, exclude_none: bool = False) -> None:

@@ -79,6 +79,18 @@ def test_ctrl_c_cancels_a_search_that_the_command_runs_itself():
     assert "Traceback" not in err
 
 
+def test_sigterm_cancels_a_search_that_a_script_put_in_the_background():
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    find = command("find", demo_delay=100)
+    signal.signal(signal.SIGINT, before)
+    with find:
+        assert any("Looking for" in line for line in find.stderr)
+        find.terminate()
+        out, _ = find.communicate()
+
+    assert "The search was stopped." in out
+
+
 def test_help_loads_nothing_heavy():
     code = "import sys, app.cli; print(*sys.modules)"
 
