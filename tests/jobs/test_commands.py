@@ -71,7 +71,11 @@ async def test_a_backup_of_a_running_server_serves_its_searches_elsewhere(client
 
     async with open_app(data_dir=elsewhere) as app, client_for(app) as restored:
         assert (await restored.get(f"/api/searches/{search['id']}")).json() == search
-        assert (await finished_search(restored))["spent"]["usd"] == 0
+        again = await finished_search(restored)
+
+    # A photo that was recognised after the first chain closed may now lead, and need its scene check.
+    assert again["status"] == "found"
+    assert (again["spent"]["searchCalls"], again["spent"]["rekognitionCalls"]) == (0, 0)
 
 
 async def test_a_misspelt_setting_is_pointed_out_since_it_may_mean_the_wrong_database():
