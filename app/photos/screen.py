@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
 
 from PIL import Image
@@ -39,19 +40,22 @@ _BETWEEN_FACES_BAR = SEAM_BAR - 0.5
 _LEVEL_SEAM_BAR = 3.0
 _LEVEL_MARGIN = 0.35
 _SMALLEST_SIDE = 64
+# The screen is many small NumPy calls. Two threads of them starve the event loop of the GIL.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def screen_pixels(image: Image.Image) -> str | None:
     """Why an RGB picture looks pasted together, or None."""
     if min(image.size) < _SMALLEST_SIDE:
         return None
-    edge_map = EdgeMap.of(image)
-    if seams := _likely(find_seams(edge_map, margin=MARGIN), SEAM_BAR):
-        return _describe(max(seams, key=_log_odds))
-    if _level_seams(edge_map, _LEVEL_MARGIN):
-        return "A straight seam divides the picture into an upper and a lower panel."
-    if lettering(image) > LETTERING_BAR:
-        return "Large lettering marks it as a headline graphic."
+    with _ONE_AT_A_TIME:
+        edge_map = EdgeMap.of(image)
+        if seams := _likely(find_seams(edge_map, margin=MARGIN), SEAM_BAR):
+            return _describe(max(seams, key=_log_odds))
+        if _level_seams(edge_map, _LEVEL_MARGIN):
+            return "A straight seam divides the picture into an upper and a lower panel."
+        if lettering(image) > LETTERING_BAR:
+            return "Large lettering marks it as a headline graphic."
     return None
 
 
@@ -59,15 +63,16 @@ def screen_faces(image: Image.Image, faces: Sequence[Box]) -> str | None:
     """Why a picture that passed `screen_pixels` looks pasted together, given its faces, or None."""
     if len(faces) < 2 or min(image.size) < _SMALLEST_SIDE:
         return None
-    edge_map = EdgeMap.of(image)
-    upright = _likely(find_seams(edge_map, margin=MARGIN), _BETWEEN_FACES_BAR)
-    if any(_parts(seam, faces) for seam in upright):
-        return "A straight seam runs between the faces."
-    turned = [Box(face.top, face.left, face.height, face.width) for face in faces]
-    if any(_parts(seam, turned) for seam in _level_seams(edge_map, MARGIN)):
-        return "A straight seam runs between the faces."
-    if has_inset(edge_map, faces):
-        return "One face is in an inset, apart from the rest."
+    with _ONE_AT_A_TIME:
+        edge_map = EdgeMap.of(image)
+        upright = _likely(find_seams(edge_map, margin=MARGIN), _BETWEEN_FACES_BAR)
+        if any(_parts(seam, faces) for seam in upright):
+            return "A straight seam runs between the faces."
+        turned = [Box(face.top, face.left, face.height, face.width) for face in faces]
+        if any(_parts(seam, turned) for seam in _level_seams(edge_map, MARGIN)):
+            return "A straight seam runs between the faces."
+        if has_inset(edge_map, faces):
+            return "One face is in an inset, apart from the rest."
     return None
 
 

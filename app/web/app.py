@@ -56,13 +56,13 @@ def create_app(
     if product:
         _attach(app, product)
 
+    app.include_router(status.router)  # routes are tried in order, and /healthz must be quick
     app.include_router(searches.router)
     app.include_router(people.router)
     app.include_router(photos.router)
     app.include_router(annotations.router)
     app.include_router(reels.router)
     app.include_router(leads.router)
-    app.include_router(status.router)
     app.include_router(openapi.router)
     add_pages(app, chosen)
     answer_errors_with_problems(app)

@@ -24,6 +24,8 @@ GRACE_SECONDS = 5
 # Longer than a proxy's idle timeout, or the proxy could reuse a connection just as we close it.
 _KEEP_ALIVE_SECONDS = 75
 _MOST_OPEN_FILES = 65_536
+# At Python's default, a busy server spends a sixth of its time collecting.
+_OBJECTS_A_COLLECTION = 10_000
 
 log = structlog.get_logger()
 
@@ -42,6 +44,7 @@ async def run_server(settings: Settings, host: str, port: int) -> None:
             for stop in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop, server.handle_exit)
             gc.freeze()  # what has been loaded so far stays, and need not lengthen every collection
+            gc.set_threshold(_OBJECTS_A_COLLECTION)
             listener.listen()
             with advertised(RunningServer(url, command_token), settings.server_file):
                 _announce(settings, url)
