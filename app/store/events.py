@@ -5,7 +5,7 @@ import json
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import suppress
 from contextvars import Context
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import structlog
@@ -47,6 +47,8 @@ class StoredEvent:
     seq: int
     name: str
     json: str
+    more: bool = field(default=False, compare=False)
+    """For a follower: the next event is already at hand."""
 
     @property
     def data(self) -> Json:
@@ -164,7 +166,8 @@ class EventLog:
 
 
 def _page(job_id: str, after: int, connection: Connection) -> Page:
-    page = [StoredEvent(*row) for row in connection.execute(_PAGE_AFTER, {"job": job_id, "after": after})]
+    rows = connection.execute(_PAGE_AFTER, {"job": job_id, "after": after}).all()
+    page = [StoredEvent(row.seq, row.name, row.data, more=row is not rows[-1]) for row in rows]
     job = connection.execute(_PROGRESS, {"job": job_id}).first()
     reached = page[-1].seq if page else after
     return page, job is None or (job.ended_at is not None and reached >= job.last_seq)

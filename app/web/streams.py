@@ -114,9 +114,16 @@ def stream_of(events: AsyncGenerator[StoredEvent] | None) -> Response:
         return Response(status_code=204)
 
     async def frames() -> AsyncIterator[bytes]:
+        # Events that are ready together go in one write, since the write is most of the cost.
+        ready: list[bytes] = []
         async with aclosing(events):
             async for event in events:
-                yield frame(event.name, event.json, event.seq)
+                ready.append(frame(event.name, event.json, event.seq))
+                if not event.more:
+                    yield b"".join(ready)
+                    ready.clear()
+        if ready:
+            yield b"".join(ready)
 
     return EventStream(frames())
 

@@ -1,0 +1,45 @@
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+
+from app.search import headroom
+from app.search.headroom import LONGEST_WAIT_SECONDS, Headroom
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(headroom, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    return clock
+
+
+async def turn(clock, times, seconds):
+    for _ in range(times):
+        clock.now += seconds
+        await asyncio.sleep(0)
+
+
+async def test_callers_wait_while_the_loop_is_slow_and_then_pass_in_order(clock):
+    room, passed = Headroom(), []
+
+    async def enter(number):
+        await room.wait()
+        passed.append(number)
+
+    entering = asyncio.gather(*map(enter, range(3)))
+    await turn(clock, 100, LONGEST_WAIT_SECONDS / 200)
+    assert passed == []
+
+    await entering
+    assert passed == [0, 1, 2]
+
+
+async def test_a_loop_that_stays_slow_still_lets_one_caller_through_at_a_time(clock):
+    room = Headroom()
+    first, second = asyncio.create_task(room.wait()), asyncio.create_task(room.wait())
+
+    await turn(clock, 150, LONGEST_WAIT_SECONDS / 100)
+
+    assert (first.done(), second.done()) == (True, False)
+    await second
