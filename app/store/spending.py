@@ -119,6 +119,7 @@ class JobLedger:
         # Numbered here, and apart from other attempts', so that a repeated transaction finds its own row.
         self._numbers = itertools.count(job.attempt << 32)
         self._open: dict[int, tuple[Call, int]] = {}
+        self._claiming = 0
         self._winding_down = False
 
     @property
@@ -133,12 +134,15 @@ class JobLedger:
         if self._winding_down:
             await asyncio.Future()  # until the job's task is cancelled
         number, micro = next(self._numbers), to_micro(usd)
+        self._claiming += 1
         try:
             await self._db.write(partial(self._claim, number, call, service, micro))
         except asyncio.CancelledError:
             # The caller never learns of the claim, so it cannot make the call.
             await self._db.write(partial(_correct, self._job.id, number, None))
             raise
+        finally:
+            self._claiming -= 1
         self._open[number] = (call, micro)
         self._count(call, 1, micro)
         return number
@@ -164,7 +168,7 @@ class JobLedger:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while True:
-                    in_flight = any(micro for _, micro in self._open.values())
+                    in_flight = self._claiming or any(micro for _, micro in self._open.values())
                     await asyncio.sleep(_STORING_SECONDS)
                     if not in_flight:
                         return

@@ -130,3 +130,16 @@ async def test_a_write_repeated_after_a_lost_commit_counts_once(store, monkeypat
     assert await store.spending.today() == 0.004
     assert [(e.seq, e.name) for e in await store.jobs.events(job.id)] == [(1, "narration"), (2, "found")]
     assert len(await memory.own_photos()) == 1
+
+
+async def test_a_stop_waits_for_a_call_whose_claim_was_still_being_written(store, monkeypatch):
+    monkeypatch.setattr("app.store.spending._STORING_SECONDS", 0)
+    ledger = store.spending.ledger(await running_job(store))
+    claiming = asyncio.create_task(ledger.claim(Call.SEARCH, "google", 0.005))
+    stopping = asyncio.create_task(ledger.wind_down(60))
+
+    claim = await claiming
+    assert not (await asyncio.wait([stopping], timeout=0.05))[0]
+
+    await ledger.settle(claim, 0.005)
+    await stopping
