@@ -27,6 +27,7 @@ def worker(
     """Run queued jobs until stopped. Needs PostgreSQL."""
     import structlog
 
+    from app.garbage import tune_collector
     from app.logs import configure_logs
     from app.settings import load_settings
     from app.wiring import open_product
@@ -50,6 +51,7 @@ def worker(
                 from app.web.metrics import serve_metrics
 
                 await stack.enter_async_context(serve_metrics(product, host, port))
+            tune_collector()
             structlog.get_logger().info(
                 "worker_started",
                 mode=settings.mode,

@@ -76,9 +76,7 @@ class Closer:
         except (BudgetSpent, ServiceError):
             context.narrator.say("The scene check is not available, so these photos are marked as unchecked.")
             return True
-        for photo in due:
-            if photo.id in vetoes:
-                await self._record(photo, vetoes[photo.id])
+        await asyncio.gather(*(self._record(photo, vetoes[photo.id]) for photo in due if photo.id in vetoes))
         return all(self._knowledge.graph.photos[key].counts for key in shown)
 
     async def _load(self, photo: Photo) -> bytes | None:

@@ -1,6 +1,5 @@
 """Runs the app under uvicorn: decides whether it may listen, says what it is, and stops cleanly."""
 
-import gc
 import secrets
 import signal
 import socket
@@ -13,6 +12,7 @@ import structlog
 import uvicorn
 
 from app.errors import BadSettings
+from app.garbage import tune_collector
 from app.logs import configure_logs, wants_json
 from app.service.views import DEMO_NOTICE
 from app.settings import Settings
@@ -24,8 +24,6 @@ GRACE_SECONDS = 5
 # Longer than a proxy's idle timeout, or the proxy could reuse a connection just as we close it.
 _KEEP_ALIVE_SECONDS = 75
 _MOST_OPEN_FILES = 65_536
-# At Python's default, a busy server spends a sixth of its time collecting.
-_OBJECTS_A_COLLECTION = 10_000
 
 log = structlog.get_logger()
 
@@ -43,8 +41,7 @@ async def run_server(settings: Settings, host: str, port: int) -> None:
             # uvicorn raises its signal again once it has stopped, which would skip the product's own stop.
             for stop in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop, server.handle_exit)
-            gc.freeze()  # what has been loaded so far stays, and need not lengthen every collection
-            gc.set_threshold(_OBJECTS_A_COLLECTION)
+            tune_collector()
             listener.listen()
             with advertised(RunningServer(url, command_token), settings.server_file):
                 _announce(settings, url)
