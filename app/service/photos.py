@@ -78,8 +78,7 @@ class Photos:
 
     async def rejected_for(self, owner: str | None, photo_ids: Collection[str]) -> set[str]:
         """Those that this owner or the operator has rejected."""
-        photos = await self._evidence.photos(list(photo_ids), owner) if photo_ids else {}
-        return {key for key, photo in photos.items() if photo.standing is Standing.REJECTED}
+        return await self._evidence.rejected(list(photo_ids), owner) if photo_ids else set()
 
     def _reach_of(self, caller: Caller) -> str | None:
         caller.require_entry()

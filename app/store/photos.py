@@ -29,7 +29,9 @@ _REJECTED = (
     | exists().where(rejections.c.owner == bindparam("owner"), rejections.c.photo == ORIGINAL)
 ).label("is_rejected")
 _PHOTOS = select(photos, _REJECTED).where(among(photos.c.pk, "pks"))
-_REJECTED_AMONG = select(photos.c.id).where(among(photos.c.id, "ids"), _REJECTED)
+_REJECTED_AMONG = select(photos.c.id).where(
+    among(photos.c.id, "ids"), _REJECTED, photos.c.standing != Standing.WITHHELD.value
+)
 _SIGHTINGS = (
     select(sightings, people)
     .join_from(sightings, people)

@@ -96,6 +96,17 @@ async def test_results_that_rest_on_their_photos_go_and_others_stay(store):
     assert await between(await new_memory(store), ADA, BO) == set()
 
 
+async def test_a_withheld_photo_no_longer_counts_as_rejected(store):
+    wrong = await (await new_memory(store)).keep(photo(ADA, CY))
+    await store.evidence.reject(wrong.id, None)
+    assert await store.evidence.rejected([wrong.id]) == {wrong.id}
+
+    await store.forget(CY)
+
+    assert (await store.evidence.photo(wrong.id)).standing is Standing.WITHHELD
+    assert await store.evidence.rejected([wrong.id]) == set()
+
+
 async def test_a_photo_of_others_loses_only_the_query_that_named_them(store):
     photos = photo(ADA, BO, query='"Cy Bridge" event'), photo(BO, DI, query="Bo Sample event")
     search = await found_search(store, *photos)
