@@ -53,6 +53,8 @@ class Adapters:
     planner_model: LanguageModel | None
     seeing_model: LanguageModel | None
     """Checks scenes and reads pictures, whichever model plans. Its `sees` turns false if it proves not to."""
+    files_model: LanguageModel | None
+    """Reads the user's own text and files. It is never the demo's model, which would invent its answers."""
     wikimedia: WikimediaServices
     examples: tuple[tuple[str, str], ...] = ()
     free_calls_per_day: int = 0
@@ -87,17 +89,17 @@ async def open_adapters(
         )
         stack.push_async_callback(downloader.aclose)
         free = WikimediaServices(commons, Wikidata(wikimedia, url=settings.wikidata_url), downloader)
+        builders = (_gemini, _llama, _openai) if not settings.demo or settings.demo_pays_for_files else ()
+        models = {model.name: model for build in builders if (model := build(settings, client))}
+        seeing_model = next((model for model in models.values() if model.sees), None)
         if settings.demo:
-            yield _demo(settings, free)
+            yield _demo(settings, free, seeing_model)
             return
 
         rate = settings.rekognition_per_second
         limiter = shared_limiter(Rekognition.name, rate, 1) or LocalRateLimiter(rate, 1)
         rekognition = Rekognition(AwsAccess(region=settings.aws_region), limiter)
         stack.push_async_callback(rekognition.aclose)
-        models = {
-            model.name: model for build in (_gemini, _llama, _openai) if (model := build(settings, client))
-        }
         yield Adapters(
             sources=tuple(_source(name, settings, client) for name in settings.sources if name != "commons"),
             catalogue=commons if "commons" in settings.sources else None,
@@ -105,7 +107,8 @@ async def open_adapters(
             downloader=downloader,
             index=free.index,
             planner_model=models.get(settings.planner_in_use),
-            seeing_model=next((model for model in models.values() if model.sees), None),
+            seeing_model=seeing_model,
+            files_model=seeing_model,
             wikimedia=free,
             free_calls_per_day=FREE_CALLS_PER_DAY if Gemini.name in models else 0,
             cutouts=None if settings.screen_cutouts is False else CutoutModel(),
@@ -113,7 +116,7 @@ async def open_adapters(
         )
 
 
-def _demo(settings: Settings, free: WikimediaServices) -> Adapters:
+def _demo(settings: Settings, free: WikimediaServices, files_model: LanguageModel | None) -> Adapters:
     from app.demo import Demo
 
     demo = Demo(settings.demo_delay)
@@ -125,6 +128,7 @@ def _demo(settings: Settings, free: WikimediaServices) -> Adapters:
         index=demo.index,
         planner_model=None,
         seeing_model=demo.model,
+        files_model=files_model,
         wikimedia=free,
         examples=demo.examples,
     )

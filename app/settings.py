@@ -228,6 +228,12 @@ class Settings(BaseSettings):
         return self.mode == "demo"
 
     @property
+    def demo_pays_for_files(self) -> bool:
+        """Whether it is a demo only for want of AWS keys, and has a model to read the user's own files."""
+        asked_for = "mode" in self.model_fields_set
+        return not asked_for and bool(self.gemini_api_key or self.openai_model)
+
+    @property
     def mode_reason(self) -> str:
         """Completes "Demo mode, because ..." or "Live mode, because ..."."""
         return self._mode_reason

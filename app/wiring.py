@@ -139,8 +139,8 @@ async def open_product(
 
 async def open_store(settings: Settings) -> Store:
     make_data_folder(settings)
-    # The demo's money is pretend, so it never runs out.
-    cap = None if settings.demo else settings.daily_spend_usd
+    # The demo's money is pretend, so it never runs out. A real model that reads files there is still capped.
+    cap = settings.daily_spend_usd if not settings.demo or settings.demo_pays_for_files else None
     retention = Retention(
         unsuccessful_jobs=settings.keep_unsuccessful_days,
         events=settings.keep_events_days,
@@ -150,6 +150,7 @@ async def open_store(settings: Settings) -> Store:
         settings.database,
         mode=settings.mode,
         daily_cap_usd=cap,
+        capped_services=("gemini", "openai") if settings.demo_pays_for_files else None,
         visitor_share=settings.visitor_share,
         retention=retention,
     )

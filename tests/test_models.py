@@ -62,7 +62,8 @@ def screened(monkeypatch):
 async def serving(server, **settings):
     async with httpx.AsyncClient(transport=httpx.MockTransport(server)) as wire:
         model = OpenAICompatible(wire, model="small", url="http://localhost/v1")
-        models = {"planner_model": model, "seeing_model": model, "cutouts": CutoutModel()}
+        models = dict.fromkeys(("planner_model", "seeing_model", "files_model"), model)
+        models["cutouts"] = CutoutModel()
         async with (
             open_app(lambda ours: replace(ours, **models), **settings) as app,
             client_for(app) as client,

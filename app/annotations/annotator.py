@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from w3lib.encoding import html_to_unicode
 
-from app.annotations.engine import Engine, require_vision
+from app.annotations.engine import Engine
 from app.annotations.pages import Page, read_page
 from app.annotations.uploads import Uploads
 from app.annotations.views import MediumView, RunRequest, RunResult
@@ -16,9 +16,10 @@ from app.jobs import Ending, Run
 from app.llm import LanguageModel, Reply
 from app.llm_media import Asset, Medium, shrink
 from app.photos.download import Download, Downloader
-from app.search.ports import Pictures
-from app.store import Job, Status, Store
+from app.providers.base import VISION_REMEDY
+from app.store import Job, Status
 from app.store.retention import DAY
+from app.wiring import Product
 
 MAX_CALLS = 2
 """The second is for a first call whose answer was lost to a timeout or a crash."""
@@ -28,6 +29,10 @@ MAX_BYTES_A_PAGE = 16_000
 MAX_PAGE_BYTES = 3_000_000
 
 _ANSWER = "annotation_answer"
+_IN_THE_DEMO = (
+    "The demo's own model reads only the demo's photos. "
+    "Yours needs no AWS keys, but is not used with SAMEFRAME_MODE=demo."
+)
 
 
 @dataclass(frozen=True)
@@ -38,22 +43,25 @@ class _Gathered:
 
 
 class Annotator:
-    """A job handler. It is given no recogniser and no memory, so it cannot make a sighting or an edge."""
+    """A job handler. It has no recogniser and no memory, so it cannot make a sighting or an edge."""
 
-    def __init__(
-        self,
-        store: Store,
-        uploads: Uploads,
-        model: LanguageModel | None,
-        pictures: Pictures,
-        downloader: Downloader,
-    ) -> None:
-        self._evidence = store.evidence
-        self._documents = store.documents
+    def __init__(self, product: Product, uploads: Uploads) -> None:
+        self._evidence = product.store.evidence
+        self._documents = product.store.documents
         self._uploads = uploads
-        self._model = model
-        self._pictures = pictures
-        self._downloader = downloader
+        self._photos_model = product.adapters.seeing_model
+        self._files_model = product.adapters.files_model
+        self._pictures = product.pictures
+        self._downloader = product.adapters.downloader
+        self._demo = product.settings.demo
+
+    def model_for(self, search_id: str | None) -> LanguageModel:
+        """The model for a search's photos or, with no search, for the user's own files. Raises BadInput."""
+        model = self._photos_model if search_id else self._files_model
+        if model is None or not model.sees:
+            message = f"Annotations need a model with vision, and none is set up. {VISION_REMEDY}"
+            raise BadInput("no_vision_model", f"{message} {_IN_THE_DEMO}" if self._demo else message)
+        return model
 
     async def __call__(self, run: Run) -> Ending:
         job = run.job
@@ -76,7 +84,7 @@ class Annotator:
         return RunResult.model_validate(found[0].data) if found else None
 
     async def _annotate(self, run: Run, request: RunRequest) -> Ending:
-        job, model = run.job, require_vision(self._model)
+        job, model = run.job, self.model_for(request.asset.search_id)
         engine = await asyncio.to_thread(Engine, request.definition, request.options)
         gathered = await self._gather(request, job.owner)
         results: list[RunResult] = []

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from app.cli.terminal import ExitCode, check_output, err, out, plain, print_json, read_file
+from app.cli.terminal import ExitCode, err, out, plain, print_json, read_file
 from app.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ annotate = typer.Typer(
 )
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the run as the REST API gives it.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the --out file even if it was edited.")]
 
 _API = "/api/annotations"
 _MODES = "NONE, SCHEMA_DEFAULT, ALL_WITH_GLOBAL_PROMPT or ALL_WITH_SCHEMA_OR_DEFAULT_PROMPT."
@@ -76,6 +77,7 @@ def run(
     output: Annotated[
         Path | None, typer.Option("--out", help="For a folder: write FILE.csv or FILE.jsonl.")
     ] = None,
+    overwrite: Overwrite = False,
     reuse: Annotated[bool, typer.Option(help="For a folder: use answers that were paid for earlier.")] = True,
     search: Annotated[str | None, typer.Option(help="Annotate this found search's chain.")] = None,
     hop: Annotated[int | None, typer.Option(min=1, help="Only this hop of the chain, from 1.")] = None,
@@ -96,7 +98,7 @@ def run(
 
     A folder becomes a table. If that is stopped or killed, the same command goes on from where it was.
     """
-    from app.annotations.batches.command import annotate_folder
+    from app.annotations.batches.command import TableFile, annotate_folder
     from app.annotations.schemas import RunOptions
     from app.annotations.views import AssetName, NewRun
     from app.cli.client import open_client
@@ -108,7 +110,10 @@ def run(
                 "bad_asset",
                 "Give --search (and perhaps --hop), or --text or --text-file, and --media. Or give a folder.",
             )
-        _check_table(folder, output, reuse=reuse, optional=quote or as_json)
+        if not folder and (output or overwrite or not reuse):
+            raise BadInput("invalid_input", "--out, --overwrite and --no-reuse need a folder to annotate.")
+        if folder and not (output or quote or as_json):
+            raise BadInput("invalid_input", "Give --out FILE.csv or --out FILE.jsonl for the folder's table.")
         options = RunOptions(
             justification_mode=mode.upper(),
             default_prompt=default_prompt,
@@ -119,8 +124,9 @@ def run(
         if folder:
             skip = {path.resolve() for path in (output, Path(schema_id)) if path}
             request |= {"reuse": reuse}
+            table = TableFile(client, output, overwrite=overwrite or quote) if output else None
             annotate_folder(
-                client, folder, request, output=output, skip=skip, quote_only=quote, as_json=as_json
+                client, folder, request, table=table, skip=skip, quote_only=quote, as_json=as_json
             )
             return
         if search:
@@ -140,18 +146,21 @@ def results(
     output: Annotated[
         Path | None, typer.Option("--out", help="With a folder's id: write FILE.csv or FILE.jsonl.")
     ] = None,
+    overwrite: Overwrite = False,
     limit: Annotated[int, typer.Option(min=1, max=100, help="How many runs to list.")] = 50,
     before: Annotated[str | None, typer.Option(metavar="ID", help="List the runs before this one.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the latest runs and folders, print a run, or write a folder's table again."""
-    from app.annotations.batches.command import latest_folders, save_table
+    from app.annotations.batches.command import TableFile, latest_folders
     from app.annotations.views import RunView
     from app.cli.client import in_path, open_client
 
     with open_client(as_json=as_json, process="reader") as client:
-        if output:
-            save_table(client, run_id, output)
+        if output and not run_id:
+            raise BadInput("invalid_input", "--out needs a folder's id, from `sameframe annotate results`.")
+        if output and run_id:
+            TableFile(client, output, overwrite=overwrite).write(in_path(run_id))
             return
         if run_id:
             _show(client.get(f"{_API}/runs/{in_path(run_id)}", RunView), as_json)
@@ -250,15 +259,6 @@ def _read_schema(file: Path) -> "AnnotationSchema":
     from app.annotations.text import plain_text
 
     return AnnotationSchema.model_validate_json(plain_text(read_file(file, _MAX_SCHEMA_BYTES), file.name))
-
-
-def _check_table(folder: Path | None, output: Path | None, *, reuse: bool, optional: bool) -> None:
-    if not folder and (output or not reuse):
-        raise BadInput("invalid_input", "--out and --no-reuse need a folder to annotate.")
-    if output:
-        check_output(output, ".csv", ".jsonl")
-    elif folder and not optional:
-        raise BadInput("invalid_input", "Give --out FILE.csv or --out FILE.jsonl for the folder's table.")
 
 
 def _list(runs: Sequence["RunView"], folders: Sequence["AnnotationBatchSummary"]) -> None:

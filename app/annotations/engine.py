@@ -12,9 +12,8 @@ from app.annotations.faces import withhold
 from app.annotations.schema_tree import DOCUMENT, MEDIA_SECTIONS
 from app.annotations.schemas import AnnotationSchema, RunOptions, justification_prompts
 from app.errors import BadInput
-from app.llm import LanguageModel, Prompt, Reply, parse_json
+from app.llm import Prompt, Reply, parse_json
 from app.llm_media import Asset, match_by_uuid, system_message, user_message
-from app.providers.base import VISION_REMEDY
 from app.shapes import Shape
 
 log = structlog.get_logger()
@@ -70,15 +69,6 @@ class Reading(Shape):
     skipped: Skipped
     unanswered: tuple[str, ...]
     """The UUIDs that the schema asks about and that got no usable entry."""
-
-
-def require_vision(model: LanguageModel | None) -> LanguageModel:
-    if model is None or not model.sees:
-        raise BadInput(
-            "no_vision_model",
-            f"Annotations need a model with vision, and none is set up. {VISION_REMEDY}",
-        )
-    return model
 
 
 class Engine:

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from app.annotations.annotator import MAX_BYTES_A_PAGE, MAX_CALLS, Annotator
 from app.annotations.batches.service import AnnotationBatches
-from app.annotations.engine import Engine, require_vision
+from app.annotations.engine import Engine
 from app.annotations.schemas import BUILT_IN, AnnotationSchema, RunOptions
 from app.annotations.uploads import Upload, Uploads
 from app.annotations.views import AssetName, NewRun, Quote, RunRequest, RunView, SchemaView
@@ -46,12 +46,9 @@ class Annotations(JobService[RunView]):
         super().__init__(product.jobs)
         self._documents = product.store.documents
         self._searches = product.searches
-        self._model = product.adapters.seeing_model or product.adapters.planner_model
         self._demo = product.settings.demo
         self.uploads = Uploads(self._documents, product.settings.searches_per_hour)
-        self.annotator = Annotator(
-            product.store, self.uploads, self._model, product.pictures, product.adapters.downloader
-        )
+        self.annotator = Annotator(product, self.uploads)
         # It costs no money, but building a schema costs the processor.
         self._checks = ClientRateLimiter(_CHECKS_A_MINUTE, 60, "schema checks a minute")
 
@@ -88,16 +85,16 @@ class Annotations(JobService[RunView]):
 
     async def upload(self, caller: Caller, text: str, files: Sequence[tuple[str, bytes]]) -> Upload:
         """Keep a document with its images and clips, each given as a name and bytes."""
-        caller.require_entry()
-        self.require_model()
+        self.require_model(caller)
         if not text.strip() and not files:
             raise BadInput("nothing_to_annotate", "Give some text, or at least one file.")
         return await self.uploads.add(caller, text, files)
 
     async def quote(self, caller: Caller, new: NewRun) -> Quote:
         """What `start` could cost at most. It refuses what `start` would, and spends nothing."""
-        _, usd = await self._prepare(caller, new)
-        return Quote(most_usd_per_call=round(usd, 6), most_usd=round(usd * MAX_CALLS, 6), demo=self._demo)
+        request, usd = await self._prepare(caller, new)
+        demo = self._demo and not request.real_model
+        return Quote(most_usd_per_call=round(usd, 6), most_usd=round(usd * MAX_CALLS, 6), demo=demo)
 
     async def start(self, caller: Caller, new: NewRun, *, idempotency_key: str | None = None) -> RunView:
         asked = f"{self.kind} {as_asked(new)}"
@@ -124,16 +121,20 @@ class Annotations(JobService[RunView]):
         calls = min(MAX_CALLS, self._jobs.allowed(Budgets()).llm_calls)
         return Budgets(search_calls=0, rekognition_calls=0, free_calls=0, llm_calls=calls, usd=usd)
 
-    def require_model(self) -> LanguageModel:
-        return require_vision(self._model)
+    def require_model(self, caller: Caller, search_id: str | None = None) -> LanguageModel:
+        """As `Annotator.model_for`, if this caller may use that model."""
+        caller.require_entry()
+        model = self.annotator.model_for(search_id)
+        if self._demo and not search_id:
+            # A demo opens itself to visitors without being told to, and this model costs real money.
+            caller.require_trust("In the demo, annotations of your own files")
+        return model
 
     async def engine(
         self, caller: Caller, id_or_name: str, given: AnnotationSchema | None, options: RunOptions
     ) -> tuple[AnnotationSchema, Engine]:
         """The schema that a request names or holds, and its engine. Raises BadInput with the cause."""
-        caller.require_entry()
         definition = given or await self._named(caller, id_or_name)
-        self.require_model()
         self._checks.take(caller.client)
         return definition, await asyncio.to_thread(Engine, definition, options)
 
@@ -170,6 +171,7 @@ class Annotations(JobService[RunView]):
 
     async def _prepare(self, caller: Caller, new: NewRun) -> tuple[RunRequest, float]:
         """The job's request, and the most that one call for it can cost."""
+        model = self.require_model(caller, new.asset.search_id)
         definition, engine = await self.engine(caller, new.schema_id, new.definition, new.options)
         photo_ids = await self._photo_ids(new.asset)
         if new.asset.upload_id:
@@ -184,8 +186,9 @@ class Annotations(JobService[RunView]):
             options=new.options,
             definition=definition,
             photo_ids=photo_ids,
+            real_model=not new.asset.search_id,
         )
-        return request, self.require_model().most_usd(engine.prompt(asset))
+        return request, model.most_usd(engine.prompt(asset))
 
     async def _photo_ids(self, asset: AssetName) -> tuple[str, ...]:
         if not asset.search_id:
@@ -212,7 +215,7 @@ class Annotations(JobService[RunView]):
             result=job.result,
             error=caller.failure(job.error),
             spent=job.spent,
-            demo=self._demo,
+            demo=self._demo and not request.real_model,
             created_at=job.created_at,
             ended_at=job.ended_at,
         )

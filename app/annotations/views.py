@@ -80,6 +80,8 @@ class RunRequest(Shape):
     """In a batch: the same for every run that asks the same model the same about the same files."""
     reuse: bool = False
     """Whether an answer with that key will do."""
+    real_model: bool = False
+    """Whether it is for the user's own model, so that its answer and its price are real in the demo too."""
 
 
 class Quote(Shape):
@@ -122,5 +124,6 @@ class RunView(Shape):
     error: Failure | None
     spent: Spent
     demo: bool
+    """Whether the demo's scripted model answered, at a pretend price."""
     created_at: datetime
     ended_at: datetime | None

@@ -107,7 +107,7 @@ def spend(
         of_cap = "" if cap is None else f" of the ${cap:,.2f} cap"
         out.print(f"Today: ${today:,.4f}{of_cap}. Last {count(days, 'day')}: ${total:,.4f}.")
         if settings.demo:
-            out.print("This is the demo's pretend money. Nothing was paid.")
+            out.print("The demo's money is pretend, except where gemini or openai read your own files.")
 
     with_store(report)
 

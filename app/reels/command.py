@@ -175,7 +175,7 @@ def _read(
     # The quote refuses what the reel would, so that a wrong length or search costs nothing.
     quote = reader.quote(NewCut(**dict(new), search_id=search_id, footage=footage.files))
     if quote.model is None:
-        free = "No model would read the footage: that needs SAMEFRAME_MODE=live and a model that sees."
+        free = "No model would read the footage: that needs a model that sees, and no SAMEFRAME_MODE=demo."
     elif new.llm_calls == 0:
         free = "With --llm-calls 0, no model would read the footage."
     else:

@@ -61,8 +61,7 @@ class Reels(JobService[ReelView]):
         self._demo = settings.demo
         self._most_llm_calls = settings.max_llm_calls
         self._model = product.adapters.planner_model
-        # The demo's model follows a script, so it would put words into real footage.
-        self._reader = None if settings.demo else product.adapters.seeing_model
+        self._reader = product.adapters.files_model
         self._rankers = RankerLoader(settings.folder / "models", download=not settings.demo)
 
     async def run(self, run: Run) -> Ending:
@@ -77,7 +76,8 @@ class Reels(JobService[ReelView]):
         ranker, by_words = await self._rankers.best()
         notes = [*([by_words] if by_words else []), *_unread(request.footage)]
         clips = await storage.clips_of(job)
-        heard = await reading.transcripts(self._reader, model_calls, clips, notes)
+        # Anyone may make a reel in the demo, so it must spend nothing.
+        heard = await reading.transcripts(None if self._demo else self._reader, model_calls, clips, notes)
         footage = [*request.footage, *as_footage(clips, heard)]
         brief = Brief(request.asked.brief, request.seconds, chain, footage)
         shots = shots_of(chain, await storage.notes(job), footage)

@@ -1,7 +1,7 @@
 """Everything that Sameframe keeps, in SQLite or PostgreSQL."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Self
 
@@ -66,6 +66,7 @@ class Store:
         *,
         mode: str,
         daily_cap_usd: float | None = None,
+        capped_services: Collection[str] | None = None,
         visitor_share: float = 1,
         retention: Retention | None = None,
         clock: Callable[[], float] = time.time,
@@ -88,7 +89,8 @@ class Store:
                 remedy = f". {error.remedy}" if isinstance(error, DatabaseDamaged) else ""
                 raise BadSettings(f"The database at {db.place} cannot be opened: {cause}{remedy}") from error
             raise
-        return cls(db, str(mode), Spending(db, daily_cap_usd, visitor_share), retention or Retention())
+        spending = Spending(db, daily_cap_usd, capped_services, visitor_share)
+        return cls(db, str(mode), spending, retention or Retention())
 
     @property
     def shared(self) -> bool:

@@ -6,7 +6,7 @@ A visitor's call is also charged to their address, which may spend only a share 
 import asyncio
 import itertools
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
@@ -26,7 +26,7 @@ CHEAPEST_CALL_USD = 0.001
 
 _CLAIM = Upsert(claims)
 _THIS_CLAIM = (claims.c.job_id == bindparam("job")) & (claims.c.number == bindparam("claim"))
-_GET_CLAIM = select(claims.c.day, claims.c.call, claims.c.micro_usd).where(_THIS_CLAIM).with_for_update()
+_GET_CLAIM = select(claims).where(_THIS_CLAIM).with_for_update()
 _REPRICE = update(claims).where(_THIS_CLAIM).values(micro_usd=bindparam("micro"))
 _DROP = delete(claims).where(_THIS_CLAIM)
 _IS_MINE = select(jobs.c.id).where(STILL_MINE)
@@ -104,9 +104,18 @@ class _DailyLimit:
 
 
 class Spending:
-    def __init__(self, db: Database, daily_cap_usd: float | None, visitor_share: float) -> None:
+    """With `capped_services`, the calls to any other service are pretend, and no daily limit counts them."""
+
+    def __init__(
+        self,
+        db: Database,
+        daily_cap_usd: float | None,
+        capped_services: Collection[str] | None,
+        visitor_share: float,
+    ) -> None:
         self._db = db
         self.daily_cap_usd = daily_cap_usd
+        self._capped_services = capped_services
         self._visitor_share = visitor_share
 
     def ledger(self, job: Job | None, batch: "StoredLedger | None" = None) -> "StoredLedger":
@@ -114,8 +123,8 @@ class Spending:
 
         A row of a batch is given the ledger of that batch, which is then charged too.
         """
-        limits = self._limits(job.owner, job.client) if job else self._limits("", None)
-        return StoredLedger(self._db, job, limits, batch)
+        owner, client = (job.owner, job.client) if job else ("", None)
+        return StoredLedger(self._db, job, partial(self._limits, owner, client), batch)
 
     async def check(self, owner: str, client: str, usd: float) -> None:
         """Raises DailyCapReached if a job of theirs could not be charged this much now."""
@@ -149,7 +158,9 @@ class Spending:
             for day, service, call, calls, micro in rows
         ]
 
-    def _limits(self, owner: str, client: str | None) -> list[_DailyLimit]:
+    def _limits(self, owner: str, client: str | None, service: str | None = None) -> list[_DailyLimit]:
+        if self._capped_services is not None and service not in self._capped_services:
+            return []
         cap = self.daily_cap_usd
         limits = [_DailyLimit(_EVERYONE, cap)]
         if cap is not None and client and owner.startswith(VISITOR_PREFIX):
@@ -161,8 +172,9 @@ class StoredLedger:
     """One attempt's claims. A claim that is never settled or refunded stays charged."""
 
     def __init__(
-        self, db: Database, job: Job | None, limits: Sequence[_DailyLimit], batch: Self | None
+        self, db: Database, job: Job | None, limits: Callable[[str], list[_DailyLimit]], batch: Self | None
     ) -> None:
+        """`limits` gives the daily limits that count a service's calls."""
         self._db = db
         self._job = job
         self._limits = limits
@@ -217,7 +229,7 @@ class StoredLedger:
         for payer in self._payers:
             budgets = self.budgets if payer is self._job else UNLIMITED
             _charge(connection, payer, call, budgets.of(call), micro)
-        for limit in self._limits if micro else ():
+        for limit in self._limits(service) if micro else ():
             limit.add(connection, day, micro, enforce=True)
 
     def _correct(self, number: int, micro: int | None, connection: Connection) -> None:
@@ -234,7 +246,7 @@ class StoredLedger:
         calls = -1 if micro is None else 0
         for payer in self._payers:
             connection.execute(_CORRECT[Call(claim.call)], {"job": payer.id, "calls": calls, "micro": change})
-        for limit in self._limits if change else ():
+        for limit in self._limits(claim.service) if change else ():
             limit.add(connection, claim.day, change, enforce=False)
 
 

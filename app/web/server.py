@@ -115,6 +115,10 @@ def _announce(settings: Settings, url: str) -> None:
     )
     lines = [f"{settings.mode.capitalize()} mode, because {settings.mode_reason}."]
     lines.append(DEMO_NOTICE if settings.demo else live)
+    if settings.demo_pays_for_files:
+        lines.append(
+            f"Only your own files go to your model, for at most ${settings.daily_spend_usd:g} a day."
+        )
     if wants_json(settings.log_format):
         log.info("started", url=url, mode=settings.mode, message=" ".join(lines))
     else:

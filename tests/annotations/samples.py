@@ -9,6 +9,13 @@ from app.annotations.schemas import AnnotationSchema
 
 UUID = "_system_asset_source_uuid"
 TEXT = {"type": "string"}
+OWN_MODEL = {
+    "openai_url": "https://model.example/v1",
+    "openai_model": "small",
+    "openai_usd_per_million_in": 1,
+    "openai_usd_per_million_out": 1,
+}
+"""Settings, under which a call costs $0.001."""
 
 
 def fields(**properties):

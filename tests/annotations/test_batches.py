@@ -7,10 +7,7 @@ import pytest
 
 from app.errors import ServiceError
 from tests.annotations.samples import TEXT, UUID, clip, fields, labelled, page, picture
-from tests.cli.test_find import sameframe
 from tests.planner.fakes import ScriptedModel
-
-__all__ = ["sameframe"]
 
 API = "/annotations/batches"
 TOPICS = {

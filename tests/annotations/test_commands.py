@@ -5,10 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.annotations.samples import clip, picture
-from tests.cli.test_find import sameframe
 from tests.product import serve_process
-
-__all__ = ["sameframe"]
 
 DOCS = Path(__file__).parents[2] / "docs" / "annotations.md"
 
@@ -68,10 +65,11 @@ def test_a_hop_is_named_by_its_number_and_a_quote_starts_nothing(sameframe):
 
 def test_a_run_goes_through_a_server_that_holds_the_database(sameframe, tmp_path):
     with serve_process(tmp_path):
-        code, output, errors = sameframe("annotate", "run", "context", "--text", "Ada at the Winter Gala.")
+        search = json.loads(sameframe("find", "--json")[1])
+        code, output, errors = sameframe("annotate", "run", "context", "--search", search["id"])
 
     assert (code, "through the server" in errors) == (0, True)
-    assert '> "the Winter Gala"' in output
+    assert '> "' in output
 
 
 @pytest.mark.parametrize(

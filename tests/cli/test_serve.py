@@ -60,8 +60,10 @@ def test_commands_go_through_a_running_server_which_then_stops_cleanly(tmp_path)
 
 def test_a_command_is_the_operator_on_a_server_that_has_only_other_peoples_tokens(tmp_path):
     with serve_process(tmp_path, tokens=TOKEN) as server:
-        arguments = ("annotate", "run", "context", "--text", "A gala.", "--json")
-        annotate = run_command(*arguments, environment=offline_environment(tokens=TOKEN))
+        environment = offline_environment(tokens=TOKEN)
+        search = json.loads(run_command("find", "--json", environment=environment).stdout)
+        arguments = ("annotate", "run", "context", "--search", search["id"], "--json")
+        annotate = run_command(*arguments, environment=environment)
         theirs = httpx.get(f"{server.url}/api/annotations/runs", headers={"Authorization": f"Bearer {TOKEN}"})
         [server_file] = tmp_path.glob("data/demo/server-*")
 

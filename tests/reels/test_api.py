@@ -165,7 +165,10 @@ async def test_a_video_can_be_tried_again_after_a_pictures_host_was_busy(embedde
 
 async def test_clips_and_annotation_uploads_share_one_hourly_limit():
     files = [("files", ("a.wav", clip()))]
-    async with open_app(searches_per_hour=2) as app, client_for(app) as client:
+    async with (
+        open_app(lambda ours: replace(ours, files_model=ScriptedModel(None)), searches_per_hour=2) as app,
+        client_for(app) as client,
+    ):
         paths = ["/api/reels/clips", "/api/annotations/uploads"] * 2
         statuses = [(await client.post(path, files=files)).status_code for path in paths]
 

@@ -66,6 +66,8 @@ def test_commands_exit_with_the_same_codes_and_print_the_same_fields(release, in
     for recorded in read_json(release / "commands.json")["runs"]:
         ran = today.run(*recorded["arguments"])
 
+        if "--text" in recorded["arguments"]:  # The demo no longer invents an answer. The changelog says so.
+            recorded |= {"exitCode": 2, "json": None}
         assert ran.returncode == recorded["exitCode"], ran
         if recorded["json"] is not None:
             assert list(lost_fields(recorded["json"], json.loads(ran.stdout))) == [], ran.args

@@ -1,5 +1,7 @@
 """`sameframe annotate run SCHEMA FOLDER`: uploads each asset, quotes the price, and writes the table."""
 
+import hashlib
+import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -27,13 +29,57 @@ from app.cli.batch import (
     show_ended_row,
     summary,
 )
-from app.cli.client import Client, in_path
-from app.cli.terminal import ExitCode, check_output, err, out, plain, print_json
+from app.cli.client import Client
+from app.cli.terminal import ExitCode, check_output, err, out, plain, print_json, read_file
 from app.errors import BadInput, SameframeError
 from app.jobs.batches import check_row_count
 from app.wording import count
 
 _API = "/api/annotations/batches"
+_FOLDERS_COMPARED = 20
+
+
+class TableFile:
+    """The file that `--out` names. Without `overwrite`, it is replaced only if nobody has edited it."""
+
+    def __init__(self, client: Client, path: Path, *, overwrite: bool) -> None:
+        """Raises BadInput now, before anything is paid, if the file may not be replaced."""
+        check_output(path, ".csv", ".jsonl")
+        self.path = path
+        self._client = client
+        self._overwrite = overwrite
+        self._last_written = client.settings.folder / "tables" / _digest(os.fsencode(path.resolve()))
+        self._check("Give --out another name, or add --overwrite to replace it.")
+
+    def write(self, batch_id: str) -> None:
+        # Again, since a folder can take an hour, and the file may be open in a spreadsheet meanwhile.
+        self._check(f"For the new table: sameframe annotate results {batch_id} --out OTHER{self.path.suffix}")
+        save_export(self._client, f"{_API}/{batch_id}", self.path)
+        self._last_written.parent.mkdir(exist_ok=True)
+        self._last_written.write_text(_digest(self.path.read_bytes()))
+
+    def _check(self, remedy: str) -> None:
+        if self._overwrite or not self.path.is_file():
+            return
+        content = read_file(self.path, self.path.stat().st_size)
+        if content and not self._was_written_here(content) and not self._is_an_export(content):
+            problem = f"{self.path} has been edited, or is not a table that Sameframe wrote"
+            raise BadInput("table_edited", f"{problem}, so it is left as it is. {remedy}")
+
+    def _was_written_here(self, content: bytes) -> bool:
+        return self._last_written.is_file() and self._last_written.read_text() == _digest(content)
+
+    def _is_an_export(self, content: bytes) -> bool:
+        """For a table that was downloaded or moved: whether the same one can be had again."""
+        for batch in latest_folders(self._client, _FOLDERS_COMPARED):
+            rows = self._client.get(f"{_API}/{batch.id}", AnnotationBatchView).rows
+            if any(row.run_id and row.run_id.encode() in content for row in rows):
+                return content == self._client.download(f"{_API}/{batch.id}/export{self.path.suffix.lower()}")
+        return False
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def annotate_folder(
@@ -41,7 +87,7 @@ def annotate_folder(
     folder: Path,
     request: Mapping[str, Any],
     *,
-    output: Path | None,
+    table: TableFile | None,
     skip: Collection[Path],
     quote_only: bool,
     as_json: bool,
@@ -62,7 +108,7 @@ def annotate_folder(
         quote = client.send(f"{_API}/quotes", new, BatchQuote)
         (out if quote_only and not as_json else err).print(plain(_price(quote, new.usd)))
         if not quote_only:
-            _run(client, new, output, as_json=as_json)
+            _run(client, new, table, as_json=as_json)
         for asset in assets:
             if asset.problem:
                 err.print(plain(f"{asset.name}: {asset.problem}", "yellow"))
@@ -76,13 +122,6 @@ def latest_folders(client: Client, limit: int) -> list[AnnotationBatchSummary]:
     return client.get(f"{_API}?limit={limit}", list[AnnotationBatchSummary])
 
 
-def save_table(client: Client, batch_id: str | None, output: Path) -> None:
-    if batch_id is None:
-        raise BadInput("invalid_input", "--out needs a folder's id, from `sameframe annotate results`.")
-    check_output(output, ".csv", ".jsonl")
-    save_export(client, f"{_API}/{in_path(batch_id)}", output)
-
-
 def _upload(client: Client, asset: FolderAsset, skip: Collection[Path]) -> ListedAsset:
     try:
         files, notes = asset.read(skip)
@@ -94,8 +133,6 @@ def _upload(client: Client, asset: FolderAsset, skip: Collection[Path]) -> Liste
 
 def _price(quote: BatchQuote, usd: float | None) -> str:
     counts = f"{quote.to_read} to annotate, {quote.already_read} done already, {quote.unreadable} unreadable."
-    if quote.demo:
-        return f"{counts} In the demo it is free."
     once = quote.most_usd_for_one_call_each
     if usd is not None and usd < once:
         return (
@@ -104,7 +141,7 @@ def _price(quote: BatchQuote, usd: float | None) -> str:
     return f"{counts} It costs at most ${once:.4f}, or ${quote.most_usd:.4f} if answers are lost."
 
 
-def _run(client: Client, new: NewAnnotationBatch, output: Path | None, *, as_json: bool) -> None:
+def _run(client: Client, new: NewAnnotationBatch, table: TableFile | None, *, as_json: bool) -> None:
     """It ends the command."""
     started = client.send(_API, new, AnnotationBatchView)
     path = f"{_API}/{started.id}"
@@ -117,8 +154,10 @@ def _run(client: Client, new: NewAnnotationBatch, output: Path | None, *, as_jso
         out.print(plain(summary(statuses, ended.spent, demo=ended.demo), "bold"))
         out.print(plain(NOTICE, "dim"))
     explain_ending(ended.status, ended.error, statuses)
-    if output:
-        save_export(client, path, output)
+    if table and "done" not in statuses and table.path.exists():
+        err.print(plain(f"Nothing was annotated, so {table.path} is left as it is.", "yellow"))
+    elif table:
+        table.write(started.id)
     raise typer.Exit(exit_code(ended.status, ExitCode.OK if "done" in statuses else ExitCode.FAILED))
 
 

@@ -52,7 +52,7 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
 
     async def upload(self, caller: Caller, name: str, files: Sequence[File]) -> ListedAsset:
         require_batches(caller)
-        self._annotations.require_model()
+        self._annotations.require_model(caller)
         return await store_asset(self.uploads, caller.owner, name, files)
 
     async def delete_upload(self, caller: Caller, upload_id: str) -> None:
@@ -73,7 +73,7 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
             unreadable=len(new.assets) - len(prices) - already_read,
             most_usd_for_one_call_each=round(sum(prices), 6),
             most_usd=round(most if new.usd is None else min(most, new.usd), 6),
-            demo=self._demo,
+            demo=False,
         )
 
     async def start(
@@ -124,13 +124,14 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
         for row in await self._rows(batch, request):
             run = await self._store.jobs.get(row.run_id) if row.run_id and row.status == "done" else None
             result = RunResult.model_validate(run.result) if run else None
-            results.append(result_row(row, result, demo=self._demo))
+            results.append(result_row(row, result, demo=self._demo and not request.real_model))
         return request, results
 
     async def _prepare(
         self, caller: Caller, new: NewAnnotationBatch
     ) -> tuple[BatchRequest, list[float], int]:
         """The job's request, the most that each call to be made can cost, and how many answers are stored."""
+        model = self._annotations.require_model(caller)
         definition, engine = await self._annotations.engine(
             caller, new.schema_id, new.definition, new.options
         )
@@ -140,8 +141,9 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
             assets=new.assets,
             options=new.options,
             reuse=new.reuse,
+            real_model=True,
         )
-        model, prices, already_read = self._annotations.require_model(), [], 0
+        prices, already_read = [], 0
         for asset in new.assets:
             if not asset.upload_id:
                 continue
@@ -159,7 +161,7 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
 
     def _run_request(self, batch: BatchRequest, upload_id: str) -> RunRequest:
         question = (
-            self._annotations.require_model().name,
+            self._annotations.annotator.model_for(None).name,
             as_asked(batch.definition),
             as_asked(batch.options),
         )
@@ -170,6 +172,7 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
             definition=batch.definition,
             answer_key=digest_of(" ".join((upload_id, *question))),
             reuse=batch.reuse,
+            real_model=True,
         )
 
     async def _rows(self, batch: Job, request: BatchRequest) -> tuple[AssetRow, ...]:
@@ -186,7 +189,7 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
             usd=job.budgets.usd,
             spent=job.spent,
             error=job.error,
-            demo=self._demo,
+            demo=self._demo and not request.real_model,
             created_at=job.created_at,
             ended_at=job.ended_at,
         )

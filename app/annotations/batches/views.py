@@ -66,6 +66,8 @@ class BatchRequest(Shape):
     assets: tuple[ListedAsset, ...]
     options: RunOptions
     reuse: bool
+    real_model: bool = False
+    """As for one run."""
 
 
 class BatchQuote(Shape):
@@ -79,6 +81,7 @@ class BatchQuote(Shape):
     most_usd: float
     """With those second calls, and within the budget."""
     demo: bool
+    """Always false, since only a real model reads the user's files."""
 
 
 class AssetRow(Shape):

@@ -55,7 +55,7 @@ def reel(tmp_path):
     def run(*arguments, settings=GEMINI):
         out = () if "--quote" in arguments else ("--out", "cut.json")
         aws = {"AWS_ENDPOINT_URL_REKOGNITION": nowhere(), "AWS_EC2_METADATA_DISABLED": "true"}
-        environment = offline_environment(mode="live", screen_cutouts=False, **settings) | aws
+        environment = offline_environment(**{"mode": "live", "screen_cutouts": False} | settings) | aws
         ran = run_command("reel", "--footage", "rushes", *out, *arguments, environment=environment)
         made = json.loads((tmp_path / "cut.json").read_bytes()) if (tmp_path / "cut.json").exists() else None
         return ran.returncode, ran.stdout + ran.stderr, made and made["reel"]["footage"][0]["shots"]
@@ -83,6 +83,12 @@ def test_the_price_and_the_notice_come_first_and_each_shot_is_read_once(model, r
 
 def test_a_quote_with_no_model_says_what_reading_needs(model, reel):
     assert "a model that sees" in reel("--quote", settings={})[1]
+
+
+def test_with_no_aws_keys_the_users_model_reads_and_the_demos_never_does(model, reel):
+    assert reel(settings={"mode": ""})[2][0]["reading"] is None
+    assert reel(settings=GEMINI | {"mode": "demo"})[2][0]["reading"] is None
+    assert reel("--yes", settings=GEMINI | {"mode": ""})[2][0]["reading"]["subjects"] == ["gull"]
 
 
 def test_a_wrong_search_is_refused_before_any_footage_is_split(model, reel):
