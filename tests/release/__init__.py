@@ -5,13 +5,19 @@ A failure means that a promise is broken: mend the code, and never edit a record
 """
 
 import json
+import lzma
 from pathlib import Path
 
 import pytest
 
-RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/openapi.json"))
+FOLDER = Path(__file__).parent
+RELEASES = sorted(file.parent for file in FOLDER.glob("*/openapi.json"))
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name, scope="module")
+
+
+def read(file):
+    return lzma.decompress(file.with_name(f"{file.name}.xz").read_bytes()).decode()
 
 
 def read_json(file):

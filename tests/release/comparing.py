@@ -1,10 +1,16 @@
 """Lists what would break a program that was written against the old one of two things. Additions never do."""
 
+import re
 from dataclasses import dataclass
 
 _LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 _POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
+_PROSE = re.compile(
+    r"\.(outcome|warning|advice|notice|problem|remedy|unconfirmedReason|withdrawn\.reason)$"
+    r"|\.constraints\[\d+]\.label$|\.(error|row|rows\[\d+]|body\[\d+])\.message$"
+)
+"""Sentences about what was stored, which may be reworded. What a user or a model wrote is not among them."""
 
 
 def lost_values(old, new, where=""):
@@ -17,8 +23,19 @@ def lost_values(old, new, where=""):
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new, strict=True)):
             yield from lost_values(*pair, f"{where}[{index}]")
-    elif old != new:
+    elif old != new and not _is_reworded(new, where) and not _is_doubted(old, new, where):
         yield f"{where} was {old!r:.200} and is {new!r:.200}"
+
+
+def _is_reworded(new, where):
+    return bool(_PROSE.search(where) and isinstance(new, str) and new)
+
+
+def _is_doubted(old, new, where):
+    """Today's rules may doubt a hop that the release was sure of. They may not withdraw its photos."""
+    if where.endswith(".verdict"):
+        return old == "stands" and bool(new) and new not in ("weakened", "broken")
+    return where.endswith(".corroborated") and new in (False, "false", "False")
 
 
 def lost_fields(old, new, where=""):

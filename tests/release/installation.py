@@ -147,6 +147,8 @@ def _body(reply, media_type):
             return {"code": reply.json()["code"], "status": reply.json()["status"]}
         case "text/csv":
             return list(csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig"))))
+        case _ if reply.url.path.endswith(".jsonl"):
+            return [json.loads(line) for line in reply.text.splitlines()]
         case "text/event-stream":
             return events_in(reply.text)
         case _ if media_type.startswith("audio/"):

@@ -7,6 +7,7 @@ recorded, add what it offers and stores to `describe.py` and `stories.py`.
 """
 
 import json
+import lzma
 import os
 import sqlite3
 import tempfile
@@ -43,16 +44,21 @@ def write_json(file, data):
     file.write_text(spread(data, 0) + "\n", encoding="utf-8")
 
 
+def write(file, text):
+    """Stored data is compressed to a tenth of its size. Read it with `xzless` or `xzgrep`."""
+    file.with_name(f"{file.name}.xz").write_bytes(lzma.compress(text.encode()))
+
+
 def exchanges(client, requests):
     return [{"request": request, "reply": ask(client, request)} for request in requests]
 
 
 def record_demo(release, folder):
+    release.settings = release.settings | {"SAMEFRAME_KEEP_PICTURES_MB": "0"}  # they would take a megabyte
     with release.serving() as client:
-        write_json(folder / "openapi.json", client.get("/openapi.json").json())
         recorded = exchanges(client, stories.in_the_demo(client))
-    write_json(folder / "demo.json", {"recordedAt": time.time(), "exchanges": recorded})
-    (folder / "demo.sql").write_text(dump_sqlite(release.folder / "data/demo/sameframe.db"), encoding="utf-8")
+    write(folder / "demo.json", json.dumps({"recordedAt": time.time(), "exchanges": recorded}, indent=1))
+    write(folder / "demo.sql", dump_sqlite(release.folder / "data/demo/sameframe.db"))
 
 
 def record_monitoring(release, folder):
@@ -102,15 +108,12 @@ def record_live(release, folder, postgres_url=None):
     facts = {"recordedAt": time.time(), "ids": ids, "spend": spend, "exchanges": recorded}
     if postgres_url:
         dumps = {name: dump_postgres(postgres_url)}
-        with psycopg.connect(postgres_url) as database:
-            task = "SELECT task_name, queue_name, args FROM procrastinate_jobs WHERE status = 'todo'"
-            facts["task"] = database.execute(task).fetchone()
     else:
         assert release.run("backup", "backup.db").returncode == 0
         dumps = {name: dump_sqlite(file), "backup": dump_sqlite(release.folder / "backup.db")}
     for dump_name, text in dumps.items():
-        (folder / f"{dump_name}.sql").write_text(text.replace(services.url, ORIGIN), encoding="utf-8")
-    write_json(folder / f"{name}.json", json.loads(json.dumps(facts).replace(services.url, ORIGIN)))
+        write(folder / f"{dump_name}.sql", text.replace(services.url, ORIGIN))
+    write(folder / f"{name}.json", json.dumps(facts, indent=1).replace(services.url, ORIGIN))
 
 
 def main(checkout: Path, name: str):
@@ -129,8 +132,6 @@ def main(checkout: Path, name: str):
         record_live(release(), folder)
         record_live(release(), folder, postgres_url)
         record_demo(release(), folder)
-        record_monitoring(release(), folder)
-        record_offers(release(), folder)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
-"""Serper, Rekognition, Gemini, Commons, Wikidata and an image host, for a few invented people."""
+"""Serper, Brave, Rekognition, Gemini, Commons, Wikidata and an image host, for a few invented people."""
 
 import base64
 import io
 import json
+import math
 import random
 import re
 import threading
@@ -17,8 +18,15 @@ from PIL import Image, ImageChops, ImageStat
 ADA, BO, CY, DI, ED = "Ada Example", "Bo Sample", "Cy Bridgé", "Di Alone", "Ed Extra"
 FLO, GUS, HAL, IDA, JO = "Flo Failing", "Gus Gone", "Hal Held", "Ida Tagged", "Jo Tagged"
 KIT, LU, MO = "Kit Unfinished", "Lu Unfinished", "Mo 莫 O'Hare"
-IDS = {name: f"Q{n}" for n, name in enumerate((ADA, BO, CY, DI, ED, FLO, GUS, HAL, IDA, JO, KIT, LU), 9001)}
-"""Only Rekognition knows Mo."""
+NAN, OZ, PAM, QI, RAY, SAL = "Nan Own", "Oz Own", "Pam Agreed", "Qi Agreed", "Ray Waiting", "Sal Waiting"
+TAM, UMA, VAL, WES, XAN = "Tam Dismissed", "Uma Dismissed", "Val Pair", "Wes Pair", "Xan Third"
+YAN, ZED, ART, BEA = "Yan Free", "Zed Free", "Art Doubted", "Bea Doubted"
+_ON_WIKIDATA = (
+    *(ADA, BO, CY, DI, ED, FLO, GUS, HAL, IDA, JO, KIT, LU),
+    *(NAN, OZ, PAM, QI, RAY, SAL, TAM, UMA, VAL, WES, XAN, YAN, ZED, ART, BEA),
+)
+IDS = {name: f"Q{n}" for n, name in enumerate(_ON_WIKIDATA, 9001)}
+"""Only Rekognition knows Mo. Recordings hold these ids, so add people at the end."""
 
 PHOTOS = {
     1: (ADA, CY),
@@ -29,8 +37,17 @@ PHOTOS = {
     6: (GUS, HAL),
     7: (IDA, JO),
     8: (KIT, LU),
+    9: (NAN, OZ),
+    10: (PAM, QI),
+    11: (RAY, SAL),
+    12: (TAM, UMA),
+    13: (VAL, WES, XAN),
+    14: (YAN, ZED),
+    15: (ART, BEA),
 }
-COMPOSITE, ON_COMMONS, SLOW = 4, 7, 8
+COMPOSITE, ONLY_A_LEAD, SLOW, FREE, DOUBTED = 4, 7, 8, 14, 15
+OPERATORS, AGREED, NEVER_AGREED, DISMISSED, THIRD_FACE = SUPPLIED = range(9, 14)
+_ON_COMMONS = (ONLY_A_LEAD, FREE)
 _GRID = (8, 6)
 
 
@@ -56,10 +73,11 @@ class Services:
     listing: bool
     """Whether Serper and Commons find anything. When they do not, a photo can only come from the store."""
     url: str = ""
-    queries: list[str] = field(default_factory=list)
-    recognised: list[int] = field(default_factory=list)
-    stalled: threading.Event = field(default_factory=threading.Event)
-    """Set while `listing`, when the slow picture is asked for. That request is never answered."""
+    calls_to_brave: int = 0
+    model_answers_left: float = math.inf
+    stalled: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(0))
+    """Counts the requests that are never answered: for the slow picture while `listing`, and to the model."""
+    closing: threading.Event = field(default_factory=threading.Event)
 
     def settings(self):
         return {
@@ -67,6 +85,8 @@ class Services:
             "AWS_SECRET_ACCESS_KEY": "test",
             "AWS_ENDPOINT_URL_REKOGNITION": f"{self.url}/rekognition",
             "SAMEFRAME_MODE": "live",
+            "SAMEFRAME_IMAGE_SOURCES": "commons,brave,serper",
+            "SAMEFRAME_BRAVE_API_KEY": "test",
             "SAMEFRAME_SERPER_API_KEY": "test",
             "SAMEFRAME_GEMINI_API_KEY": "test",
             "SAMEFRAME_PLANNER": "heuristic",
@@ -76,11 +96,24 @@ class Services:
             "SAMEFRAME_TRUSTED_IMAGE_HOSTS": urlsplit(self.url).netloc,
         } | {
             f"SAMEFRAME_{name.upper()}_URL": f"{self.url}/{name}"
-            for name in ("serper", "gemini", "commons", "wikidata")
+            for name in ("brave", "serper", "gemini", "commons", "wikidata")
         }
 
+    def stall(self):
+        self.stalled.release()
+        self.closing.wait()
+
+    def picture(self, number):
+        if number == SLOW and self.listing:
+            self.stall()
+        # By the time of the tests the free picture has gone, so only the store can show it.
+        return None if number == FREE and not self.listing else self.pictures[number]
+
+    def brave(self, *_):
+        self.calls_to_brave += 1
+        return 402, {"error": {"code": "QUOTA_LIMITED"}}
+
     def serper(self, _, body):
-        self.queries.append(body["q"])
         if FLO in body["q"]:
             return 500, {"message": "Internal error."}
         listed = [n for n, names in PHOTOS.items() if any(name in body["q"] for name in names)]
@@ -88,16 +121,16 @@ class Services:
             {
                 "imageUrl": f"{self.url}/pictures/{number}.jpg",
                 "link": f"{self.url}/pages/{number}",
-                "title": f'{" and ".join(PHOTOS[number])}, "on the night"',
+                "title": " and ".join(PHOTOS[number])
+                + (": the feud goes on" if number == DOUBTED else ' attend the "Spring Gala" in Lisbon'),
             }
             for number in listed
-            if self.listing and number != ON_COMMONS
+            if self.listing and number not in (*_ON_COMMONS, *SUPPLIED)
         ]
         return 200, {"searchParameters": {}, "images": images}
 
     def rekognition(self, _, body):
         number = self._number_of(base64.b64decode(body["Image"]["Bytes"]))
-        self.recognised.append(number)
         faces = [
             {
                 "Name": name,
@@ -112,6 +145,9 @@ class Services:
 
     def gemini(self, _, body):
         """One answer serves the scene check and the schema that the recording saves."""
+        self.model_answers_left -= 1
+        if self.model_answers_left < 0:
+            self.stall()
         parts = body["contents"][0]["parts"]
         answer = {"document": {"dress_code": "black tie"}, "per_image": [], "per_audio": []}
         for label, part in pairwise(parts):
@@ -120,24 +156,28 @@ class Services:
                 data = base64.urlsafe_b64decode(media["data"])
                 if data.startswith(b"RIFF"):
                     answer["per_audio"].append(entry | {"transcript": "Good evening."})
-                else:
-                    entry |= {"single_scene": self._number_of(data) != COMPOSITE, "formality": "formal"}
+                elif (number := self._number_of(data)) != DOUBTED:
+                    entry |= {"single_scene": number != COMPOSITE, "formality": "formal"}
                     answer["per_image"].append(entry)
         content = {"role": "model", "parts": [{"text": json.dumps(answer)}]}
         usage = {"promptTokenCount": 1000, "candidatesTokenCount": 100}
         return 200, {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
 
     def commons(self, params, _):
-        tags = [IDS[name] for name in PHOTOS[ON_COMMONS]]
+        tags = {n: [IDS[name] for name in PHOTOS[n]] for n in _ON_COMMONS if self.listing}
         if params["action"] == "wbgetentities":
-            file = {"statements": {"P180": list(map(_statement, tags))}}
-            return 200, {"entities": {f"M{ON_COMMONS}": file} if self.listing else {}}
+            files = {f"M{n}": {"statements": {"P180": list(map(_statement, tags[n]))}} for n in tags}
+            return 200, {"entities": files}
         asked = set(re.findall(r"P180=(Q\d+)", params.get("gsrsearch", "")))
-        credit = {"Artist": {"value": "Pat Lens"}, "LicenseShortName": {"value": "CC BY 4.0"}}
-        info = {"thumburl": f"{self.url}/pictures/{ON_COMMONS}.jpg", "extmetadata": credit}
-        page = {"pageid": ON_COMMONS, "index": 1, "title": "File:Premiere.jpg", "imageinfo": [info]}
-        found = self.listing and asked and asked <= set(tags)
-        return 200, {"batchcomplete": True, "query": {"pages": [page] if found else []}}
+        facts = {"Artist": "Pat Lens", "LicenseShortName": "CC BY 4.0", "DateTimeOriginal": "2012-05-06"}
+        info = {"extmetadata": {name: {"value": value} for name, value in facts.items()}}
+        pages = [
+            {"pageid": n, "index": 1, "title": f"File:Premiere {n}.jpg"}
+            | {"imageinfo": [info | {"thumburl": f"{self.url}/pictures/{n}.jpg"}]}
+            for n in tags
+            if asked and asked <= set(tags[n])
+        ]
+        return 200, {"batchcomplete": True, "query": {"pages": pages}}
 
     def wikidata(self, params, _):
         if params["action"] == "wbsearchentities":
@@ -167,21 +207,16 @@ class Services:
 def running_services(folder, *, listing):
     """On a free loopback port, with the pictures of the release in `folder`."""
     services = Services({int(file.stem): file.read_bytes() for file in folder.glob("pictures/*")}, listing)
-    closing = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
             address = urlsplit(self.path)
             _, service, *rest = address.path.split("/")
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            if service == "pages":
+            if service == "pictures" and (jpeg := services.picture(int(rest[0].removesuffix(".jpg")))):
+                return self.send(200, jpeg, "image/jpeg")
+            if service in ("pages", "pictures"):
                 return self.send(404, b"", "text/html")
-            if service == "pictures":
-                number = int(rest[0].removesuffix(".jpg"))
-                if number == SLOW and listing:
-                    services.stalled.set()
-                    return closing.wait()
-                return self.send(200, services.pictures[number], "image/jpeg")
             status, body = getattr(services, service)(dict(parse_qsl(address.query)), json.loads(sent or "0"))
             return self.send(status, json.dumps(body).encode(), "application/json")
 
@@ -204,5 +239,5 @@ def running_services(folder, *, listing):
         try:
             yield services
         finally:
-            closing.set()
+            services.closing.set()
             server.shutdown()

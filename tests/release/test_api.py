@@ -5,7 +5,7 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from tests.release import each_release, read_json, stories
+from tests.release import each_release, read, read_json, stories
 from tests.release.comparing import api_breaks, lost_values
 from tests.release.dumps import load_sqlite
 from tests.release.installation import ask, metrics_in
@@ -16,9 +16,9 @@ pytestmark = each_release
 @pytest.fixture(scope="module")
 def served(release, install):
     """Everything is asked here, in one order, because the last questions use up the rate limit."""
-    recording = read_json(release / "demo.json")
+    recording = json.loads(read(release / "demo.json"))
     today = install(stories.FEW_SEARCHES, now=recording["recordedAt"] + 60)
-    load_sqlite((release / "demo.sql").read_text(encoding="utf-8"), today.folder / "data/demo/sameframe.db")
+    load_sqlite(read(release / "demo.sql"), today.folder / "data/demo/sameframe.db")
     with today.serving() as client:
         return {
             "openapi": client.get("/openapi.json").json(),
