@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
 from app.errors import InvalidAnswer
+from app.text import without_surrogates
 
 T = TypeVar("T")
 
@@ -57,6 +58,10 @@ class Reply:
     usd: float
     thoughts: str | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", without_surrogates(self.text))
+        object.__setattr__(self, "thoughts", self.thoughts and without_surrogates(self.thoughts))
+
 
 @dataclass(frozen=True)
 class Question(Generic[T]):
@@ -96,7 +101,7 @@ class Price:
 def most_text_tokens(prompt: Prompt) -> int:
     """An upper bound on the prompt's tokens: no tokeniser makes more than one token of a byte."""
     texts = [prompt.system, json.dumps(dict(prompt.schema)), *(p for p in prompt.parts if isinstance(p, str))]
-    return sum(len(text.encode(errors="replace")) + _FRAMING_TOKENS for text in texts)
+    return sum(len(text.encode()) + _FRAMING_TOKENS for text in texts)
 
 
 def most_sound_tokens(clip: Media) -> float:

@@ -7,10 +7,7 @@ import urllib.request
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
-from ipaddress import ip_address, ip_network
 from typing import Any, Self
-from urllib.parse import unquote
 
 import httpcore
 import httpx
@@ -18,9 +15,16 @@ from socksio import ProtocolError as SocksError
 
 from app.errors import BadSettings
 
-PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE")
-"""What `.env` may set for the network."""
-HOW_TO_WRITE_ONE = "Write a proxy as http://, https:// or socks5:// followed by [user:password@]host:port."
+_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE")
+HOW_TO_WRITE_ONE = (
+    "Write a proxy as http://, https:// or socks5:// followed by [user:password@]host:port, "
+    "with no quotation marks, and with any / # or ? in the password percent-encoded."
+)
+_HOW_TO_WRITE_EXCEPTIONS = (
+    "List names such as .corp.example, addresses without a port, and IPv4 networks, with commas between them."
+)
+# What works in NO_PROXY: a name or an IPv4 address, a name with a port, an IPv4 network, an IPv6 address.
+_EXCEPTION = re.compile(r"[\w.-]*|[\w.-]*[a-z]:\d+|(\d+\.){3}\d+/\d+|[\da-f:]+", re.IGNORECASE)
 
 # httpcore raises the same errors for a proxy and for the host behind it. Only its trace tells them apart.
 _REACHING_THE_PROXY = ("connection.connect_tcp", "connection.start_tls", "socks.connect_tcp")
@@ -28,13 +32,6 @@ _WRONG_PASSWORD = ("407", "Invalid username", "Requested ")
 _TIMEOUTS = ("connect", "read")
 
 NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
-
-# GNOME and KDE write `socks://` for a SOCKS 5 proxy.
-_SCHEMES = {"http": "http", "https": "https", "socks": "socks5", "socks5": "socks5", "socks5h": "socks5"}
-_PORTS = {"http": 80, "https": 443, "socks5": 1080}
-# `docker run --env-file` and Windows' `set` leave quotes on a value.
-_PADDING = " \t\r\n\"'"
-_HOST_AND_PORT = re.compile(r"(?:\w+://)?(\[.*\]|[^:/]*)(?::(\d+))?/?")
 
 
 @dataclass(frozen=True)
@@ -45,22 +42,17 @@ class Proxy:
 
     @classmethod
     def parse(cls, variable: str, text: str) -> Self:
-        scheme, _, rest = text.strip(_PADDING).rpartition("://")
-        # People leave an @, a # or a / in a password as it is, so no URL parser can find the host.
-        credentials, _, address = rest.rpartition("@")
-        user, _, password = map(unquote, credentials.partition(":"))
-        with suppress(KeyError, ValueError, httpx.InvalidURL):
-            url = httpx.URL(f"{_SCHEMES[scheme.lower() or 'http']}://{address}")
-            port = url.port or _PORTS[url.scheme]
-            # An address with a path is that of a PAC file.
-            if re.fullmatch(rb"[\w.:-]+", url.raw_host) and url.raw_path == b"/" and 0 < port < 2**16:
-                parts = {"username": user, "password": password} if credentials else {}
-                return cls(variable, httpx.URL(scheme=url.scheme, host=url.host, port=port, **parts))
+        with suppress(ValueError, httpx.InvalidURL):
+            url = httpx.URL(text if "://" in text else f"http://{text}")
+            httpx.Proxy(url)
+            # An address with a path is that of a PAC file, or has a password with a bare / or # in it.
+            if url.host and url.raw_path == b"/" and not url.fragment and (url.port or 0) < 2**16:
+                return cls(variable, url)
         return cls(variable, None)
 
     @property
     def is_socks(self) -> bool:
-        return self.url is not None and self.url.scheme == "socks5"
+        return self.url is not None and self.url.scheme.startswith("socks")
 
     def __str__(self) -> str:
         """Names it in a message, without the password."""
@@ -70,55 +62,46 @@ class Proxy:
 @dataclass(frozen=True)
 class Proxies:
     by_scheme: dict[str, Proxy] = field(default_factory=dict)
-    exceptions: tuple[str, ...] = ()
-    """The entries of NO_PROXY."""
-    from_system: bool = False
-    """They are the settings of macOS or Windows, which keep their own list of exceptions."""
 
     @classmethod
     def from_environment(cls) -> Self:
-        found = {key: value for key, value in urllib.request.getproxies().items() if value.strip(_PADDING)}
-        from_system = not urllib.request.getproxies_environment()
+        """With no variable set, these are the settings of macOS or Windows."""
+        found, from_variables = urllib.request.getproxies(), urllib.request.getproxies_environment()
         by_scheme = {}
         for scheme in ("http", "https"):
-            if key := next((key for key in (scheme, "all") if found.get(key)), None):
-                variable = "the system's settings" if from_system else f"{key.upper()}_PROXY"
+            if (key := scheme if scheme in found else "all") in found:
+                variable = f"{key.upper()}_PROXY" if from_variables else "the system's settings"
                 by_scheme[scheme] = Proxy.parse(variable, found[key])
-        return cls(by_scheme, tuple(re.findall(r"[^\s,;'\"]+", found.get("no", "").lower())), from_system)
+        return cls(by_scheme)
 
     def for_url(self, url: httpx.URL) -> Proxy | None:
         if not (proxy := self.by_scheme.get(url.scheme)):
             return None
-        host, port = url.raw_host.decode("ascii").rstrip("."), url.port or _PORTS[url.scheme]
-        if self.from_system and urllib.request.proxy_bypass(host):
-            return None
-        return None if any(_covers(entry, host, port) for entry in self.exceptions) else proxy
+        # Unlike httpx and urllib, it knows a network such as 127.0.0.0/8, which desktops put in NO_PROXY.
+        from requests.utils import should_bypass_proxies
+
+        return None if should_bypass_proxies(f"{url.scheme}://{url.netloc.decode()}", None) else proxy
 
     @property
     def warnings(self) -> tuple[str, ...]:
         unusable = dict.fromkeys(proxy for proxy in self.by_scheme.values() if proxy.url is None)
-        return tuple(f"Requests that need {proxy} will fail. {HOW_TO_WRITE_ONE}" for proxy in unusable)
+        warnings = [f"Requests that need {proxy} will fail. {HOW_TO_WRITE_ONE}" for proxy in unusable]
+        exceptions = urllib.request.getproxies_environment().get("no", "")
+        unread = [entry for entry in exceptions.split(",") if not _EXCEPTION.fullmatch(entry.strip())]
+        if self.by_scheme and unread and exceptions != "*":
+            warnings.append(f"NO_PROXY cannot use {','.join(unread).strip()}. {_HOW_TO_WRITE_EXCEPTIONS}")
+        return tuple(warnings)
 
 
-def mend_proxy_variables() -> None:
-    """Rewrite each proxy's address in the standard form, for libraries that read the variables themselves."""
-    for name in [name for name in os.environ if re.fullmatch("(?i)(https?|all)_proxy", name)]:
-        if url := Proxy.parse(name, os.environ[name]).url:
-            os.environ[name] = str(url)
-
-
-def _covers(entry: str, host: str, port: int) -> bool:
-    """Whether an entry of NO_PROXY covers this host. A network covers addresses, and no name."""
-    with suppress(ValueError):
-        network = ip_network(entry, strict=False)
-        return ip_address(host) in network
-    if entry == "<local>":
-        return "." not in host and ":" not in host
-    parts = _HOST_AND_PORT.fullmatch(entry)
-    if not parts or (parts[2] and int(parts[2]) != port):
-        return False
-    name = parts[1].removeprefix("*.").strip(".[]")
-    return fnmatchcase(host, name) or fnmatchcase(host, f"*.{name}")
+def export_proxies(in_file: dict[str, str]) -> None:
+    """Put the variables that `.env` sets into the environment, where each library reads them."""
+    for name in _VARIABLES:
+        if name in in_file and not (os.environ.get(name) or os.environ.get(name.lower())):
+            os.environ[name] = in_file[name]
+    # GNOME and KDE write `socks://` for a SOCKS 5 proxy. httpx refuses that, here and in the model hub.
+    for name, value in os.environ.items():
+        if name.upper() in _VARIABLES and value.startswith("socks://"):
+            os.environ[name] = value.replace("socks", "socks5", 1)
 
 
 class BrokenProxy(httpx.ProxyError):

@@ -4,10 +4,12 @@ import os
 import re
 import zlib
 from difflib import get_close_matches
+from io import StringIO
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
+from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
@@ -21,14 +23,15 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from app.envfile import overlooked_files, read_env_file
-from app.errors import BadSettings
-from app.proxies import PROXY_VARIABLES, Proxies
+from app.errors import BadInput, BadSettings
+from app.proxies import Proxies, export_proxies
+from app.text import file_text
 
 PREFIX = "SAMEFRAME_"
 SHORTEST_TOKEN = 16
 _AWS_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 _AWS_CREDENTIALS = (*_AWS_KEYS, "AWS_SESSION_TOKEN")
+_QUOTES = "\"'“”‘’"
 
 Mode = Literal["live", "demo"]
 SourceName = Literal["commons", "google", "serper", "brave", "searxng"]
@@ -245,7 +248,7 @@ class Settings(BaseSettings):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """About names and files that look like settings and are not, and proxies that cannot be used."""
+        """About names that look like settings and are not, and proxies that cannot be used."""
         return self._warnings
 
     @property
@@ -315,9 +318,13 @@ def load_settings(env_file: Path = Path(".env")) -> Settings:
 
     Raises BadSettings, which names the setting and never its value.
     """
-    in_file = read_env_file(env_file)
-    in_environment = _tidy_environment()
+    in_file = _read_env_file(env_file)
+    in_environment = _read_environment()
     given = in_file | in_environment
+    for name, value in given.items():
+        # `docker run --env-file` leaves them on a value, and so does dotenv if an editor has curled them.
+        if name.startswith((PREFIX, "AWS_")) and value[0] in _QUOTES and value[-1] in _QUOTES:
+            raise BadSettings(f"{name} has quotation marks as part of its value. Take them away.")
     _check_aws_keys(in_file, f" in {env_file}")
     if _AWS_KEYS[0] not in in_file:
         _check_aws_keys(in_environment, "")
@@ -339,24 +346,42 @@ def load_settings(env_file: Path = Path(".env")) -> Settings:
     settings._mode_reason = reason
     settings._env_path = env_file.absolute()
     _export_aws(in_file)
-    _export_proxies(in_file)
+    export_proxies(in_file)
     strays = filter(None, (_stray(name, name in in_file) for name in sorted(given)))
-    settings._warnings = (*overlooked_files(env_file), *strays, *Proxies.from_environment().warnings)
+    settings._warnings = (*strays, *Proxies.from_environment().warnings)
     return settings
 
 
-def _tidy_environment() -> dict[str, str]:
-    """Our variables and AWS's, mended in place, since boto3 reads them for itself.
+def _read_env_file(path: Path) -> dict[str, str]:
+    """The values that are not empty, by name in capitals. A missing file holds none."""
+    if not path.is_file():  # `.env` is also a common name for a virtual environment
+        return {}
+    try:
+        text = file_text(path.read_bytes(), str(path))
+    except OSError as error:
+        raise BadSettings(f"{path} cannot be read: {error.strerror}.") from None
+    except BadInput as error:
+        raise BadSettings(error.message) from None
 
-    `docker run --env-file` leaves quotes on values, and boto3 takes an empty AWS_PROFILE for a name.
-    """
-    tidy = {}
-    for name in [name for name in os.environ if name.startswith((PREFIX, "AWS_"))]:
-        if value := re.sub(r"""^(["'])(.*)\1$""", r"\2", os.environ[name].strip()):
-            tidy[name] = os.environ[name] = value
-        else:
-            del os.environ[name]
-    return tidy
+    values = {}
+    # Backslashes are hidden from the parser, since "C:\new" is a folder and not two lines.
+    for line in parse_stream(StringIO(text.replace("\\", "\0"), newline=None)):
+        if line.error or (line.key and line.value is None):
+            source = line.original.string
+            number = line.original.line + source[: len(source) - len(source.lstrip())].count("\n")
+            # The line itself may hold a key, so only its number is given.
+            raise BadSettings(f"Line {number} of {path} is not NAME=value. Is a quote left open?")
+        if line.key:
+            values[line.key.upper()] = (line.value or "").replace("\0", "\\").strip()
+    return {name: value for name, value in values.items() if value}
+
+
+def _read_environment() -> dict[str, str]:
+    """Our variables and AWS's. Empty ones are removed, since boto3 takes an empty profile for a name."""
+    ours = {name: value.strip() for name, value in os.environ.items() if name.startswith((PREFIX, "AWS_"))}
+    for name in [name for name, value in ours.items() if not value]:
+        del ours[name], os.environ[name]
+    return ours
 
 
 def _variable(field: str) -> str:
@@ -381,12 +406,6 @@ def _export_aws(in_file: dict[str, str]) -> None:
     for name, value in in_file.items():
         if name.startswith("AWS_"):
             os.environ.setdefault(name, value)
-
-
-def _export_proxies(in_file: dict[str, str]) -> None:
-    for name in PROXY_VARIABLES:
-        if name in in_file and not (os.environ.get(name) or os.environ.get(name.lower())):
-            os.environ[name] = in_file[name]
 
 
 def _describe(error: Any) -> str:

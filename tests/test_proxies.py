@@ -1,6 +1,5 @@
 """The proxy variables as desktops and companies set them, for every client that the product has."""
 
-import os
 from contextlib import aclosing
 
 import httpx
@@ -10,8 +9,9 @@ import pytest
 from app.adapters import open_adapters
 from app.errors import BadSettings, ServiceError
 from app.providers.rekognition import AwsAccess, Rekognition
-from app.proxies import Proxies, mend_proxy_variables
+from app.proxies import Proxies
 from app.rate_limits import LocalRateLimiter
+from app.settings import load_settings
 from tests.fakes.aws import celebrity, rekognition_endpoint
 from tests.fakes.network import fake_proxy, image_host
 from tests.product import client_for, demo_settings, finished_search, nowhere, open_app
@@ -22,6 +22,7 @@ def proxy_for(monkeypatch):
     def proxy_for(url, **variables):
         for name, value in variables.items():
             monkeypatch.setenv(name, value)
+        load_settings()
         return Proxies.from_environment().for_url(httpx.URL(url))
 
     return proxy_for
@@ -31,28 +32,37 @@ def proxy_for(monkeypatch):
     ("written", "meant"),
     [
         ("proxy.corp:8080", "http://proxy.corp:8080"),
-        (' "HTTP://Proxy.Corp:8080/" ', "http://proxy.corp:8080"),
+        ("HTTP://Proxy.Corp:8080/", "http://proxy.corp:8080/"),
         ("https://[::1]:8443", "https://[::1]:8443"),
-        ("socks://127.0.0.1:1080/", "socks5://127.0.0.1:1080"),
-        ("socks5h://proxy.corp", "socks5://proxy.corp:1080"),
-        ("http://CORP\\me:p@s#s/1@proxy.corp:80", "http://CORP%5Cme:p%40s%23s%2F1@proxy.corp"),
+        ("socks://127.0.0.1:1080/", "socks5://127.0.0.1:1080/"),
+        ("socks5h://proxy.corp", "socks5h://proxy.corp"),
+        ("http://CORP\\me:p@s%23s%2F1@proxy.corp:80", "http://CORP%5Cme:p%40s%23s%2F1@proxy.corp"),
         ("me:p%40ss@proxy.corp:3128", "http://me:p%40ss@proxy.corp:3128"),
     ],
 )
-def test_a_proxy_is_read_as_people_write_it_and_mended_for_other_libraries(proxy_for, written, meant):
+def test_a_proxy_is_read_as_people_write_it(proxy_for, written, meant):
     proxy = proxy_for("https://a.example/", ALL_PROXY=written)
-    mend_proxy_variables()
 
-    assert str(proxy.url) == os.environ["ALL_PROXY"] == meant
+    assert str(proxy.url) == meant
     httpx2.Client().close()  # as the model hub does
 
 
 @pytest.mark.parametrize(
     "written",
-    ["socks4://a:1", "ftp://a:1", "http://", "http://a:port", "a:99999", "http://wpad/a.pac", "a b"],
+    [
+        "socks4://a:1",
+        "ftp://a:1",
+        "http://",
+        "http://a:port",
+        "a:99999",
+        "http://wpad/a.pac",
+        '"a:1"',
+        "me:1#x@a:1",
+    ],
 )
 async def test_an_unusable_proxy_fails_only_the_requests_that_need_it(proxy_for, written):
     assert proxy_for("http://a.example/", ALL_PROXY=written).url is None
+    assert "Requests that need the proxy in ALL_PROXY will fail" in load_settings().warnings[0]
 
     async with open_adapters(demo_settings()) as adapters:
         with pytest.raises(ServiceError, match="proxy"):
@@ -60,7 +70,7 @@ async def test_an_unusable_proxy_fails_only_the_requests_that_need_it(proxy_for,
 
 
 def test_a_schemes_own_variable_comes_before_all_proxy(proxy_for):
-    variables = {"https_proxy": "web:1", "ALL_PROXY": "socks://socks:1", "HTTP_PROXY": '""'}
+    variables = {"https_proxy": "web:1", "ALL_PROXY": "socks://socks:1", "HTTP_PROXY": ""}
 
     assert proxy_for("https://a.example/", **variables).url.host == "web"
     assert proxy_for("http://a.example/", **variables).url.host == "socks"
@@ -70,25 +80,36 @@ def test_a_schemes_own_variable_comes_before_all_proxy(proxy_for):
     ("entry", "direct", "proxied"),
     [
         ("corp.example", "a.corp.example", "notcorp.example"),
-        (".Corp.Example", "corp.example.", "corp.example.org"),
-        ("*.corp.example", "a.b.corp.example", "example"),
+        (".Corp.Example", "corp.example", "corp.example.org"),
         ("127.0.0.0/8", "127.1.2.3:81", "128.0.0.1"),
         ("10.1.2.3/16", "10.1.9.9", "10.2.0.0"),
         ("::1", "[::1]:81", "[::2]"),
-        ("[::1]:81", "[::1]:81", "[::1]:82"),
-        ("fd00::/8", "[fd12::1]", "10.0.0.1"),
-        ("192.168.*", "192.168.0.1", "192.169.0.1"),
         ("localhost:8080", "localhost:8080", "localhost"),
-        ("http://a.example/", "a.example", "b.example"),
-        ("<local>", "intranet", "a.example"),
     ],
 )
-def test_no_proxy_is_read_in_all_its_dialects(proxy_for, entry, direct, proxied):
-    variables = {"HTTP_PROXY": "proxy:1", "NO_PROXY": f"first.test, {entry};last.test,"}
+def test_no_proxy_takes_names_addresses_and_networks(proxy_for, entry, direct, proxied):
+    variables = {"HTTP_PROXY": "proxy:1", "NO_PROXY": f"first.test, {entry},last.test,"}
 
     assert proxy_for(f"http://{direct}/", **variables) is None
     assert proxy_for(f"http://{proxied}/", **variables)
+    assert load_settings().warnings == ()
     assert proxy_for(f"http://{proxied}/", NO_PROXY="*") is None
+
+
+@pytest.mark.parametrize(
+    ("entry", "host"),
+    [
+        ("*.corp.example", "a.corp.example"),
+        ("192.168.*", "192.168.0.1"),
+        ("10.0.0.1:81", "10.0.0.1:81"),
+        ("fd00::/8", "[fd12::1]"),
+        ("<local>", "intranet"),
+        ("a.example;b.example", "a.example"),
+    ],
+)
+def test_an_entry_that_no_proxy_cannot_use_is_named_and_nothing_goes_round_the_proxy(proxy_for, entry, host):
+    assert proxy_for(f"http://{host}/", HTTP_PROXY="proxy:1", NO_PROXY=f"localhost, {entry}")
+    assert load_settings().warnings[0].startswith(f"NO_PROXY cannot use {entry}. ")
 
 
 async def test_a_desktops_socks_variables_do_not_stop_a_search(monkeypatch):
@@ -124,6 +145,7 @@ async def test_services_and_photos_take_the_same_route(variable, scheme, no_prox
     async with image_host() as host, fake_proxy(host.port) as proxy:
         monkeypatch.setenv(variable, f"{scheme}://127.0.0.1:{proxy.port}")
         monkeypatch.setenv("NO_PROXY", no_proxy)
+        load_settings()
         site = f"127.0.0.1:{host.port}"
         settings = demo_settings(wikidata_url=f"http://{site}", trusted_image_hosts=[site])
         async with open_adapters(settings) as adapters:
@@ -147,6 +169,7 @@ async def test_rekognition_takes_that_route_too(variable, scheme, no_proxy, requ
         async with fake_proxy(httpx.URL(endpoint.url).port) as proxy:
             monkeypatch.setenv(variable, f"{scheme}://127.0.0.1:{proxy.port}")
             monkeypatch.setenv("NO_PROXY", no_proxy)
+            load_settings()
             async with rekognition_at(endpoint.url) as rekognition:
                 (sighting,) = (await rekognition.recognise(b"picture")).sightings
                 assert len(proxy.asked) == requests
@@ -157,7 +180,7 @@ async def test_rekognition_takes_that_route_too(variable, scheme, no_proxy, requ
     assert sighting.person.name == "Ada Example"
 
 
-@pytest.mark.parametrize("scheme", ["http", "socks", "socks4"])
+@pytest.mark.parametrize("scheme", ["http", "socks5", "socks4"])
 async def test_rekognition_names_a_proxy_that_fails(scheme, monkeypatch):
     monkeypatch.setenv("ALL_PROXY", nowhere().replace("http", scheme))
 

@@ -67,7 +67,7 @@ def test_the_files_aws_keys_replace_the_shells_as_a_set():
 
 
 def test_the_environment_wins_over_the_file_unless_it_is_empty():
-    os.environ.update(SAMEFRAME_MODE='"Demo"', SAMEFRAME_CONTACT=" ", SAMEFRAME_PLANNER="''", AWS_PROFILE="")
+    os.environ.update(SAMEFRAME_MODE="Demo", SAMEFRAME_CONTACT=" ", AWS_PROFILE="")
 
     settings = load(f"{AWS}SAMEFRAME_MODE=live\nSAMEFRAME_CONTACT=me@example.org\nSAMEFRAME_MAX_QUEUE=")
 
@@ -76,7 +76,7 @@ def test_the_environment_wins_over_the_file_unless_it_is_empty():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("written", ["{}", '"{}"', "'{}'", " {}  ", "{} # mine", "“{}”"])
+@pytest.mark.parametrize("written", ["{}", '"{}"', "'{}'", " {}  ", "{} # mine"])
 def test_a_file_saved_on_windows_reads_like_a_clean_one(encoding, written):
     lines = [f"SAMEFRAME_SERPER_API_KEY={written.format('k$e{y}')}", "# café", *AWS.splitlines()]
 
@@ -86,10 +86,19 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(encoding, written):
     assert settings.mode == "live"
 
 
-def test_a_quoted_windows_folder_keeps_its_backslashes():
+@pytest.mark.parametrize("quote", ["", '"', "'"])
+def test_a_windows_folder_keeps_its_backslashes(quote):
     del os.environ["SAMEFRAME_DATA_DIR"]
+    folder = "\\\\server\\new\\things\\"
 
-    assert str(load(r'SAMEFRAME_DATA_DIR="C:\new\things"').data_dir) == r"C:\new\things"
+    assert str(load(f"SAMEFRAME_DATA_DIR={quote}{folder}{quote}").data_dir) == folder
+
+
+def test_quotes_that_docker_leaves_on_a_value_are_named():
+    os.environ["SAMEFRAME_DATA_DIR"] = '"/data"'
+
+    with pytest.raises(BadSettings, match="SAMEFRAME_DATA_DIR has quotation marks"):
+        load_settings()
 
 
 @pytest.mark.parametrize(
@@ -114,6 +123,8 @@ def test_a_quoted_windows_folder_keeps_its_backslashes():
         ("SAMEFRAME_DAILY_SPEND_USD=inf", "SAMEFRAME_DAILY_SPEND_USD"),
         ('\n\nSAMEFRAME_SERPER_API_KEY="{}', "Line 3"),
         ("{}", "Line 1"),
+        ("AWS_REGION=“{}”", "AWS_REGION has quotation marks"),
+        ("A=\0{}", "not text"),
     ],
 )
 def test_a_wrong_or_half_set_value_stops_the_start_and_is_not_echoed(line, named):

@@ -3,8 +3,6 @@
 import asyncio
 from dataclasses import dataclass
 
-from w3lib.encoding import html_to_unicode
-
 from app.annotations.engine import Engine
 from app.annotations.pages import Page, read_page
 from app.annotations.uploads import Uploads
@@ -15,7 +13,7 @@ from app.evidence.photos import Listing, Photo
 from app.jobs import Ending, Run
 from app.llm import LanguageModel, Reply
 from app.llm_media import Asset, Medium, shrink
-from app.photos.download import Download, Downloader
+from app.photos.download import Downloader
 from app.providers.base import VISION_REMEDY
 from app.store import Job, Status
 from app.store.retention import DAY
@@ -146,7 +144,7 @@ class Annotator:
             read = "part of it" if page.text else "its title"
             notes.append(f"The page for {title!r} was hidden by {page.wall}, so only {read} was read.")
         heading = "" if page.text.startswith(title) else title
-        whole = f"{heading}\n{page.text}".strip().encode(errors="replace")
+        whole = f"{heading}\n{page.text}".strip().encode()
         if len(whole) > MAX_BYTES_A_PAGE:
             notes.append(f"Only the start of the page for {title!r} was read.")
         text = whole[:MAX_BYTES_A_PAGE].decode(errors="ignore")
@@ -187,14 +185,13 @@ def _unusable(model: LanguageModel, why: str) -> ServiceError:
 async def source_page(downloader: Downloader, listing: Listing) -> Page:
     """The page that published a photo. Raises PhotoSkipped with the reason."""
     download = await downloader.get(listing.page_url, max_bytes=MAX_PAGE_BYTES)
-    page = await asyncio.to_thread(_read, download, listing)
+    page = Page("")
+    if download.may_be_a_page:
+        page = await asyncio.to_thread(
+            read_page, download.content, download.content_type, download.url, listing.image_url
+        )
     if not page.wall and redirected_away(listing.page_url, download.url):
         return Page("", "a redirect to another page")
     if not page.text and not page.wall:
         raise PhotoSkipped("no_text", "The page has no text that could be read.")
     return page
-
-
-def _read(download: Download, listing: Listing) -> Page:
-    _, html = html_to_unicode(download.content_type, download.content, url=download.url)
-    return read_page(html, listing.image_url) if html.lstrip().startswith("<") else Page("")

@@ -227,7 +227,7 @@ def read_media(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
 
     files = []
     for path in paths:
-        files.append((path.name.encode(errors="replace").decode(), read_file(path, MAX_MEDIA_BYTES)))
+        files.append((path.name, read_file(path, MAX_MEDIA_BYTES)))
         check_media_size(sum(len(data) for _, data in files))
     return files
 
@@ -238,9 +238,7 @@ def _upload(client: "Client", text: str, documents: Iterable[Path], media: Itera
     from app.annotations.views import AssetName
 
     text = text or joined_text([(path.name, read_file(path, MAX_DOCUMENT_BYTES)) for path in documents])
-    upload = client.upload(
-        f"{_API}/uploads", read_media(media), Upload, text=text.encode(errors="replace").decode()
-    )
+    upload = client.upload(f"{_API}/uploads", read_media(media), Upload, text=text)
     return AssetName(upload_id=upload.id)
 
 
@@ -256,9 +254,9 @@ def _schema(typed: str) -> dict[str, object]:
 
 def _read_schema(file: Path) -> "AnnotationSchema":
     from app.annotations.schemas import AnnotationSchema
-    from app.annotations.text import plain_text
+    from app.text import file_text
 
-    return AnnotationSchema.model_validate_json(plain_text(read_file(file, _MAX_SCHEMA_BYTES), file.name))
+    return AnnotationSchema.model_validate_json(file_text(read_file(file, _MAX_SCHEMA_BYTES), str(file)))
 
 
 def _list(runs: Sequence["RunView"], folders: Sequence["AnnotationBatchSummary"]) -> None:

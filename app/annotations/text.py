@@ -1,15 +1,13 @@
-"""A document's text, from a file of plain text, HTML or PDF."""
+"""A document's text, from a file of plain text, HTML or PDF. Its name's suffix says which."""
 
 import io
-import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from w3lib.encoding import html_to_unicode
-
-from app.annotations.pages import printable, read_page
+from app.annotations.pages import read_page
 from app.errors import BadInput
+from app.text import file_text, printable
 
 LONGEST_TEXT = 100_000
 MAX_DOCUMENT_BYTES = 20_000_000
@@ -18,8 +16,11 @@ MAX_PDF_PAGES = 300
 _HTML_SUFFIXES = {".html", ".htm", ".xhtml"}
 DOCUMENT_SUFFIXES = frozenset({".txt", ".text", ".md", ".markdown", ".pdf", *_HTML_SUFFIXES})
 """The names that mark a file as a document, rather than a picture or a clip."""
+UNREAD_SUFFIXES = frozenset(
+    {".doc", ".docx", ".odt", ".rtf", ".pages", ".epub", ".mht", ".mhtml", ".webarchive"}
+)
+"""Documents of the kinds that cannot be read."""
 
-_HTML_START = re.compile(r"\s*(?:<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(?:!doctype html|html)", re.IGNORECASE)
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 
@@ -28,12 +29,14 @@ def document_text(data: bytes, name: str) -> str:
     if len(data) > MAX_DOCUMENT_BYTES:
         raise BadInput("text_too_long", f"{name!r} is larger than {MAX_DOCUMENT_BYTES // 10**6} MB.")
     suffix = PurePath(name).suffix.lower()
-    if suffix == ".pdf" or data.startswith(b"%PDF-"):
+    if suffix in UNREAD_SUFFIXES:
+        raise BadInput("bad_file", f"{name!r} is not text, HTML or PDF. Save it as one of those.")
+    if suffix == ".pdf":
         text = _pdf_text(data, name)
+    elif suffix in _HTML_SUFFIXES:
+        text = _html_text(data, name)
     else:
-        text = plain_text(data, name)
-        if suffix in _HTML_SUFFIXES or _HTML_START.match(text):
-            text = _html_text(text, name)
+        text = file_text(data, repr(name), "Save it as UTF-8 text or, if it is a PDF, end its name in .pdf.")
     _check_length(len(text), name)
     # A model quotes "é" as one character, and its citation must be found in the text.
     if not (text := unicodedata.normalize("NFC", printable(text))):
@@ -51,17 +54,8 @@ def joined_text(documents: Sequence[tuple[str, bytes]]) -> str:
     return text
 
 
-def plain_text(data: bytes, name: str) -> str:
-    """Decoded as a browser would decode it. Raises BadInput if it is not text."""
-    _, text = html_to_unicode(None, data)
-    if "\0" in text or text.startswith("{\\rtf"):
-        message = f"{name!r} is not plain text in an encoding that can be recognised. Save it as UTF-8 text."
-        raise BadInput("bad_file", message)
-    return text
-
-
-def _html_text(html: str, name: str) -> str:
-    page = read_page(html)
+def _html_text(data: bytes, name: str) -> str:
+    page = read_page(data)
     if page.wall and not page.text:
         raise BadInput("bad_file", f"{name!r} is {page.wall}, not an article.")
     return f"{page.text}\n[The rest of the page is hidden by {page.wall}.]" if page.wall else page.text

@@ -95,7 +95,7 @@ class Uploads:
             raise BadInput("too_many_files", f"There are more than {MAX_FILES} files.")
         check_media_size(sum(len(data) for _, data in files))
         self._rate_limit.take(caller.client)
-        names = [name[:_LONGEST_FILE_NAME].encode(errors="replace").decode() for name, _ in files]
+        names = [name[:_LONGEST_FILE_NAME] for name, _ in files]
         media = []
         for name, (_, data) in zip(names, files, strict=True):
             media.append(await asyncio.to_thread(read_medium, data, name))

@@ -12,16 +12,18 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any, TypeVar
 
 import httpx
+from httpx_sse import EventSource
 from pydantic import TypeAdapter, ValidationError
+from starlette.types import ASGIApp, Message
 
 from app.cli.terminal import err, plain, print_json
-from app.cli.transport import InProcessTransport
 from app.errors import BadInput, DatabaseInUse, SameframeError, ServiceError, UnresolvedName
 from app.evidence.people import Person
 from app.logs import configure_logs
 from app.settings import Settings, load_settings
 from app.shapes import Shape, invalid_input
 from app.store import Status
+from app.text import without_surrogates
 from app.web.app import create_app
 from app.web.problems import Problem, problem_of
 from app.web.serverfile import running_server
@@ -54,7 +56,8 @@ class Client:
         return TypeAdapter(view).validate_json(self._call(method, path, json=given))
 
     def upload(self, path: str, files: Sequence[tuple[str, bytes]], view: type[T], **fields: str) -> T:
-        parts = [*((name, (None, text)) for name, text in fields.items()), *(("files", f) for f in files)]
+        parts: list[Any] = [(field, (None, without_surrogates(text))) for field, text in fields.items()]
+        parts += [("files", (without_surrogates(name), content)) for name, content in files]
         return TypeAdapter(view).validate_json(self._call("POST", path, files=parts))
 
     def download(self, path: str) -> bytes:
@@ -66,16 +69,11 @@ class Client:
     def stream(self, path: str, on_event: OnEvent) -> None:
         async def read() -> None:
             async with self._request("GET", path) as reply:
-                # Not `aiter_lines`, which also splits at the Unicode line separators that a title may hold.
-                unread = b""
-                async for chunk in reply.aiter_bytes():
-                    *frames, unread = (unread + chunk).split(b"\n\n")
-                    for frame in frames:
-                        fields = dict(line.split(": ", 1) for line in frame.decode().split("\n"))
-                        if fields.get("event") == "problem":
-                            raise _error_of(fields["data"])
-                        if "event" in fields:
-                            on_event(fields["event"], fields["data"])
+                async for event in EventSource(reply).aiter_sse():
+                    if event.event == "problem":
+                        raise _error_of(event.data)
+                    if event.data:  # A keep-alive has none.
+                        on_event(event.event, event.data)
 
         self._runner.run(read())
 
@@ -151,7 +149,7 @@ async def _connect(settings: Settings, process: ProcessKind, stack: AsyncExitSta
             # Only a killed server can have left it, and its port may now be another's.
             settings.server_file.unlink(missing_ok=True)
         url, token = "http://127.0.0.1", secrets.token_hex(24)
-        transport = InProcessTransport(create_app(product=product, command_token=token))
+        transport = _InProcessTransport(create_app(product=product, command_token=token))
     http = httpx.AsyncClient(
         base_url=url,
         headers={"Authorization": f"Bearer {token}"},
@@ -211,3 +209,56 @@ def _error_of(problem_json: str | bytes) -> SameframeError:
         error = ServiceError(problem.service or "sameframe", code, detail, remedy=problem.remedy or "")
     error.problem = problem
     return error
+
+
+class _InProcessTransport(httpx.AsyncBaseTransport):
+    """Hands requests to an app in this process. httpx's own waits for a whole reply, so it cannot stream."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        exchange = _Exchange(self._app, request, await request.aread())
+        try:
+            start = await exchange.next_message()
+        except BaseException:
+            await exchange.aclose()
+            raise
+        assert start, "An ASGI app answers or raises."
+        return httpx.Response(start["status"], headers=start["headers"], stream=exchange)
+
+
+class _Exchange(httpx.AsyncByteStream):
+    """One request, running as a task. Iterating gives the reply's body as the app sends it."""
+
+    def __init__(self, app: ASGIApp, request: httpx.Request, body: bytes) -> None:
+        scope = {
+            "type": "http",
+            "asgi": {"version": "3.0"},
+            "http_version": "1.1",
+            "method": request.method,
+            "scheme": request.url.scheme,
+            "path": request.url.path,
+            "query_string": request.url.query,
+            "headers": [(name.lower(), value) for name, value in request.headers.raw],
+            "client": (request.url.host, 0),
+        }
+        received = asyncio.Queue[Message]()
+        received.put_nowait({"type": "http.request", "body": body})
+        self._sent = asyncio.Queue[Message | None]()
+        self._task = asyncio.ensure_future(app(scope, received.get, self._sent.put))
+        self._task.add_done_callback(lambda _: self._sent.put_nowait(None))
+
+    async def next_message(self) -> Message | None:
+        """None once the app has returned. Raises what the app raised."""
+        if (message := await self._sent.get()) is None:
+            await self._task
+        return message
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while message := await self.next_message():
+            yield message.get("body", b"")
+
+    async def aclose(self) -> None:
+        self._task.cancel()
+        await asyncio.wait([self._task])

@@ -29,10 +29,11 @@ def forget(
     ] = False,
 ) -> None:
     """Remove a person's sightings, pictures and results, and keep them out from now on."""
+    from app.text import without_surrogates
     from app.wiring import picture_cache
 
     async def remove(settings: "Settings", store: "Store") -> None:
-        person = await _identify(settings, store, name, as_typed)
+        person = await _identify(settings, store, without_surrogates(name), as_typed)
         if dry_run or (sys.stdin.isatty() and not yes):
             heading = f"This removes {describe(person)} from the {settings.mode} data, for good."
             for line in (heading, *_account(await store.forget(person, dry_run=True), "Deletes", "Keeps")):

@@ -34,7 +34,10 @@ def screen(
     # Imported here, so that the other commands start without Pillow and NumPy.
     from app.photos.cutouts import load_network, screen_with
     from app.photos.screen import screen_pixels
+    from app.settings import load_settings
 
+    if cutouts:
+        load_settings()  # For the proxy that the model is fetched through.
     screens = [screen_pixels, screen_with(load_network())] if cutouts else [screen_pixels]
     reports = []
     for file in files:

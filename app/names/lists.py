@@ -6,11 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from w3lib.encoding import html_to_unicode
-
 from app.errors import BadInput
 from app.evidence.names import fold
 from app.shapes import Shape
+from app.text import file_text
 from app.wording import count
 
 MAX_LIST_BYTES = 1_000_000
@@ -18,7 +17,6 @@ MAX_LIST_BYTES = 1_000_000
 # A name may hold a comma, so that comes last.
 _DELIMITERS = "\t;|,"
 _DELIMITER_LINE = re.compile(r'\A"?sep=(.)"?\s*$', re.IGNORECASE | re.MULTILINE)
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LAST_HEADER_ROW = 10
 _ONE_WORD = re.compile(r"(?!Q\d)[^\s/]+")
 
@@ -93,12 +91,7 @@ def given_name_first(name: str) -> str | None:
 def _text(data: bytes) -> str:
     if len(data) > MAX_LIST_BYTES:
         raise BadInput("bad_file", f"The list is larger than {MAX_LIST_BYTES // 10**6} MB.")
-    if data.startswith(_WORKBOOKS):
-        raise BadInput("bad_file", "The file is a workbook. Save or export it as CSV, and use that.")
-    _, text = html_to_unicode(None, data)
-    if "\0" in text:
-        raise BadInput("bad_file", "The file is not text in a known encoding. Save it as “CSV UTF-8”.")
-    return text
+    return file_text(data, "The file", "If it is a workbook, export it as CSV. Choose “CSV UTF-8”.")
 
 
 def _lines(text: str, pairs: bool) -> list[_Line]:

@@ -20,7 +20,6 @@ from PIL import Image
 from app.errors import BadSettings, ServiceError
 from app.photos.decode import decode
 from app.photos.dinov2 import Dinov2
-from app.proxies import mend_proxy_variables
 
 log = structlog.get_logger()
 
@@ -55,7 +54,6 @@ def load_network(on_progress: Callable[[float], None] | None = None) -> Dinov2:
 
     # It has a log handler of its own, which would write plain text into our JSON log.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    mend_proxy_variables()
     bar = _reporting_bar(on_progress) if on_progress else None
     try:
         path = hf_hub_download(REPOSITORY, "model.safetensors", revision=_REVISION, tqdm_class=bar)

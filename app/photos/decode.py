@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from io import BytesIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 from PIL.JpegImagePlugin import JpegImageFile
 
 from app.errors import PhotoSkipped, SameframeError
@@ -40,16 +40,6 @@ _HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis", b"mif1", b
 _DRAFT_SIDE = 1600
 # A narrow panorama stays longer than MAX_SIDE, to keep this height, up to the most that Rekognition takes.
 _PANORAMA_SHORT_SIDE, _PANORAMA_LONG_SIDE = 256, 10_000
-_UPRIGHT = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
-_FIRST_SIDEWAYS_ORIENTATION = 5
 
 
 @dataclass(frozen=True)
@@ -129,16 +119,16 @@ def decode(data: bytes) -> Decoded:
 
 def _decode(data: bytes) -> Decoded:
     source, (width, height) = _load_jpeg(data) if data.startswith(_JPEG_START) else _load_other(data)
-    # Read after loading, since the TIFF decoder turns the picture itself and then drops the tag.
-    orientation, taken_on = _orientation(source), date_in_file(source)
+    taken_on, stored_size = date_in_file(source), source.size
+    # Browsers show a picture with broken EXIF data as it is stored.
+    with suppress(Exception):
+        ImageOps.exif_transpose(source, in_place=True)
+    if source.size != stored_size:
+        width, height = height, width
     image = _opaque(_eight_bit(source))
     if (fitted := _fitted(image.size, MAX_SIDE)) != image.size:
         image = image.resize(fitted, Image.Resampling.BICUBIC)
     image = _srgb(image, source.info.get("icc_profile"))
-    if orientation in _UPRIGHT:
-        image = image.transpose(_UPRIGHT[orientation])
-        if orientation >= _FIRST_SIDEWAYS_ORIENTATION:
-            width, height = height, width
     image.info = {}
     return Decoded(image, (width, height), taken_on)
 
@@ -217,13 +207,6 @@ def _unidentified(data: bytes) -> PhotoSkipped:
 def _fitted(size: tuple[int, int], side: int) -> tuple[int, int]:
     scale = min(1, max(side / max(size), _PANORAMA_SHORT_SIDE / min(size)), _PANORAMA_LONG_SIDE / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def _orientation(source: Image.Image) -> int:
-    # Browsers show a picture with broken EXIF data as it is stored.
-    with suppress(Exception):
-        return int(source.getexif().get(ExifTags.Base.Orientation, 1))
-    return 1
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

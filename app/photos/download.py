@@ -1,48 +1,58 @@
 """Downloads an address from a search result, safely. Every such download goes through here."""
 
 import asyncio
+import re
 import ssl
 import string
-import sys
 import zlib
 from collections.abc import Callable, Coroutine, Iterable
 from contextlib import aclosing, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache
-from io import BytesIO
 from typing import Protocol, TypeVar
 from urllib.parse import quote_from_bytes
 
-import brotli
 import httpx
 
-from app.errors import PhotoSkipped
-from app.photos.addresses import Address, Resolver, addresses_of, is_public, literal_address, system_resolver
-from app.photos.proxy import ProxyRoute
+from app.errors import PhotoSkipped, ServiceError
+from app.photos.addresses import (
+    KNOWN_HOST,
+    Address,
+    Resolver,
+    addresses_of,
+    is_public,
+    literal_address,
+    system_resolver,
+)
 from app.photos.wikimedia import FindThumbnail, WikimediaLimit, avoid_original, is_wikimedia
-from app.proxies import NO_REUSE, Proxies, Proxy, traced, trusted_certificates
+from app.proxies import (
+    NO_REUSE,
+    BrokenProxy,
+    Proxies,
+    Proxy,
+    ProxyTransport,
+    TunnelTransport,
+    traced,
+    trusted_certificates,
+)
 from app.retries import retry_after_seconds
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MAX_BYTES = 20_000_000
 MAX_REDIRECTS = 5
 MAX_SECONDS = 10.0
+# A proxy may block some hosts and pass others. One that has passed nothing yet is taken to block all
+# downloads after this many failures over this long.
+FAILURES_BEFORE_GIVING_UP = 4
+SECONDS_BEFORE_GIVING_UP = 5.0
 
 _CONNECT_SECONDS = 4.0
 _LOOK_UP_SECONDS = 4.0
 _PORTS = {"http": 80, "https": 443}
+_PROXYS_OWN_STATUSES = (403, 502, 503, 504)
+_COMPRESSIONS = re.compile(r"\b(?:gzip|deflate|br|zstd)\b")
 
 OnStart = Callable[[], object]
 _T = TypeVar("_T")
-
-_MAX_ENCODINGS = 3
-_GZIP_OR_ZLIB, _BARE_DEFLATE = 32 + zlib.MAX_WBITS, -zlib.MAX_WBITS
-# A frame says how much memory it wants. This allows 32 MB.
-_ZSTD_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 25}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +62,10 @@ class Download:
     """The header as the host sent it, charset included, or empty. Only a hint: hosts get it wrong."""
     url: str
     """Where the content was, after any redirects."""
+
+    @property
+    def may_be_a_page(self) -> bool:
+        return not self.content_type or self.content_type.lower().startswith(("text/", "application/xhtml"))
 
 
 class Downloader(Protocol):
@@ -64,6 +78,83 @@ class Downloader(Protocol):
         stopped waiting for our own limits and begins to wait for the host.
         Raises ServiceError if a proxy is set through which nothing can be downloaded.
         """
+
+
+class _ProxyRoute:
+    """Sends downloads through the operator's proxy, and tells a fault of the proxy's from one of a host's."""
+
+    def __init__(self, proxy: Proxy, certificates: ssl.SSLContext) -> None:
+        self._proxy = proxy
+        self._plain = ProxyTransport(proxy, certificates, NO_REUSE)
+        self._pinned: httpx.AsyncBaseTransport = self._plain
+        if proxy.url and not proxy.is_socks:
+            self._pinned = TunnelTransport(proxy.url, certificates)
+        self._has_worked = False
+        self._failed_at: list[float] = []
+
+    async def send(self, request: httpx.Request) -> httpx.Response:
+        """A request with an `sni_hostname` goes to the address in its URL, under that name."""
+        transport = self._pinned if "sni_hostname" in request.extensions else self._plain
+        try:
+            response = await transport.handle_async_request(request)
+        except BrokenProxy as error:
+            raise self._error(error.problem, error.remedy) from error
+        except httpx.TransportError as error:
+            if self._has_worked and not isinstance(error, httpx.ProxyError):
+                raise
+            raise self._failure(_reason(error)) from error
+        forwarded = transport is self._plain and self._plain.forwards(request)
+        if forwarded and response.status_code in _PROXYS_OWN_STATUSES and not self._has_worked:
+            await response.aclose()
+            raise self._failure(f"the answer was status {response.status_code}")
+        self._has_worked = True
+        return response
+
+    async def check_look_ups(self, resolver: Resolver, failure: Exception) -> None:
+        """After one name failed our check: raise ServiceError if this machine can check no name at all."""
+        try:
+            async with asyncio.timeout(_LOOK_UP_SECONDS):
+                addresses = await addresses_of(KNOWN_HOST, resolver)
+            if all(map(is_public, addresses)):
+                return
+        except OSError:
+            if isinstance(failure, PhotoSkipped) or self._has_worked:
+                return
+        raise self._error(
+            "is the only way out, and this machine cannot look up public addresses to check them first",
+            "Give this machine a DNS server that gives the real addresses of public names.",
+        ) from None
+
+    async def aclose(self) -> None:
+        await self._plain.aclose()
+        await self._pinned.aclose()
+
+    def _error(self, problem: str, remedy: str) -> ServiceError:
+        message = f"Photos cannot be downloaded, because {self._proxy} {problem}."
+        return ServiceError("proxy", "proxy_failed", message, remedy=remedy)
+
+    def _failure(self, reason: str) -> PhotoSkipped | ServiceError:
+        """The proxy may be at fault, so the failure is temporary, or the proxy's if nothing ever passes."""
+        if not self._has_worked:
+            self._failed_at.append(now := asyncio.get_running_loop().time())
+            failures, seconds = len(self._failed_at), now - self._failed_at[0]
+            if failures >= FAILURES_BEFORE_GIVING_UP and seconds >= SECONDS_BEFORE_GIVING_UP:
+                self._failed_at.clear()
+                remedy = (
+                    "Sameframe asks it for hosts by their numeric addresses, which it must allow. "
+                    "If it inspects traffic, set SSL_CERT_FILE to a file that holds its certificate."
+                )
+                return self._error(f"has let none through ({reason})", remedy)
+        message = f"The download through {self._proxy} failed: {reason}."
+        return PhotoSkipped("unreachable", message, temporary=True)
+
+
+def _reason(error: httpx.TransportError) -> str:
+    if isinstance(error, httpx.ProxyError):
+        return "it did not open the connection"
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "the certificate was not trusted"
+    return "the host could not be reached"
 
 
 class GuardedDownloader:
@@ -102,8 +193,8 @@ class GuardedDownloader:
         certificates = cache(trusted_certificates)
         self._transport = transport or httpx.AsyncHTTPTransport(certificates(), limits=NO_REUSE)
         self._proxies = proxies or Proxies()
-        self._routes: dict[Proxy | None, ProxyRoute] = {
-            proxy: ProxyRoute(proxy, certificates()) for proxy in set(self._proxies.by_scheme.values())
+        self._routes: dict[Proxy | None, _ProxyRoute] = {
+            proxy: _ProxyRoute(proxy, certificates()) for proxy in set(self._proxies.by_scheme.values())
         }
 
     async def get(
@@ -163,7 +254,7 @@ class GuardedDownloader:
                 return await self._send(self._request_for(url, address))
         return await self._send(self._request_for(url, last))
 
-    async def _open_through(self, route: ProxyRoute, url: httpx.URL) -> httpx.Response:
+    async def _open_through(self, route: _ProxyRoute, url: httpx.URL) -> httpx.Response:
         if literal := literal_address(url.raw_host.decode("ascii")):
             await self._permitted_addresses(url)
             return await route.send(self._request_for(url.copy_with(host=str(literal))))
@@ -265,54 +356,19 @@ async def _read(response: httpx.Response, max_bytes: int) -> bytes:
         body += chunk
         if len(body) > max_bytes:
             raise too_large
-    content = bytes(body)
-    if encoding := response.headers.get("Content-Encoding"):
-        content = await asyncio.to_thread(_decompress, content, encoding, max_bytes)
+    # Hosts also put charsets and the like in the header, which browsers ignore.
+    encodings = _COMPRESSIONS.findall(response.headers.get("Content-Encoding", "").lower())
+    if encodings not in ([], ["gzip"]):
+        message = f"The host sent the file as {' and '.join(encodings[:2])}, though only gzip was asked for."
+        raise PhotoSkipped("unreadable", message)
+    content = await asyncio.to_thread(_gunzip, body, max_bytes + 1) if encodings else bytes(body)
     if len(content) > max_bytes:
         raise too_large
     return content
 
 
-def _decompress(body: bytes, content_encoding: str, limit: int) -> bytes:
-    """Undo a `Content-Encoding`. Longer content is cut off soon after `limit` bytes. Blocks."""
-    # Hosts also put charsets and the like in the header, which browsers ignore.
-    names = [name for name in content_encoding.lower().replace(",", " ").split() if name in _DECODERS]
-    if len(names) > _MAX_ENCODINGS:
-        raise PhotoSkipped("unreadable", "The host sent a file that is compressed too many times over.")
+def _gunzip(body: bytearray, limit: int) -> bytes:
     try:
-        for name in reversed(names):
-            if len(body := _DECODERS[name](body, limit + 1)) > limit:
-                break
-    except (zlib.error, brotli.error, zstd.ZstdError, EOFError) as error:
+        return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, limit)
+    except zlib.error as error:
         raise PhotoSkipped("unreadable", "The host sent a damaged compressed file.") from error
-    return body
-
-
-def _gzip(body: bytes, limit: int) -> bytes:
-    return zlib.decompressobj(_GZIP_OR_ZLIB).decompress(body, limit)
-
-
-def _deflate(body: bytes, limit: int) -> bytes:
-    try:
-        return _gzip(body, limit)
-    except zlib.error:
-        # Some servers leave out the zlib header that the standard asks for.
-        return zlib.decompressobj(_BARE_DEFLATE).decompress(body, limit)
-
-
-def _brotli(body: bytes, limit: int) -> bytes:
-    return bytes(brotli.Decompressor().process(body, output_buffer_limit=limit))
-
-
-def _zstd(body: bytes, limit: int) -> bytes:
-    with zstd.open(BytesIO(body), options=_ZSTD_WINDOW) as frames:
-        return frames.read(limit)
-
-
-_DECODERS: dict[str, Callable[[bytes, int], bytes]] = {
-    "gzip": _gzip,
-    "x-gzip": _gzip,
-    "deflate": _deflate,
-    "br": _brotli,
-    "zstd": _zstd,
-}

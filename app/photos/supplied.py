@@ -15,6 +15,7 @@ from app.evidence.photos import Listing
 from app.photos.download import Download, Downloader
 from app.photos.loader import PictureLoader
 from app.search.ports import Picture
+from app.text import parse_html
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -64,7 +65,7 @@ class SuppliedPictureFinder:
         try:
             return listing, await self._loader.prepare(download.content)
         except PhotoSkipped as error:
-            if error.code != "not_a_picture" or not _is_a_page(download):
+            if error.code != "not_a_picture" or not download.may_be_a_page:
                 raise
         failure = PhotoSkipped("no_picture", "That page has no picture. Give the picture's own address.")
         for picture_address in await asyncio.to_thread(pictures_in, download, people):
@@ -96,21 +97,10 @@ def commons_file(address: str) -> str | None:
     return unquote(found[1]).replace("_", " ") if found else None
 
 
-def _is_a_page(download: Download) -> bool:
-    return "html" in download.content_type.lower() or b"<html" in download.content[:2048].lower()
-
-
 def pictures_in(page: Download, people: Sequence[Person]) -> list[str]:
     """The addresses of a page's likeliest few pictures of these people, best first. Blocks."""
-    # Slow to import, and few searches need them.
-    from lxml.etree import ParserError
-    from lxml.html import HTMLParser, document_fromstring
-    from w3lib.encoding import html_to_unicode
-
-    _, text = html_to_unicode(page.content_type, page.content[:_MAX_PAGE_BYTES])
-    try:
-        tree = document_fromstring(text.encode(errors="replace"), HTMLParser(encoding="utf-8"))
-    except ParserError:
+    tree = parse_html(page.content[:_MAX_PAGE_BYTES], page.content_type, page.url)
+    if tree is None:
         return []
     shown = list(islice(tree.iter("img", "amp-img"), _MAX_PICTURES_READ))
     likeliest = (

@@ -60,7 +60,7 @@ def narrate(task: PlanTask, top: Person | None) -> str:
     pick = top.name if top else None
     templates = _TRYING if pick else _DISCOVERING
     # The wording varies from step to step, yet the same task always reads the same.
-    step = f"{task.frontier.id} {pick} {len(task.failed)}".encode(errors="replace")
+    step = f"{task.frontier.id} {pick} {len(task.failed)}".encode()
     template = templates[zlib.crc32(step) % len(templates)]
     sentence = template.format(pick=pick, frontier=task.frontier.name, target=task.target.name)
     return f"{sentence.rstrip('.')}."  # A name can end in a full stop of its own.

@@ -95,7 +95,7 @@ def _message(task: PlanTask) -> str:
         "failedCandidates": [person.name for person in task.failed],
         "candidates": [_candidate_json(candidate) for candidate in task.candidates],
     }
-    return json.dumps(message, ensure_ascii=False).encode(errors="replace").decode()
+    return json.dumps(message, ensure_ascii=False)
 
 
 def _candidate_json(candidate: Candidate) -> dict[str, Any]:

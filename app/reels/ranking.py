@@ -16,7 +16,6 @@ import structlog
 from cachetools import LRUCache
 
 from app.evidence.names import fold
-from app.proxies import mend_proxy_variables
 from app.reels.shots import Shot
 
 log = structlog.get_logger()
@@ -94,7 +93,6 @@ class MeaningRanker:
             TextEmbedding.add_custom_model(
                 MODEL, PoolingType.MEAN, normalization=True, sources=ModelSource(hf=MODEL), dim=384
             )
-        mend_proxy_variables()
         self._model = TextEmbedding(MODEL, cache_dir=str(folder), threads=1, local_files_only=not download)
         self._vectors = LRUCache[str, np.ndarray](maxsize=4096)
         self._lock = threading.Lock()

@@ -116,7 +116,7 @@ class StoredAnswers:
         return None if found is None else found.decode()
 
     async def put(self, key: str, answer: str) -> None:
-        job, content = self.job, answer.encode(errors="replace")
+        job, content = self.job, answer.encode()
         await self.documents.put(
             _ANSWER, job.owner, {}, id=f"{job.id}/{key}", content=content, job_id=job.id, keep_seconds=7 * DAY
         )

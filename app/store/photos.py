@@ -114,7 +114,7 @@ Match = AnyRow
 
 
 def address_digest(image_url: str) -> str:
-    return hashlib.blake2b(image_url.encode(errors="surrogatepass"), digest_size=16).hexdigest()
+    return hashlib.blake2b(image_url.encode(), digest_size=16).hexdigest()
 
 
 @lru_cache(maxsize=1024)  # a new picture is looked for, and then kept

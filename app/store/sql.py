@@ -3,12 +3,10 @@
 import hashlib
 import json
 import math
-import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic_core import PydanticSerializationError
 from sqlalchemy import (
     BigInteger,
     ColumnElement,
@@ -32,8 +30,6 @@ AnyRow = Row[*tuple[Any, ...]]
 # SQLite numbers rows by itself only in a column declared INTEGER, which there has 64 bits.
 Serial = BigInteger().with_variant(Integer, "sqlite")
 
-# PostgreSQL refuses NUL, and UTF-8 has no lone surrogates.
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # A PostgreSQL index entry holds about 2,700 bytes.
 _LONGEST_KEY = 200
 # Money is stored in whole micro-dollars, so that sums are exact.
@@ -41,22 +37,20 @@ _MICRO = 1_000_000
 
 
 def storable(text: str) -> str:
-    return text if text.isprintable() else _UNSTORABLE.sub("\ufffd", text)
+    """PostgreSQL refuses NUL."""
+    return text.replace("\0", "\ufffd")
 
 
 def indexable(text: str) -> str:
     """The text itself if an index can hold it, else a digest that stands for it."""
     if len(text) <= _LONGEST_KEY and text.isprintable():
         return text
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def to_json(value: BaseModel | Mapping[str, Any] | Sequence[Any]) -> str:
     if isinstance(value, BaseModel):
-        try:
-            return value.model_dump_json()
-        except PydanticSerializationError:  # a lone surrogate
-            value = value.model_dump(mode="json")
+        return value.model_dump_json()
     return storable(json.dumps(value, ensure_ascii=False, separators=(",", ":")))
 
 

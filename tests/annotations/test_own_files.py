@@ -8,7 +8,7 @@ import pytest
 from app.settings import Settings
 from app.web.app import create_app
 from app.wiring import open_product
-from tests.annotations.samples import OWN_MODEL
+from tests.annotations.samples import OWN_MODEL, picture
 from tests.product import client_for, finished_search
 
 ON_TEXT = {"schemaId": "context", "asset": {"text": "Ada at the Winter Gala."}}
@@ -30,6 +30,17 @@ def test_with_a_model_and_no_aws_keys_the_model_answers_at_its_real_price(samefr
     assert (code, said.splitlines()[0], own_model.call_count) == (0, "1 done. Spent $0.001.", 2)
     assert "demo" not in table.read_text()
     assert (run["result"]["model"], run["demo"]) == ("openai", False)
+
+
+def test_names_and_text_that_are_not_utf_8_reach_the_model_with_a_mark_in_their_place(sameframe, table):
+    (odd := table.parent / "archive/caf\udce9.jpg").write_bytes(picture())
+
+    command = ("annotate", "run", "context", "--text", "Caf\udce9", "--media", odd, "--json")
+    result = json.loads(sameframe(*command)[1])["result"]
+    sameframe(*ON_FOLDER)
+
+    assert (result["text"], result["media"][0]["name"]) == ("Caf\ufffd", "caf\ufffd.jpg")
+    assert "caf\ufffd.jpg" in table.read_text("utf-8")
 
 
 @pytest.mark.parametrize("settings", [NO_MODEL, {"mode": "demo"}], ids=["no model", "a demo by choice"])

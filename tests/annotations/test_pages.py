@@ -56,7 +56,7 @@ async def test_menus_scripts_and_a_stray_byte_are_left_out():
 
 async def test_a_file_that_is_not_a_page_is_skipped():
     with pytest.raises(PhotoSkipped, match="no text"):
-        await fetch(picture())
+        await fetch(picture(), "image/jpeg")
 
 
 def linked_data(**fields):
@@ -87,7 +87,7 @@ def linked_data(**fields):
 def test_the_photos_caption_and_credit_come_first_and_apart_from_anothers(markup):
     other = '<figure><img src="/band.jpg"><figcaption>The band. Photo: Someone Else</figcaption></figure>'
 
-    lines = read_page(page(other + markup), IMAGE_URL).text.splitlines()
+    lines = read_page(page(other + markup).encode(), image_url=IMAGE_URL).text.splitlines()
 
     own = " ".join(line for line in lines if line.startswith("Caption of the photo: "))
     assert lines[0].startswith("Caption of the photo: ")
@@ -99,7 +99,7 @@ def test_captions_are_kept_but_not_called_the_photos_when_it_is_not_found():
     figure = f'<figure><img src="/i/93f1"><figcaption>{CAPTION}</figcaption></figure>'
     html = page(figure, end='<footer><p class="copyright">© River Post</p></footer>')
 
-    text = read_page(html, IMAGE_URL).text
+    text = read_page(html.encode(), image_url=IMAGE_URL).text
 
     assert text.startswith(f"A caption on the page: {CAPTION}\nRegatta opens")
     assert "©" not in text
@@ -151,14 +151,14 @@ def wall(title, *paragraphs):
     ids=range(10),
 )
 def test_a_wall_is_named_and_none_of_it_is_read(html, name):
-    assert read_page(html) == Page("", name)
+    assert read_page(html.encode()) == Page("", name)
 
 
 @pytest.mark.parametrize("box", ["<p>{}</p>", '<div class="paywall"><p>{}</p></div>'])
 def test_a_paywall_leaves_the_start_of_the_article(box):
     html = page(paragraphs=ARTICLE[:2]).replace("</article>", box.format("Already a subscriber? Sign in."))
 
-    assert read_page(html) == Page("\n".join(["Regatta opens", *ARTICLE[:2]]), "a paywall")
+    assert read_page(html.encode()) == Page("\n".join(["Regatta opens", *ARTICLE[:2]]), "a paywall")
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,7 @@ def test_a_paywall_leaves_the_start_of_the_article(box):
     ids=range(5),
 )
 def test_an_article_with_a_banner_or_about_walls_is_read(html):
-    read = read_page(html)
+    read = read_page(html.encode())
 
     assert (read.wall, ARTICLE[-1] in read.text) == (None, True)
 

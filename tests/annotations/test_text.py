@@ -52,11 +52,10 @@ def test_text_as_windows_saves_it_reads_like_the_clean_text(text, encoding, mark
     assert document_text(saved, "article.txt") == text
 
 
-@pytest.mark.parametrize("name", ["saved.HTM", "saved.txt"])
-def test_a_saved_page_gives_its_captions_and_article(name):
+def test_a_saved_page_gives_its_captions_and_article():
     html = page("<figure><img src='files/a.jpg'><figcaption>Foto: Jördis Märklin</figcaption></figure>")
 
-    text = document_text(html.encode("utf-16"), name)
+    text = document_text(html.encode("utf-16"), "saved.HTM")
 
     assert text.startswith("A caption on the page: Foto: Jördis Märklin\n")
     assert text.endswith(ARTICLE[-1])
@@ -72,7 +71,7 @@ def test_markup_in_plain_text_is_kept():
 
 @pytest.mark.parametrize("password", [None, ""])
 def test_a_pdf_gives_each_page_and_says_which_has_no_text(password):
-    text = document_text(pdf("Jördis Märklin spoke.", "", "It cost 4 €.", password=password), "download")
+    text = document_text(pdf("Jördis Märklin spoke.", "", "It cost 4 €.", password=password), "a.PDF")
 
     assert text == "Jördis Märklin spoke.\n\n[Page 2 has no text.]\n\nIt cost 4 €."
 
@@ -82,9 +81,9 @@ def test_a_pdf_gives_each_page_and_says_which_has_no_text(password):
     [
         (b" \r\n", "a.txt", "has no text"),
         (b"", "a.html", "has no text"),
-        (picture(), "a.txt", "not plain text"),
+        (picture(), "download", "not text.* end its name in .pdf"),
         (GERMAN.encode("utf-32"), "a.txt", "Save it as UTF-8"),
-        (rb"{\rtf1\ansi Hello}", "a.txt", "not plain text"),
+        (rb"{\rtf1\ansi Hello}", "a.rtf", "not text, HTML or PDF"),
         (b"a" * 100_001, "a.txt", "longer than 100,000 characters"),
         (CONSENT.encode(), "a.html", "is a consent page, not an article"),
         (pdf("", ""), "a.pdf", "If it is a scan"),

@@ -268,7 +268,7 @@ def test_a_download_that_is_no_picture_is_a_failure(aws, services):
     assert result.output.endswith("To mend: commons, serper.\n")
 
 
-def test_it_says_where_it_looked_for_the_settings_and_what_it_passed_over(aws, tmp_path):
+def test_it_says_where_it_looked_for_the_settings(aws, tmp_path):
     (tmp_path / ".env.txt").write_text("SAMEFRAME_CONTACT=ops@example.org")
 
     misnamed = doctor("--free").output
@@ -276,9 +276,7 @@ def test_it_says_where_it_looked_for_the_settings_and_what_it_passed_over(aws, t
     mended = doctor("--free").output
 
     assert f"There is no file {tmp_path / '.env'}," in misnamed
-    assert f"{tmp_path / '.env.txt'} is not read. Save it as plain text named .env." in misnamed
     assert f"Settings were read from {tmp_path / '.env'} " in mended
-    assert "is not read" not in mended
 
 
 @pytest.mark.parametrize(

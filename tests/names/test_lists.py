@@ -86,7 +86,7 @@ def test_what_is_left_out_is_named_and_half_a_pair_keeps_its_row():
         (b"Ada Example,Bo Sample,Cy Bridge\n", True, "3 columns"),
         (b"Name,Country\nAda Example,Georgia\n", True, "“Country” holds people"),
         (b'Ada Example\n"Bo Sample\nCy Bridge\nDi Span\n', False, "Line 2 .* not closed"),
-        (b"PK\x03\x04 a workbook", False, "export it as CSV"),
+        (b"PK\x03\x04\x14\0\0\0", False, "export it as CSV"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", False, "not text"),
     ],
 )

@@ -4,15 +4,13 @@ import asyncio
 import gzip
 import socket
 import tracemalloc
-import zlib
 
-import brotli
 import httpx
 import pytest
 
 from app.errors import PhotoSkipped
 from app.photos.addresses import KNOWN_HOST
-from app.photos.download import MAX_REDIRECTS, GuardedDownloader, zstd
+from app.photos.download import MAX_REDIRECTS, GuardedDownloader
 from app.providers.text import http_url
 
 PUBLIC, OTHER_PUBLIC = "93.184.216.34", "93.184.216.35"
@@ -277,23 +275,18 @@ def compressed(body, encoding):
     )
 
 
-COMPRESSORS = {
-    "gzip": gzip.compress,
-    "deflate": zlib.compress,
-    "Deflate": lambda data: zlib.compress(data, wbits=-15),
-    "br": lambda data: brotli.compress(data, quality=4),
-    "zstd": lambda data: zstd.compress(data[:2]) + zstd.compress(data[2:]),
-    "gzip, BR": lambda data: brotli.compress(gzip.compress(data), quality=4),
-}
-
-
-@pytest.mark.parametrize("encoding", COMPRESSORS)
+@pytest.mark.parametrize("encoding", ["gzip", "X-GZIP", "gzip, identity"])
 async def test_a_compressed_file_is_inflated_and_a_damaged_one_is_named(encoding):
     content = b"pixels" * 100_000
-    web = compressed(COMPRESSORS[encoding](content), encoding)
+    web = compressed(gzip.compress(content), encoding)
 
     assert (await web.get("https://news.example/", max_bytes=len(content))).content == content
     assert await compressed(b"\xff not compressed", encoding).refusal() == "unreadable"
+
+
+@pytest.mark.parametrize("encoding", ["deflate", "br", "zstd", "gzip, gzip"])
+async def test_any_other_compression_is_named(encoding):
+    assert "only gzip was asked for" in (await compressed(b"pixels", encoding).failure()).message
 
 
 @pytest.mark.parametrize("encoding", ["identity", "UTF-8", "aws-chunked", "binary"])
@@ -301,9 +294,8 @@ async def test_a_content_encoding_that_is_no_compression_is_ignored(encoding):
     assert (await compressed(b"pixels", encoding).get("https://news.example/")).content == b"pixels"
 
 
-@pytest.mark.parametrize("encoding", COMPRESSORS)
-async def test_a_compression_bomb_is_never_inflated_in_full(encoding):
-    web = compressed(COMPRESSORS[encoding](bytes(30_000_000)), encoding)
+async def test_a_compression_bomb_is_never_inflated_in_full():
+    web = compressed(gzip.compress(bytes(30_000_000)), "gzip")
     tracemalloc.start()
     try:
         code = await web.refusal(max_bytes=100_000)

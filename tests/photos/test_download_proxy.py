@@ -10,8 +10,7 @@ import pytest
 from app.demo.world import SCENES
 from app.errors import PhotoSkipped, ServiceError
 from app.photos.addresses import KNOWN_HOST
-from app.photos.download import GuardedDownloader
-from app.photos.proxy import FAILURES_BEFORE_GIVING_UP
+from app.photos.download import FAILURES_BEFORE_GIVING_UP, GuardedDownloader
 from app.proxies import Proxies, Proxy
 from tests.fakes.network import fake_proxy, image_host, listening, trusted_certificate
 from tests.product import client_for, finished_search, nowhere, open_app
@@ -20,7 +19,7 @@ PUBLIC, BLOCKED = "93.184.216.34", "93.184.216.35"
 NAMES = {"good.test": PUBLIC, "other.test": PUBLIC, "blocked.test": BLOCKED, "inside.test": "10.0.0.8"}
 DEMO_HOSTS = {httpx.URL(each.image_url).host for scene in SCENES for each in (scene.listing, scene.repost)}
 URL = "https://good.test/a.jpg"
-each_kind = pytest.mark.parametrize("scheme", ["http", "socks"])
+each_kind = pytest.mark.parametrize("scheme", ["http", "socks5"])
 
 
 @pytest.fixture
@@ -56,11 +55,11 @@ async def failure(kind, downloader, url=URL):
     return caught.value
 
 
-@pytest.mark.parametrize("scheme", ["http", "https", "socks"])
+@pytest.mark.parametrize("scheme", ["http", "https", "socks5"])
 async def test_the_proxy_is_asked_for_the_checked_address_and_the_host_for_its_name(scheme, host, tls):
     async with (
         fake_proxy(host.port, tls if scheme == "https" else None, login="me:p@ss#1") as proxy,
-        through(f"{scheme}://me:p@ss#1@127.0.0.1:{proxy.port}/") as downloader,
+        through(f"{scheme}://me:p@ss%231@127.0.0.1:{proxy.port}/") as downloader,
     ):
         download = await downloader.get(URL)
         wrong_name = await failure(PhotoSkipped, downloader, "https://other.test/")
@@ -103,7 +102,7 @@ async def test_https_is_tried_when_the_proxy_tunnels_to_no_other_port(proxy):
 
 @each_kind
 async def test_one_blocked_or_missing_host_does_not_fail_the_rest(scheme, proxy, monkeypatch):
-    monkeypatch.setattr("app.photos.proxy.SECONDS_BEFORE_GIVING_UP", 0)
+    monkeypatch.setattr("app.photos.download.SECONDS_BEFORE_GIVING_UP", 0)
     proxy.allows = lambda target: BLOCKED not in target
     async with through(f"{scheme}://127.0.0.1:{proxy.port}") as downloader:
         missing = await failure(PhotoSkipped, downloader, "https://missing.test/")
@@ -124,7 +123,7 @@ async def test_one_blocked_or_missing_host_does_not_fail_the_rest(scheme, proxy,
     ],
 )
 async def test_a_proxy_that_lets_nothing_through_is_named(url, allowed, reason, proxy, monkeypatch):
-    monkeypatch.setattr("app.photos.proxy.SECONDS_BEFORE_GIVING_UP", 0)
+    monkeypatch.setattr("app.photos.download.SECONDS_BEFORE_GIVING_UP", 0)
     proxy.allows = lambda target: allowed
     async with through(f"127.0.0.1:{proxy.port}") as downloader:
         for _ in range(FAILURES_BEFORE_GIVING_UP - 1):
@@ -175,5 +174,5 @@ async def test_a_web_proxy_that_is_set_as_a_socks_proxy_is_named():
         await reader.read(1)
         writer.write(b"HTTP/1.1 400 Bad Request\r\n\r\n")
 
-    async with listening(refuse) as port, through(f"socks://127.0.0.1:{port}") as downloader:
+    async with listening(refuse) as port, through(f"socks5://127.0.0.1:{port}") as downloader:
         assert "SOCKS 5" in (await failure(ServiceError, downloader)).message

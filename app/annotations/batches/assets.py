@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from app.annotations.batches.views import ListedAsset
-from app.annotations.text import DOCUMENT_SUFFIXES, joined_text
+from app.annotations.text import DOCUMENT_SUFFIXES, UNREAD_SUFFIXES, joined_text
 from app.annotations.uploads import FOR_BATCHES, MAX_FILES, Uploads, check_media_size, read_medium
 from app.errors import BadInput, NotFound
 from app.llm_media import Asset, Medium
@@ -17,14 +17,13 @@ MAX_ASSET_BYTES = 50_000_000
 
 PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".gif", ".tif", ".tiff", ".avif", ".heic"})
 _MEDIA_SUFFIXES = PICTURE_SUFFIXES | {".wav", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".flac", ".aiff"}
-_OTHER_DOCUMENTS = {".doc", ".docx", ".odt", ".rtf", ".pages", ".epub", ".mht", ".mhtml", ".webarchive"}
 
 File = tuple[str, bytes]
 
 
 def is_document(name: str) -> bool:
     """By its name, whether or not its kind can be read."""
-    return PurePath(name).suffix.lower() in DOCUMENT_SUFFIXES | _OTHER_DOCUMENTS
+    return PurePath(name).suffix.lower() in DOCUMENT_SUFFIXES | UNREAD_SUFFIXES
 
 
 def check_asset_size(files: int, total_bytes: int) -> None:
@@ -61,9 +60,7 @@ def _read(files: Sequence[File]) -> tuple[str, list[tuple[str, Medium]], tuple[s
     documents, media, left_out = [], [], []
     for name, data in files:
         suffix = PurePath(name).suffix.lower()
-        if suffix in _OTHER_DOCUMENTS:
-            raise BadInput("bad_file", f"{name!r} is not text, HTML or PDF. Save it as one of those.")
-        if suffix in DOCUMENT_SUFFIXES:
+        if is_document(name):
             documents.append((name, data))
             continue
         try:

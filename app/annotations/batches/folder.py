@@ -10,6 +10,7 @@ from pathlib import Path
 from app.annotations.batches.assets import PICTURE_SUFFIXES, check_asset_size, is_document
 from app.annotations.uploads import MAX_FILES
 from app.errors import BadInput
+from app.text import without_surrogates
 from app.wording import count
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
@@ -107,4 +108,4 @@ def _in_order(paths: Iterable[Path]) -> list[Path]:
 
 def _shown(name: str) -> str:
     """macOS stores accents apart from their letters, and on Linux a name need not be text at all."""
-    return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    return unicodedata.normalize("NFC", without_surrogates(name))

@@ -113,4 +113,4 @@ async def export_annotations_jsonl(
 
 def _file_name(file: UploadFile) -> str:
     """The end is kept, since the suffix says what kind of file it is."""
-    return (file.filename or "file")[-_LONGEST_FILE_NAME:].encode(errors="replace").decode()
+    return (file.filename or "file")[-_LONGEST_FILE_NAME:]

@@ -24,6 +24,7 @@ from app.reels.footage.log import (
     main_rate,
 )
 from app.reels.wording import MADE_WITH
+from app.text import without_surrogates
 
 _EXTENSIONS = frozenset(
     """3gp aac aif aifc aiff avi bwf caf dv flac flv m2t m2ts m4a m4v mka mkv mod mov mp3 mp4 mpeg mpg mts mxf
@@ -146,7 +147,7 @@ def _walk(folder: Path, skip: Callable[[str, str], None]) -> Iterator[tuple[Path
     """Each file and its name within the folder, but for hidden ones such as macOS's `._` files."""
 
     def name_of(path: Path) -> str:
-        return os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+        return without_surrogates(path.relative_to(folder).as_posix())
 
     def unreadable(error: OSError) -> None:
         skip(name_of(Path(error.filename)), fault(error))
