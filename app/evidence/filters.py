@@ -9,6 +9,8 @@ from app.evidence.photos import Listing
 FIRST_YEAR = 1826
 """Of the oldest photograph that survives."""
 LAST_YEAR = 2100
+# What cameras write when their clock has never been set. Commons passes these on.
+_UNSET_CLOCKS = ((1970, 1, 1), (1980, 1, 1), (2000, 1, 1))
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ NO_FILTER = PhotoFilter()
 
 def date_taken(year: int, month: int | None = None, day: int | None = None) -> str | None:
     """An ISO date, or the year alone if the day is not known. None if no photo can have been taken then."""
+    if (year, month, day) in _UNSET_CLOCKS:
+        return None
     try:
         earliest = date(year, month or 1, day or 1)
     except ValueError:
