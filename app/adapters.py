@@ -1,9 +1,9 @@
 """Builds the outside services that the settings name, or the demo's stand-ins for them."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import Literal
+from datetime import UTC, datetime, timedelta
 
 import httpx
 from pydantic import SecretStr
@@ -24,11 +24,12 @@ from app.providers.rekognition import AwsAccess, Rekognition
 from app.providers.searxng import Searxng
 from app.providers.serper import Serper
 from app.providers.wikidata import Wikidata
-from app.providers.wikimedia import SharedLimiterFactory, Wikimedia, user_agent
+from app.providers.wikimedia import Wikimedia, user_agent
 from app.proxies import Proxies, RoutingTransport
 from app.rate_limits import LocalRateLimiter
 from app.search.ports import ImageSource, Recogniser
 from app.settings import Settings
+from app.store import Store
 
 # httpx's pool does work in proportion to its idle connections on every request.
 _POOL = httpx.Limits(max_connections=None, max_keepalive_connections=20)
@@ -57,18 +58,15 @@ class Adapters:
     """Reads the user's own text and files. It is never the demo's model, which would invent its answers."""
     wikimedia: WikimediaServices
     examples: tuple[tuple[str, str], ...] = ()
-    free_calls_per_day: int = 0
-    """The quota of the seeing model's free tier, if it has one."""
     cutouts: CutoutModel | None = None
     find_file: FindFile | None = None
     """For a supplied Commons file, even if Commons is not among the sources."""
 
 
 @asynccontextmanager
-async def open_adapters(
-    settings: Settings, shared_limiter: SharedLimiterFactory = lambda *_: None
-) -> AsyncIterator[Adapters]:
-    """Calls nothing. Without `shared_limiter`, rate limits hold for this process alone."""
+async def open_adapters(settings: Settings, store: Store | None = None) -> AsyncIterator[Adapters]:
+    """Calls nothing. Without a store, rate limits and what is learned of a service are not shared."""
+    shared_limiter = store.shared_limiter if store else lambda *_: None
     async with AsyncExitStack() as stack:
         proxies = Proxies.from_environment()
         client = await stack.enter_async_context(
@@ -89,8 +87,8 @@ async def open_adapters(
         )
         stack.push_async_callback(downloader.aclose)
         free = WikimediaServices(commons, Wikidata(wikimedia, url=settings.wikidata_url), downloader)
-        builders = (_gemini, _llama, _openai) if not settings.demo or settings.demo_pays_for_files else ()
-        models = {model.name: model for build in builders if (model := build(settings, client))}
+        uses_models = not settings.demo or settings.demo_pays_for_files
+        models = {model.name: model for model in _models(settings, client)} if uses_models else {}
         seeing_model = next((model for model in models.values() if model.sees), None)
         if settings.demo:
             yield _demo(settings, free, seeing_model)
@@ -101,7 +99,7 @@ async def open_adapters(
         rekognition = Rekognition(AwsAccess(region=settings.aws_region), limiter)
         stack.push_async_callback(rekognition.aclose)
         yield Adapters(
-            sources=tuple(_source(name, settings, client) for name in settings.sources if name != "commons"),
+            sources=tuple(_sources(settings, client, store)),
             catalogue=commons if "commons" in settings.sources else None,
             recogniser=rekognition,
             downloader=downloader,
@@ -110,7 +108,6 @@ async def open_adapters(
             seeing_model=seeing_model,
             files_model=seeing_model,
             wikimedia=free,
-            free_calls_per_day=FREE_CALLS_PER_DAY if Gemini.name in models else 0,
             cutouts=None if settings.screen_cutouts is False else CutoutModel(),
             find_file=commons.file,
         )
@@ -134,50 +131,70 @@ def _demo(settings: Settings, free: WikimediaServices, files_model: LanguageMode
     )
 
 
-def _source(
-    name: Literal["google", "serper", "brave", "searxng"], settings: Settings, client: httpx.AsyncClient
-) -> ImageSource:
-    match name:
-        case "google":
-            key, engine_id = _reveal(settings.google_api_key), _reveal(settings.google_engine_id)
-            return Google(client, key=key, engine_id=engine_id, url=settings.google_url)
-        case "serper":
-            return Serper(client, key=_reveal(settings.serper_api_key), url=settings.serper_url)
-        case "brave":
-            return Brave(client, key=_reveal(settings.brave_api_key), url=settings.brave_url)
-        case "searxng":
-            return Searxng(client, url=_reveal(settings.searxng_url), engines=settings.searxng_engines)
+def _sources(settings: Settings, client: httpx.AsyncClient, store: Store | None) -> Iterator[ImageSource]:
+    for name in settings.sources:
+        match name:
+            case "google":
+                key, engine_id = _reveal(settings.google_api_key), _reveal(settings.google_engine_id)
+                yield Google(client, key=key, engine_id=engine_id, url=settings.google_url)
+            case "serper":
+                key, states = _reveal(settings.serper_api_key), store.service_states if store else None
+                yield Serper(client, key=key, url=settings.serper_url, cooldowns=states)
+            case "brave":
+                yield Brave(client, key=_reveal(settings.brave_api_key), url=settings.brave_url)
+            case "searxng":
+                yield Searxng(client, url=_reveal(settings.searxng_url), engines=settings.searxng_engines)
 
 
-def _gemini(settings: Settings, client: httpx.AsyncClient) -> LanguageModel | None:
-    if not settings.gemini_api_key:
-        return None
-    key = _reveal(settings.gemini_api_key)
-    return Gemini(client, key=key, model=settings.gemini_model, url=settings.gemini_url)
-
-
-def _llama(settings: Settings, client: httpx.AsyncClient) -> LanguageModel | None:
-    if not settings.cloudflare_api_token:
-        return None
-    account_id, token = _reveal(settings.cloudflare_account_id), _reveal(settings.cloudflare_api_token)
-    return Llama(client, account_id=account_id, token=token, url=settings.cloudflare_url)
-
-
-def _openai(settings: Settings, client: httpx.AsyncClient) -> LanguageModel | None:
-    if not settings.openai_model:
-        return None
-    read, written = settings.openai_usd_per_million_in, settings.openai_usd_per_million_out
-    return OpenAICompatible(
-        client,
-        model=settings.openai_model,
-        url=settings.openai_url,
-        key=_reveal(settings.openai_api_key) if settings.openai_api_key else None,
-        vision=settings.openai_vision,
-        price=None if read is None or written is None else Price(read, written),
-        least_seconds=settings.openai_timeout_seconds or 0,
-    )
+def _models(settings: Settings, client: httpx.AsyncClient) -> Iterator[LanguageModel]:
+    if key := settings.gemini_api_key:
+        yield Gemini(client, key=_reveal(key), model=settings.gemini_model, url=settings.gemini_url)
+    if token := settings.cloudflare_api_token:
+        account_id = _reveal(settings.cloudflare_account_id)
+        yield Llama(client, account_id=account_id, token=_reveal(token), url=settings.cloudflare_url)
+    if settings.openai_model:
+        read, written = settings.openai_usd_per_million_in, settings.openai_usd_per_million_out
+        yield OpenAICompatible(
+            client,
+            model=settings.openai_model,
+            url=settings.openai_url,
+            key=_reveal(settings.openai_api_key) if settings.openai_api_key else None,
+            vision=settings.openai_vision,
+            price=None if read is None or written is None else Price(read, written),
+            least_seconds=settings.openai_timeout_seconds or 0,
+        )
 
 
 def _reveal(value: SecretStr | str | None) -> str:
     assert value is not None, "Settings refuses a service whose keys are half set."
     return value.get_secret_value() if isinstance(value, SecretStr) else value
+
+
+@dataclass(frozen=True)
+class DailyQuota:
+    """Keeps the second half of a model's calls each day for scene checks, which have the weaker fallback."""
+
+    store: Store
+    service: str
+    calls: int
+    is_assumed: bool
+
+    async def used(self) -> int:
+        """At most. Charges are booked by the UTC day, and a quota's day may begin at midnight Pacific."""
+        first = (datetime.fromtimestamp(self.store.db.now(), UTC) - timedelta(hours=8)).date()
+        spends = await self.store.spending.recent(2)
+        return sum(spend.calls for spend in spends if spend.service == self.service and spend.day >= first)
+
+    async def allows_a_plan(self) -> bool:
+        """A key that has answered more than the assumed quota is not a free one."""
+        used = await self.used()
+        return used < self.calls // 2 or (self.is_assumed and used > self.calls)
+
+
+def daily_quota(settings: Settings, adapters: Adapters, store: Store) -> DailyQuota | None:
+    """Only a model that both plans and checks scenes has a quota to share between the two."""
+    model, given = adapters.seeing_model, settings.model_calls_per_day
+    if model is None or model is not adapters.planner_model:
+        return None
+    calls = FREE_CALLS_PER_DAY if given is None and model.name == Gemini.name else given
+    return DailyQuota(store, model.name, calls, is_assumed=given is None) if calls else None

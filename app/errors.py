@@ -18,7 +18,6 @@ SameframeError
 ├── ServiceError            an outside service failed
 │   ├── DailyCapReached
 │   │   └── ShareSpent      one address's part of the cap, on a public server
-│   ├── DailyQuotaSpent     a model has answered all the calls that its provider allows in a day
 │   ├── DatabaseUnavailable
 │   │   └── DatabaseDamaged
 │   ├── NoSuchEntity        Wikimedia does not know an id
@@ -163,7 +162,7 @@ class ServiceError(SameframeError):
         self.billed = billed
         """The call was or may have been billed (a timeout, a cut-off answer), so its claim stands."""
         self.cooldown_seconds = cooldown_seconds
-        """How long every search should leave the service alone: it is out of credit, or gone."""
+        """How long searches should try the other sources first: this one is out of credit, or gone."""
 
 
 class DailyCapReached(ServiceError):
@@ -183,13 +182,6 @@ class DailyCapReached(ServiceError):
 class ShareSpent(DailyCapReached):
     _LIMIT = "today's limit of ${:g} for your network address"
     _SETTING = "SAMEFRAME_VISITOR_SHARE"
-
-
-class DailyQuotaSpent(ServiceError):
-    def __init__(self, service: str, message: str, remedy: str, calls: int | None) -> None:
-        super().__init__(service, "out_of_credit", message, remedy=remedy)
-        self.calls = calls
-        """The quota, if the provider named it."""
 
 
 class DatabaseUnavailable(ServiceError):

@@ -50,6 +50,10 @@ class Prompt:
     def media(self) -> list[Media]:
         return [part for part in self.parts if isinstance(part, Media)]
 
+    @property
+    def text(self) -> str:
+        return "\n\n".join(part for part in self.parts if isinstance(part, str))
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -89,23 +93,33 @@ class LanguageModel(Protocol):
 
 @dataclass(frozen=True)
 class Price:
-    """Dollars for a million tokens."""
+    """Dollars for a million tokens, and how a model counts its tokens."""
 
     read: float
     written: float
+    picture_tokens: int = 0
+    """The most that one picture counts as."""
+    sound_factor: int = 1
+    """A token of sound costs this many of text."""
+    thinking_tokens: int = THINKING_TOKENS
 
-    def of(self, read: float, written: float) -> float:
+    def most(self, prompt: Prompt) -> float:
+        """No tokeniser makes more than one token of a byte."""
+        text = f"{prompt.system}{json.dumps(dict(prompt.schema))}{prompt.text}".encode()
+        read: float = len(text) + _FRAMING_TOKENS * (len(prompt.parts) + 2)
+        for part in prompt.media:
+            sound_tokens = (part.seconds + 1) * _SOUND_TOKENS_PER_SECOND * self.sound_factor
+            read += self.picture_tokens if part.is_picture else sound_tokens
+        return self._usd(read, prompt.max_tokens + self.thinking_tokens)
+
+    def of(self, prompt: Prompt, read: int | None, written: int | None, sound: int = 0) -> float:
+        """By the tokens that a reply counts, of which `sound` is part of `read`. With none, the most."""
+        if not read or written is None or min(read, written, sound) < 0:
+            return self.most(prompt)
+        return self._usd(read + sound * (self.sound_factor - 1), written)
+
+    def _usd(self, read: float, written: float) -> float:
         return (read * self.read + written * self.written) / 1_000_000
-
-
-def most_text_tokens(prompt: Prompt) -> int:
-    """An upper bound on the prompt's tokens: no tokeniser makes more than one token of a byte."""
-    texts = [prompt.system, json.dumps(dict(prompt.schema)), *(p for p in prompt.parts if isinstance(p, str))]
-    return sum(len(text.encode()) + _FRAMING_TOKENS for text in texts)
-
-
-def most_sound_tokens(clip: Media) -> float:
-    return (clip.seconds + 1) * _SOUND_TOKENS_PER_SECOND
 
 
 def parse_json(text: str) -> dict[str, Any]:

@@ -40,10 +40,10 @@ PlannerName = Literal["gemini", "llama", "openai", "heuristic"]
 # What each optional service needs, in the order of preference when the operator names none.
 _SOURCE_NEEDS: dict[SourceName, tuple[str, ...]] = {
     "commons": (),
-    "google": ("google_api_key", "google_engine_id"),
     "serper": ("serper_api_key",),
     "brave": ("brave_api_key",),
     "searxng": ("searxng_url",),
+    "google": ("google_api_key", "google_engine_id"),
 }
 _PLANNER_NEEDS: dict[PlannerName, tuple[str, ...]] = {
     "gemini": ("gemini_api_key",),

@@ -5,12 +5,12 @@ import sys
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Literal
 
 from app import features
-from app.adapters import Adapters, open_adapters
+from app.adapters import Adapters, daily_quota, open_adapters
 from app.budget import Budgets
 from app.callers import Caller, ClientRateLimiter
 from app.errors import BadSettings, ServiceError
@@ -37,7 +37,6 @@ from app.service.leads import Leads
 from app.service.packs import Packs
 from app.service.people import People
 from app.service.photos import Photos
-from app.service.quota import DailyQuota
 from app.service.searches import DEMO_NOTICE, Searches
 from app.service.status import Limits, Prices, ServerView, StatusView
 from app.settings import Settings
@@ -78,7 +77,7 @@ async def open_product(
     async with AsyncExitStack() as stack:
         store = await open_store(settings)
         stack.push_async_callback(store.aclose)
-        adapters = adapt(await stack.enter_async_context(open_adapters(settings, store.shared_limiter)))
+        adapters = adapt(await stack.enter_async_context(open_adapters(settings, store)))
         cache = picture_cache(settings)
         pictures = PictureLoader(
             adapters.downloader,
@@ -88,7 +87,6 @@ async def open_product(
             kept=store.pictures,
         )
         stack.push_async_callback(pictures.aclose)
-        quota = daily_quota(settings, adapters, store)
         metrics = Metrics(store.service_states.note)
         server = _describe(settings, adapters)
         chores = [lambda: asyncio.to_thread(cache.sweep), lambda: asyncio.to_thread(remove_abandoned)]
@@ -118,7 +116,7 @@ async def open_product(
             packs=Packs(photos, lookups),
             searches=Searches(
                 jobs,
-                _search_handler(store, _services(settings, adapters, pictures, quota), quota),
+                _search_handler(store, _services(settings, adapters, pictures, store)),
                 people,
                 photos,
                 prices=server.prices,
@@ -193,25 +191,16 @@ async def _second_screen(settings: Settings, adapters: Adapters) -> Screen | Non
         raise BadSettings(f"{error.message} {error.remedy}") from error
 
 
-def daily_quota(settings: Settings, adapters: Adapters, store: Store) -> DailyQuota | None:
-    """Only a model that both plans and checks scenes has a quota to share between the two."""
-    model, given = adapters.seeing_model, settings.model_calls_per_day
-    calls = adapters.free_calls_per_day if given is None else given
-    if model is None or model is not adapters.planner_model or not calls:
-        return None
-    return DailyQuota(store, model, calls=calls, assumed=given is None)
-
-
-def _services(
-    settings: Settings, adapters: Adapters, pictures: PictureLoader, quota: DailyQuota | None
-) -> Services:
-    plans = quota.for_plans if quota else adapters.planner_model
-    checks = quota.for_checks if quota else adapters.seeing_model
+def _services(settings: Settings, adapters: Adapters, pictures: PictureLoader, store: Store) -> Services:
+    quota, checks = daily_quota(settings, adapters, store), adapters.seeing_model
+    may_ask = quota.allows_a_plan if quota else None
     return Services(
         sources=adapters.sources,
         recogniser=adapters.recogniser,
         pictures=pictures,
-        planner=ModelPlanner(plans, least_seconds=settings.least_planner_seconds),
+        planner=ModelPlanner(
+            adapters.planner_model, least_seconds=settings.least_planner_seconds, may_ask=may_ask
+        ),
         directory=adapters.index,
         catalogue=adapters.catalogue,
         scene_checker=ModelSceneChecker(checks) if checks else None,
@@ -241,10 +230,8 @@ def _leads(
     )
 
 
-def _search_handler(store: Store, usual: Services, quota: DailyQuota | None) -> Handler:
+def _search_handler(store: Store, services: Services) -> Handler:
     async def search(run: Run) -> Ending:
-        may_plan = quota is None or await quota.allows_a_plan()
-        services = usual if may_plan else replace(usual, planner=ModelPlanner(None))
         request = SearchRequest.model_validate(run.job.request)
         search_store = store.for_search(run.job, request.options.reuse, request.options.photo_filter)
         with on_behalf_of(Requester(run.job.owner)), run.wallet.charging_extra_calls():

@@ -13,12 +13,12 @@ from app.demo.world import CAST, SCENES, SOURCE, Scene
 from app.errors import PhotoSkipped
 from app.evidence.names import fold
 from app.evidence.people import Person
-from app.evidence.photos import Listing, Sighting
+from app.evidence.photos import Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.names.index import Match
 from app.names.matching import by_fame
 from app.photos.download import MAX_BYTES, Download, OnStart
-from app.search.ports import Recognition
+from app.search.ports import Recognition, Results
 
 _SEARCH_SECONDS = 0.9
 _LISTED = [scene for scene in SCENES if scene.listed]
@@ -39,13 +39,14 @@ class DemoSource:
     """Image search. Like a real one, it also returns dead links and reposts."""
 
     name = SOURCE
+    states_licences = True
     usd = 0.001
     keep_seconds = 86_400.0
 
     def __init__(self, delay: float) -> None:
         self._delay = delay
 
-    async def search(self, query: Query) -> list[Listing]:
+    async def search(self, query: Query) -> Results:
         rng = Random(query.key)
         await asyncio.sleep(self._delay * _SEARCH_SECONDS * rng.uniform(0.7, 1.3))
         ids = sorted(person.id for person in query.people)
@@ -58,7 +59,7 @@ class DemoSource:
         listings = [scene.listing for scene in scenes]
         if scenes and (junk := rng.choice((scenes[0].dead_link, scenes[0].repost, None))):
             listings.insert(IMAGES_PER_PAID_QUERY - 1, junk)
-        return listings[:IMAGES_PER_PAID_QUERY]
+        return Results(listings[:IMAGES_PER_PAID_QUERY], self.usd)
 
 
 def _photos_of(person_id: str, rng: Random) -> list[Scene]:

@@ -6,73 +6,59 @@ Each request is built, sent and read by the code that a search uses, so what wou
 import asyncio
 import os
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import aclosing, asynccontextmanager
-from dataclasses import replace
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, replace
 
-from app.adapters import Adapters, open_adapters
+from app.adapters import Adapters, DailyQuota, daily_quota, open_adapters
 from app.budget import FreeLedger, Wallet
-from app.doctor.checks import Check, Finding, Health, demo_checks, live_checks
-from app.doctor.models import model_advice, model_checks, quota_finding
-from app.errors import (
-    BadSettings,
-    DailyCapReached,
-    ServiceError,
-)
+from app.doctor.checks import Check, Finding, Health, demo_checks, live_checks, model_checks
+from app.errors import BadSettings, DailyCapReached, ServiceError
+from app.metrics import Metrics
 from app.photos.loader import PictureLoader
-from app.providers import google
+from app.providers import google, openai, serper
+from app.providers.base import VISION_REMEDY
 from app.providers.rekognition import IAM_POLICY
 from app.settings import Settings
 from app.store import Store
-from app.store.cooldowns import Cooldown
-from app.store.spending import Spending
-from app.wiring import daily_quota, picture_cache
+from app.wiring import picture_cache
 
 __all__ = ["Check", "Doctor", "Finding", "Health", "open_doctor"]
 
 
+@dataclass(frozen=True)
 class Doctor:
-    def __init__(self, settings: Settings, adapters: Adapters, checks: Sequence[Check]) -> None:
-        self._settings = settings
-        self._adapters = adapters
-        self.checks = checks
+    settings: Settings
+    adapters: Adapters
+    checks: Sequence[Check]
+    store: Store | BadSettings
+    """Or why it could not be opened."""
 
     async def examine(self, *, paid: bool) -> AsyncIterator[Finding]:
-        """A service's cooldown ends if it passes all its tests."""
-        for finding in (
-            *_where_settings_came_from(self._settings),
-            *_advice(self._settings),
-            *model_advice(self._settings, self._adapters),
-        ):
+        """Each call is put on record as a search's is, so a source that answers ends its cooldown."""
+        settings, store = self.settings, self.store
+        advice = _demo_advice() if settings.demo else _live_advice(settings, self.adapters)
+        for finding in (*_settings_advice(settings), *advice):
             yield finding
-        settings = self._settings
-        try:
-            store = await Store.open(
-                settings.database, mode=settings.mode, daily_cap_usd=settings.daily_spend_usd
-            )
-        except BadSettings as error:
+        if isinstance(store, BadSettings):
             remedy = "Check SAMEFRAME_DATA_DIR and SAMEFRAME_DATABASE_URL."
-            yield Finding("database", Health.FAILED, error.message, remedy)
-            for finding in await self._run_checks(None):
+            yield Finding("database", Health.FAILED, store.message, remedy)
+            for finding in await self._run_checks(None, paid=False):
                 yield finding
             return
-        async with aclosing(store):
-            yield Finding("database", Health.OK, f"{store.db.place} is up to date.")
-            if not self._settings.demo:
-                yield _spending(await store.spending.today(), self._settings.daily_spend_usd)
-            if (quota := daily_quota(settings, self._adapters, store)) and (usage := await quota.usage()):
-                yield quota_finding(quota.for_plans.name, usage)
-            cooldowns = await store.cooldowns.current()
-            findings = await self._run_checks(store.spending if paid else None)
-            # A cooldown is told of once: with the service's last finding, or its last that is not ok.
-            by_health = sorted(findings, key=lambda finding: finding.health is not Health.OK)
-            worst = {finding.subject: finding for finding in by_health}
-            for finding in findings:
-                cooldown = cooldowns.get(finding.subject) if finding is worst[finding.subject] else None
-                yield await _with_cooldown(finding, cooldown, store) if cooldown else finding
+        yield Finding("database", Health.OK, f"{store.db.place} is up to date.")
+        if not settings.demo:
+            yield _spending(await store.spending.today(), settings.daily_spend_usd)
+        if quota := daily_quota(settings, self.adapters, store):
+            yield await _quota(quota)
+        if paid and await store.service_states.in_cooldown(serper.LONG_PAGES):
+            await store.service_states.note(serper.LONG_PAGES, None)  # the account may have been paid for
+        findings = await self._run_checks(store, paid=paid)
+        for finding in (*findings, *await _cooldowns(store, findings)):
+            yield finding
 
-    async def _run_checks(self, spending: Spending | None) -> Sequence[Finding]:
-        """With nowhere to record their cost, the paid ones are skipped. Findings that agree become one."""
-        findings = await asyncio.gather(*(self._run(check, spending) for check in self.checks))
+    async def _run_checks(self, store: Store | None, *, paid: bool) -> Sequence[Finding]:
+        """Findings that agree become one."""
+        findings = await asyncio.gather(*(self._run(check, store, paid) for check in self.checks))
         asked: dict[Finding, list[str]] = {}
         for check, finding in zip(self.checks, findings, strict=True):
             asked.setdefault(finding, []).append(check.asks_for)
@@ -81,17 +67,16 @@ class Doctor:
             for finding, requests in asked.items()
         ]
 
-    async def _run(self, check: Check, spending: Spending | None) -> Finding:
+    async def _run(self, check: Check, store: Store | None, paid: bool) -> Finding:
+        if check.most_usd and not paid:
+            return Finding(check.service, Health.NOTE, "Not tested, since that costs money.")
+        ledger = store.spending.ledger(None) if store and check.most_usd else FreeLedger()
         try:
-            if not check.most_usd:
-                return await check.run(Wallet(FreeLedger()))
-            if spending is None:
-                return Finding(check.service, Health.NOTE, "Not tested, since that costs money.")
-            return await check.run(Wallet(spending.ledger(None)))
+            return await check.run(Wallet(ledger, Metrics(store.service_states.note) if store else None))
         except DailyCapReached:
             return Finding(check.service, Health.NOTE, "Not tested, since that would pass today's cap.")
         except ServiceError as error:
-            if self._settings.demo:
+            if self.settings.demo:
                 message = f"{error.message} The demo works without it, but previews of real names do not."
                 return Finding(check.service, Health.NOTE, message, error.remedy)
             return Finding(check.service, Health.FAILED, error.message, _remedy(error))
@@ -100,15 +85,25 @@ class Doctor:
 @asynccontextmanager
 async def open_doctor(settings: Settings, say: Callable[[str], object]) -> AsyncIterator[Doctor]:
     """Calls nothing until `examine`, so that the cost can be told first. `say` hears how a download goes."""
-    async with (
-        open_adapters(settings) as adapters,
-        aclosing(PictureLoader(adapters.downloader, picture_cache(settings))) as pictures,
-    ):
+    async with AsyncExitStack() as stack:
+        store: Store | BadSettings
+        try:
+            store = await Store.open(
+                settings.database, mode=settings.mode, daily_cap_usd=settings.daily_spend_usd
+            )
+            stack.push_async_callback(store.aclose)
+        except BadSettings as error:
+            store = error
+        opening = open_adapters(settings, store if isinstance(store, Store) else None)
+        adapters = await stack.enter_async_context(opening)
+        pictures = PictureLoader(adapters.downloader, picture_cache(settings))
+        stack.push_async_callback(pictures.aclose)
         if settings.demo:
             checks = [*demo_checks(adapters)]
         else:
-            checks = [*live_checks(adapters, pictures), *model_checks(settings, adapters, say)]
-        yield Doctor(settings, adapters, checks)
+            models = model_checks(adapters, say, needs_cutouts=bool(settings.screen_cutouts))
+            checks = [*live_checks(adapters, pictures), *models]
+        yield Doctor(settings, adapters, checks, store)
 
 
 def _listed(items: Sequence[str]) -> str:
@@ -121,17 +116,24 @@ def _remedy(error: ServiceError) -> str:
     return error.remedy
 
 
-async def _with_cooldown(finding: Finding, cooldown: Cooldown, store: Store) -> Finding:
-    if finding.health is Health.OK:
-        await store.cooldowns.end(finding.subject)
-        return replace(
-            finding, message=f"{finding.message} Its cooldown is over, and searches now use it again."
-        )
-    paused = f"Its cooldown lasts until {cooldown.until:%Y-%m-%d %H:%M} UTC, and searches leave it alone."
-    cause = "" if cooldown.error.message == finding.message else f" {cooldown.error.message}"
-    return replace(
-        finding, message=f"{finding.message} {paused}{cause}", remedy=finding.remedy or cooldown.error.remedy
+async def _cooldowns(store: Store, findings: Sequence[Finding]) -> list[Finding]:
+    """Those of the services that have not just failed, which say the same."""
+    failed = {finding.subject for finding in findings if finding.health is Health.FAILED}
+    notes = []
+    for state in (await store.service_states.latest()).values():
+        if (failure := state.failure) and (until := state.cooldown_until) and failure.service not in failed:
+            message = f"{failure.message} Searches work around that until {until:%Y-%m-%d %H:%M} UTC."
+            notes.append(Finding(failure.service, Health.NOTE, message, failure.remedy))
+    return notes
+
+
+async def _quota(quota: DailyQuota) -> Finding:
+    message = (
+        f"{quota.service.capitalize()} is taken to allow {quota.calls} calls a day, and up to "
+        f"{await quota.used()} are used. The heuristic plans while the last half go to scene checks."
     )
+    remedy = "If that is not your quota, set SAMEFRAME_MODEL_CALLS_PER_DAY to it, or to 0 if you have none."
+    return Finding("quota", Health.NOTE, message, remedy)
 
 
 def _spending(today: float, cap: float) -> Finding:
@@ -141,49 +143,58 @@ def _spending(today: float, cap: float) -> Finding:
     return Finding("spending", Health.NOTE, message, DailyCapReached(cap).remedy)
 
 
-def _where_settings_came_from(settings: Settings) -> Iterator[Finding]:
-    if path := settings.env_file:
-        if path.is_file():
-            yield Finding(".env", Health.OK, f"Settings were read from {path} and the environment.")
-        else:
-            remedy = "Copy .env.example to that path, or run Sameframe in the folder that holds your .env."
-            message = f"There is no file {path}, so settings come from the environment alone."
-            yield Finding(".env", Health.NOTE, message, remedy)
-    if not os.environ.get("AWS_PROFILE"):
-        return
-    if settings.demo:
+def _advise(message: str, remedy: str = "") -> Finding:
+    """Of something that works, but not as well as it could."""
+    return Finding("settings", Health.NOTE, message, remedy)
+
+
+def _settings_advice(settings: Settings) -> Iterator[Finding]:
+    if (path := settings.env_file) and path.is_file():
+        yield Finding(".env", Health.OK, f"Settings were read from {path} and the environment.")
+    elif path:
+        remedy = "Copy .env.example to that path, or run Sameframe in the folder that holds your .env."
+        message = f"There is no file {path}, so settings come from the environment alone."
+        yield Finding(".env", Health.NOTE, message, remedy)
+    if os.environ.get("AWS_PROFILE") and settings.demo:
         remedy = "Set SAMEFRAME_MODE=live to search with that profile."
-        yield Finding("settings", Health.NOTE, "AWS_PROFILE is set, but the demo does not use it.", remedy)
-    elif os.environ.get("AWS_ACCESS_KEY_ID"):
-        message = (
-            "AWS_PROFILE is set, but its credentials are not used, because AWS_ACCESS_KEY_ID is set too."
-        )
+        yield _advise("AWS_PROFILE is set, but the demo does not use it.", remedy)
+    elif os.environ.get("AWS_PROFILE") and os.environ.get("AWS_ACCESS_KEY_ID"):
         remedy = "To use the profile, remove the AWS keys and set SAMEFRAME_MODE=live."
-        yield Finding("settings", Health.NOTE, message, remedy)
-
-
-def _advice(settings: Settings) -> Iterator[Finding]:
-    """What works, but not as well as it could."""
-    for warning in settings.warnings:
-        yield Finding("settings", Health.NOTE, warning)
+        yield _advise("AWS_PROFILE is set, but it is not used, because AWS_ACCESS_KEY_ID is set too.", remedy)
+    yield from map(_advise, settings.warnings)
     if not settings.contact:
-        message = (
-            f"No contact is set, so we keep to {settings.wikimedia_rate_limit} Wikimedia calls a minute."
-        )
+        limit = settings.wikimedia_rate_limit
         remedy = "Set SAMEFRAME_CONTACT to your email address or web page, and Wikimedia allows 200."
-        yield Finding("settings", Health.NOTE, message, remedy)
-    if settings.demo:
-        remedy = (
-            "To go live, put your AWS keys in .env, or set SAMEFRAME_MODE=live.\n"
-            f"The credentials need this IAM policy:\n{IAM_POLICY}"
-        )
-        yield Finding("settings", Health.NOTE, "The demo uses no paid service, so none is tested.", remedy)
-        return
+        yield _advise(f"No contact is set, so we keep to {limit} Wikimedia calls a minute.", remedy)
+
+
+def _demo_advice() -> Iterator[Finding]:
+    remedy = (
+        "To go live, put your AWS keys in .env, or set SAMEFRAME_MODE=live.\n"
+        f"The credentials need this IAM policy:\n{IAM_POLICY}"
+    )
+    yield _advise("The demo uses no paid service, so none is tested.", remedy)
+
+
+def _live_advice(settings: Settings, adapters: Adapters) -> Iterator[Finding]:
     if "google" in settings.sources:
-        message = f"Google's image search API ends on {google.ENDS_ON}."
-        remedy = "Serper has the same results. Set SAMEFRAME_SERPER_API_KEY, and remove Google's settings."
-        yield Finding("settings", Health.NOTE, message, remedy)
+        yield _advise(f"Google is among the image sources. {google.ENDED}", google.USE_SERPER)
     if settings.sources == ("commons",):
         message = "Commons is the only image source. It has almost no press photos, so many pairs are missed."
         remedy = "Set SAMEFRAME_SERPER_API_KEY, and name serper in SAMEFRAME_IMAGE_SOURCES if that is set."
-        yield Finding("settings", Health.NOTE, message, remedy)
+        yield _advise(message, remedy)
+    if not adapters.seeing_model and adapters.cutouts:
+        message = "No vision model is set. The local model finds composites, but not posters or waxworks."
+        yield _advise(message, VISION_REMEDY)
+    elif not adapters.seeing_model:
+        message = "No model checks scenes, so only the free screen guards against pasted-together pictures."
+        yield _advise(message, f"Unset SAMEFRAME_SCREEN_CUTOUTS. {VISION_REMEDY}")
+    unpriced = settings.openai_model and settings.openai_usd_per_million_in is None
+    if unpriced and not openai.is_loopback(settings.openai_url or openai.URL):
+        price = openai.UNKNOWN_PRICE
+        message = (
+            f"No prices are set for {settings.openai_model}, so a million tokens count as ${price.read:g} in "
+            f"and ${price.written:g} out."
+        )
+        remedy = "Set SAMEFRAME_OPENAI_USD_PER_MILLION_IN and SAMEFRAME_OPENAI_USD_PER_MILLION_OUT."
+        yield _advise(message, remedy)

@@ -2,15 +2,17 @@
 
 import re
 
-# The whole label must match: "CC BY-NC 4.0" begins like a free licence, and is not one.
-_FREE = re.compile(
-    r"(?:cc0|cc zero|public domain(?: mark)?|pd(?: [a-z0-9 ]+)?|pdm|no restrictions|attribution"
-    r"|cc by(?: sa)?|gfdl|fal|ogl)(?: v?\d(?:\.\d)?(?: [a-z]{2}| igo| universal| international)?)?"
+_RESTRICTED = re.compile(
+    r"\b(?:nc|nd)\b|\bno[nt] ?(?:for )?(?:commercial|free|public)|\bno ?deriv"
+    r"|\bfair (?:use|dealing)|\ball rights reserved|\buse only"
 )
-_RESTRICTED = re.compile(r"\b(?:nc|nd)\b")
 
 
 def is_free(licence: str | None) -> bool:
-    """Whether a licence, as a source states it, lets anyone republish and adapt the photo."""
-    label = " ".join((licence or "").lower().replace("-", " ").split())
-    return bool(_FREE.fullmatch(label)) and not _RESTRICTED.search(label)
+    """Whether a licence, as a source states it, lets anyone republish and adapt the photo.
+
+    Only Wikimedia Commons states licences, and it accepts none but free ones, under hundreds of labels.
+    So a label is free unless it says itself that it is not.
+    """
+    label = " ".join(re.findall(r"[^\W_]+", (licence or "").lower()))
+    return bool(label) and not _RESTRICTED.search(label)

@@ -21,11 +21,6 @@ class Query:
             raise ValueError(f"{self.text!r} is not an allowed query.")
 
     @property
-    def ending(self) -> Suffix:
-        """The name of `suffix` in the first release, which someone's own `ImageSource` may read."""
-        return self.suffix
-
-    @property
     def text(self) -> str:
         return " ".join([*(person.name for person in self.people), self.suffix]).strip()
 

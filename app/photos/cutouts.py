@@ -33,7 +33,7 @@ REPOSITORY = "facebook/dinov2-small"
 _REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 MEGABYTES = 88
 REMEDY = (
-    "Check that this machine can reach huggingface.co, and has room in its cache. "
+    "Check that this machine can reach huggingface.co and the hosts under hf.co, and has room in its cache. "
     "To do without the model, set SAMEFRAME_SCREEN_CUTOUTS=false."
 )
 

@@ -1,6 +1,7 @@
 """Asks the model, and falls back on the heuristic."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import structlog
@@ -43,8 +44,11 @@ class ModelPlanner:
         plan_seconds: float = PLAN_SECONDS,
         summary_seconds: float = SUMMARY_SECONDS,
         least_seconds: float = 0,
+        may_ask: Callable[[], Awaitable[bool]] | None = None,
     ) -> None:
+        """`may_ask` says before each call whether the model's quota has one to spare."""
         self._model = model
+        self._may_ask = may_ask
         self._plan_seconds = max(plan_seconds, least_seconds)
         self._summary_seconds = max(summary_seconds, least_seconds)
 
@@ -60,7 +64,7 @@ class ModelPlanner:
         return summary or template_summary(chain)
 
     async def _ask(self, question: Question[T], wallet: Wallet | None) -> T | None:
-        if self._model is None or wallet is None:
+        if self._model is None or wallet is None or (self._may_ask and not await self._may_ask()):
             return None
         try:
             async with asyncio.timeout(question.prompt.timeout_seconds):

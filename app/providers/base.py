@@ -5,33 +5,59 @@ An error is always in our own words. A vendor's text is never passed on, because
 
 import asyncio
 import json
-import math
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, tzinfo
-from typing import Annotated, Any, Self, TypeVar
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Generic, Self, TypeVar
 
 import httpx
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from app.errors import ServiceError
 from app.retries import retry_after_seconds
 
-MISCONFIGURED_COOLDOWN_SECONDS = 600.0
-NO_CREDIT_COOLDOWN_SECONDS = 3600.0
-
 VISION_REMEDY = "Set SAMEFRAME_GEMINI_API_KEY, or name a model with vision in SAMEFRAME_OPENAI_MODEL."
-
 CONNECT_SECONDS = 3.0
 REPLY_SECONDS = 12.0
 
+# By code: what went wrong, and how to mend it, unless the service has something more exact to say.
+_WORDING = {
+    "unreachable": (
+        "could not be reached",
+        "Check the network, any proxy in HTTPS_PROXY, and {address} if it is set.",
+    ),
+    "timeout": ("did not answer in time", "Try again."),
+    "dropped": ("dropped the connection", "Try again."),
+    "rate_limited": ("asked us to slow down", "Try again in a minute."),
+    "unavailable": ("is unavailable", "Try again later."),
+    "bad_reply": ("sent a reply that could not be read", "Check {address}, and any proxy on the way."),
+    "bad_settings": (
+        "could not be called with these settings",
+        "Look for stray characters in its key and in {address}.",
+    ),
+    "bad_key": ("refused the credentials", "{key_remedy}"),
+    "out_of_credit": ("has no quota or credit left", "Add credit to the account, or raise its limit."),
+    "blocked": ("withheld its answer", "Change the prompt or picture."),
+    "too_long": ("cannot read so long a prompt", "Send less at once."),
+    "cut_off": ("ran out of room for its answer", "Ask for less at once."),
+    "empty_answer": ("gave an empty answer", "Try again."),
+}
+_RETRYABLE = {"unreachable", "timeout", "dropped", "rate_limited", "unavailable"}
+_BILLED = {"timeout", "dropped", "bad_reply", "blocked", "cut_off", "empty_answer"}
+_COOLDOWN_SECONDS = {
+    "bad_key": 600,
+    "disabled": 600,
+    "out_of_credit": 3600,
+    "not_in_plan": 3600,
+    "gone": 3600,
+}
+
 T = TypeVar("T")
-W = TypeVar("W", bound="ReplyModel")
+R = TypeVar("R", bound="ReplyModel")
 
 # MediaWiki, being PHP, writes an empty object as `[]`.
-EMPTY_AS_LIST = BeforeValidator(lambda value: {} if value == [] else value)
-PhpMap = Annotated[dict[str, T], EMPTY_AS_LIST]
+PhpMap = Annotated[dict[str, T], BeforeValidator(lambda value: {} if value == [] else value)]
 
 
 @dataclass(frozen=True)
@@ -42,117 +68,52 @@ class Service:
     title: str
     address_setting: str
     key_remedy: str = ""
+    cools_down: bool = False
+    """After a lasting refusal, searches try the others of its kind first."""
 
-    def error(
-        self,
-        code: str,
-        problem: str,
-        remedy: str,
-        *,
-        retryable: bool = False,
-        retry_after: float | None = None,
-        billed: bool = False,
-        cooldown_seconds: float = 0,
-    ) -> ServiceError:
-        """`problem` ends a sentence that begins with the service's title."""
-        return ServiceError(
-            self.name,
-            code,
-            f"{self.title} {problem}.",
-            remedy=remedy,
-            retryable=retryable,
-            retry_after=retry_after,
-            billed=billed,
-            cooldown_seconds=cooldown_seconds,
-        )
-
-    def unreachable(self) -> ServiceError:
-        remedy = f"Check the network, any proxy in HTTPS_PROXY, and {self.address_setting} if it is set."
-        return self.error("unreachable", "could not be reached", remedy, retryable=True)
+    def error(self, code: str, problem: str = "", remedy: str = "", **traits: Any) -> ServiceError:
+        """`problem` ends a sentence that begins with the title. The code decides whatever is left out."""
+        usual_problem, usual_remedy = _WORDING.get(code, ("", ""))
+        usual: dict[str, Any] = {
+            "remedy": remedy or usual_remedy.format(address=self.address_setting, key_remedy=self.key_remedy),
+            "retryable": code in _RETRYABLE,
+            "billed": code in _BILLED,
+            "cooldown_seconds": _COOLDOWN_SECONDS.get(code, 0) if self.cools_down else 0,
+        }
+        return ServiceError(self.name, code, f"{self.title} {problem or usual_problem}.", **usual | traits)
 
     def proxy_failed(self) -> ServiceError:
         remedy = "Check the address and the password in HTTPS_PROXY, and that the proxy allows this service."
-        return self.error("unreachable", "could not be reached through the proxy", remedy, retryable=True)
+        return self.error("unreachable", "could not be reached through the proxy", remedy)
 
-    def untrusted(self, bundle_setting: str = "SSL_CERT_FILE") -> ServiceError:
+    def not_reached(self, cause: Exception, bundle_setting: str = "SSL_CERT_FILE") -> ServiceError:
+        # Each library wraps OpenSSL's words in its own.
+        if "CERTIFICATE_VERIFY_FAILED" not in str(cause):
+            return self.error("unreachable")
         remedy = (
             f"If a proxy inspects this machine's traffic, set {bundle_setting} to a file that holds its "
             f"certificate. Otherwise check the clock, and {self.address_setting} if it is set."
         )
-        return self.error("unreachable", "showed a certificate that this machine does not trust", remedy)
-
-    def timed_out(self) -> ServiceError:
-        return self.error("timeout", "did not answer in time", "Try again.", retryable=True, billed=True)
-
-    def dropped(self) -> ServiceError:
-        return self.error("dropped", "dropped the connection", "Try again.", retryable=True, billed=True)
-
-    def malformed(self) -> ServiceError:
-        remedy = f"Check {self.address_setting}, and any proxy on the way."
-        return self.error("bad_reply", "sent a reply that could not be read", remedy, billed=True)
-
-    def misconfigured(self) -> ServiceError:
-        remedy = f"Look for stray characters in its key and in {self.address_setting}."
-        return self.error("bad_settings", "could not be called with these settings", remedy)
-
-    def bad_key(self) -> ServiceError:
-        return self.error(
-            "bad_key",
-            "refused the credentials",
-            self.key_remedy,
-            cooldown_seconds=MISCONFIGURED_COOLDOWN_SECONDS,
-        )
-
-    def out_of_credit(
-        self, remedy: str, cooldown_seconds: float = NO_CREDIT_COOLDOWN_SECONDS
-    ) -> ServiceError:
-        return self.error(
-            "out_of_credit", "has no quota or credit left", remedy, cooldown_seconds=cooldown_seconds
-        )
-
-    def rate_limited(self, retry_after: float | None = None) -> ServiceError:
-        return self.error(
-            "rate_limited",
-            "asked us to slow down",
-            "Try again in a minute.",
-            retryable=True,
-            retry_after=retry_after,
-        )
-
-    def unavailable(self, retry_after: float | None = None) -> ServiceError:
-        return self.error(
-            "unavailable", "is unavailable", "Try again later.", retryable=True, retry_after=retry_after
-        )
+        problem = "showed a certificate that this machine does not trust"
+        return self.error("unreachable", problem, remedy, retryable=False)
 
     def by_status(self, status: int, retry_after: float | None = None) -> ServiceError:
         """What a status means when the service's own contract says nothing more."""
-        if status == 429:
-            return self.rate_limited(retry_after)
-        if status == 408 or status >= 500:
-            return self.unavailable(retry_after)
+        if status in (408, 429) or status >= 500:
+            return self.error("rate_limited" if status == 429 else "unavailable", retry_after=retry_after)
         if status in (401, 403) and self.key_remedy:
-            return self.bad_key()
+            return self.error("bad_key")
         if status == 402:
-            return self.out_of_credit("Add credit to the account, or raise its spending limit.")
+            return self.error("out_of_credit")
         if status == 407:
             return self.proxy_failed()
+        if status == 410:
+            return self.error("gone", "has been withdrawn", "Update Sameframe, or use another service.")
         if status in (400, 413, 422):
             remedy = "Its rules may have changed. Update Sameframe, and report this if it goes on."
-        elif status == 410:
-            remedy = "The service has been withdrawn. Update Sameframe, or use another service."
         else:
             remedy = f"Check {self.address_setting} if it is set, and any proxy or firewall on the way."
-        return self.error(
-            "refused",
-            f"refused the request (HTTP {status})",
-            remedy,
-            cooldown_seconds=NO_CREDIT_COOLDOWN_SECONDS if status == 410 else 0,
-        )
-
-
-def seconds_to_midnight(zone: tzinfo = UTC) -> float:
-    now = datetime.now(zone)
-    return (now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1) - now).total_seconds()
+        return self.error("refused", f"refused the request (HTTP {status})", remedy)
 
 
 class ReplyModel(BaseModel):
@@ -171,6 +132,23 @@ class Envelope(ReplyModel):
         return self
 
 
+def member(*path: str | int, default: object = None) -> Any:
+    """A field of a ReplyModel that the reply has under another name, or deeper down."""
+    return Field(default=default, validation_alias=AliasPath(str(path[0]), *path[1:]))
+
+
+def parse(service: Service, shape: type[R], content: bytes, **json_options: Any) -> R:
+    try:
+        # Not pydantic's JSON reader, which refuses a whole reply for one title cut off inside an emoji.
+        return shape.model_validate(json.loads(content, **json_options))
+    except (ValueError, RecursionError):
+        raise service.error("bad_reply") from None
+
+
+def retry_after(response: httpx.Response) -> float | None:
+    return retry_after_seconds(response.headers.get("Retry-After", ""))
+
+
 @asynccontextmanager
 async def network_call(service: Service, seconds: float) -> AsyncIterator[None]:
     """Limit the time of a whole call, which httpx's timeouts do not, and raise our errors for httpx's.
@@ -183,66 +161,72 @@ async def network_call(service: Service, seconds: float) -> AsyncIterator[None]:
     except httpx.ProxyError:
         raise service.proxy_failed() from None
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
-        raise (service.untrusted() if is_untrusted(error) else service.unreachable()) from None
+        raise service.not_reached(error) from None
     except (TimeoutError, httpx.TimeoutException):
-        raise service.timed_out() from None
+        raise service.error("timeout") from None
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeEncodeError):
-        raise service.misconfigured() from None
+        raise service.error("bad_settings") from None
     except httpx.DecodingError:
-        raise service.malformed() from None
+        raise service.error("bad_reply") from None
     except httpx.HTTPError:
-        raise service.dropped() from None
+        raise service.error("dropped") from None
 
 
-def is_untrusted(error: Exception) -> bool:
-    """Whether a connection failed over its certificate. Each library wraps OpenSSL's words in its own."""
-    return "CERTIFICATE_VERIFY_FAILED" in str(error)
+@dataclass(frozen=True)
+class Endpoint:
+    """One address of a service. Its key goes in `headers`, since httpx logs addresses."""
+
+    service: Service
+    client: httpx.AsyncClient
+    url: str
+    headers: Mapping[str, str] = field(repr=False)
+    refusal: Callable[[int, str], ServiceError | None] = lambda status, said: None
+    """Names a cause that the status does not tell by itself, from the reply's text in lower case."""
+
+    async def send(self, seconds: float = REPLY_SECONDS, **request: Any) -> httpx.Response:
+        """GET with `params`, or POST with `json`. A redirect is not followed: it would carry off the key."""
+        async with network_call(self.service, seconds):
+            return await self.client.request(
+                "POST" if "json" in request else "GET",
+                self.url,
+                headers={"Accept": "application/json", **self.headers},
+                timeout=httpx.Timeout(seconds, connect=CONNECT_SECONDS),
+                follow_redirects=False,
+                **request,
+            )
+
+    async def ask(self, shape: type[R], **request: Any) -> R:
+        return self.read(shape, await self.send(**request))
+
+    def read(self, shape: type[R], response: httpx.Response) -> R:
+        if not response.is_success:
+            raise self.failure(response.status_code, response)
+        return parse(self.service, shape, response.content)
+
+    def failure(self, status: int, response: httpx.Response) -> ServiceError:
+        named = self.refusal(status, response.text.lower())
+        return named or self.service.by_status(status, retry_after(response))
 
 
-async def send(
-    service: Service,
-    client: httpx.AsyncClient,
-    url: str,
-    *,
-    params: Mapping[str, str | int] | None = None,
-    headers: Mapping[str, str] | None = None,
-    body: Mapping[str, Any] | None = None,
-    seconds: float = REPLY_SECONDS,
-) -> httpx.Response:
-    """GET, or POST if there is a body. Redirects are not followed: they would carry the key elsewhere."""
-    async with network_call(service, seconds):
-        return await client.request(
-            "GET" if body is None else "POST",
-            url,
-            params=params,
-            headers={"Accept": "application/json", **(headers or {})},
-            json=body,
-            timeout=httpx.Timeout(seconds, connect=CONNECT_SECONDS),
-            follow_redirects=False,
-        )
+class Preloaded(Generic[T]):
+    """A slow SDK's client, built in the background so that neither the start nor a first call waits."""
 
+    # One thread for all: the SDKs share dependencies, and importing those from two threads can deadlock.
+    _builder = ThreadPoolExecutor(1, thread_name_prefix="preload")
 
-def parse(service: Service, shape: type[W], content: bytes) -> W:
-    if (reply := try_parse(shape, content)) is None:
-        raise service.malformed()
-    return reply
+    def __init__(self, build: Callable[[], T]) -> None:
+        self._build = build
+        self._future = self._builder.submit(build)
 
+    async def get(self) -> T:
+        """Raises what `build` raised. The next call then builds afresh."""
+        if self._future.done():
+            if self._future.exception() is None:
+                return self._future.result()
+            self._future = self._builder.submit(self._build)
+        # Shielded, because other callers wait for the same build.
+        return await asyncio.shield(asyncio.wrap_future(self._future))
 
-def try_parse(shape: type[W], content: bytes) -> W | None:
-    try:
-        # Not pydantic's JSON reader, which refuses a whole reply for one title cut off inside an emoji.
-        return shape.model_validate(json.loads(content))
-    except (ValueError, RecursionError):
-        return None
-
-
-def retry_after(response: httpx.Response) -> float | None:
-    return retry_after_seconds(response.headers.get("Retry-After", ""))
-
-
-def parse_seconds(text: str) -> float | None:
-    try:
-        seconds = float(text)
-    except ValueError:
-        return None
-    return seconds if math.isfinite(seconds) and seconds >= 0 else None
+    def close(self, close: Callable[[T], object]) -> None:
+        """Close the client, now or as soon as it has been built."""
+        self._future.add_done_callback(lambda built: built.exception() or close(built.result()))

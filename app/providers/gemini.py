@@ -2,22 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, date, datetime
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import httpx
 
-from app.errors import DailyQuotaSpent, ServiceError
-from app.llm import THINKING_TOKENS, Price, Prompt, Reply, most_sound_tokens, most_text_tokens
-from app.providers.base import (
-    MISCONFIGURED_COOLDOWN_SECONDS,
-    Service,
-    network_call,
-    parse_seconds,
-    retry_after,
-)
-from app.providers.preload import Preloaded
+from app.errors import ServiceError
+from app.llm import THINKING_TOKENS, Price, Prompt, Reply
+from app.providers.base import Preloaded, Service, network_call, retry_after
 
 if TYPE_CHECKING:
     from google.genai import Client, errors, types
@@ -31,21 +24,17 @@ FREE_CALLS_PER_DAY = 20
 PRICES = {
     "gemini-3.1-flash-lite": Price(0.25, 1.50),
     "gemini-3.5-flash-lite": Price(0.30, 2.50),
-    "gemini-3.6-flash": Price(0.75, 3.75),
-    "gemini-3.8-flash": Price(0.75, 3.75),
+    "gemini-3.6-flash": Price(1.50, 7.50),
+    "gemini-3.8-flash": Price(1.50, 7.50),
     "gemini-4-hydrogen": Price(1.50, 7.50),
 }
-PRICES_FROM_2027 = PRICES | dict.fromkeys(("gemini-3.6-flash", "gemini-3.8-flash"), Price(1.50, 7.50))
 # Dearer than any model that we know, so that the spending cap errs on the safe side.
 UNKNOWN_PRICE = Price(5, 25)
 
 # The SDK sends its timeout to the server, which refuses a shorter one. Our own limit is kept outside the SDK.
 SHORTEST_DEADLINE_SECONDS = 10
-MAX_PICTURE_TOKENS = 2400
-SOUND_PRICE_FACTOR = 4
 
-_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"([0-9.]+)s"')
-_DAILY_REQUESTS = re.compile(r'RequestsPerDay.*?"quotaValue"\s*:\s*"?([0-9]{1,9})', re.DOTALL)
+_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"([0-9]+(?:\.[0-9]+)?)s"')
 
 # JSON Schema keywords that Gemini accepts, by the kind of value that each takes.
 _PLAIN = {
@@ -66,16 +55,13 @@ class Gemini:
         self, client: httpx.AsyncClient, *, key: str, model: str | None = None, url: str | None = None
     ) -> None:
         self.model = (model or DEFAULT_MODEL).removeprefix("models/")
+        self._price = replace(PRICES.get(self.model, UNKNOWN_PRICE), picture_tokens=2400, sound_factor=4)
         # The "latest" aliases exist only in the beta API.
         version = "v1beta" if self.model.endswith("-latest") else "v1"
         self._sdk = Preloaded(partial(_connect, client, key, url or URL, version))
 
     def most_usd(self, prompt: Prompt) -> float:
-        media = sum(
-            MAX_PICTURE_TOKENS if part.is_picture else most_sound_tokens(part) * SOUND_PRICE_FACTOR
-            for part in prompt.media
-        )
-        return self._price.of(most_text_tokens(prompt) + media, prompt.max_tokens + THINKING_TOKENS)
+        return self._price.most(prompt)
 
     async def complete(self, prompt: Prompt) -> Reply:
         sdk = await self._sdk.get()
@@ -97,14 +83,12 @@ class Gemini:
             raise _failure(error) from None
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
             # The SDK lets whatever a misshapen reply causes escape.
-            raise SERVICE.malformed() from None
+            raise SERVICE.error("bad_reply") from None
         text, thoughts = _answer(response)
-        return Reply(text, self._usd(response.usage_metadata) or self.most_usd(prompt), thoughts or None)
-
-    @property
-    def _price(self) -> Price:
-        prices = PRICES_FROM_2027 if datetime.now(UTC).date() >= date(2027, 1, 1) else PRICES
-        return prices.get(self.model, UNKNOWN_PRICE)
+        usage = response.usage_metadata or types.GenerateContentResponseUsageMetadata()
+        sound = sum(d.token_count or 0 for d in usage.prompt_tokens_details or [] if d.modality == "AUDIO")
+        written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
+        return Reply(text, self._price.of(prompt, usage.prompt_token_count, written, sound), thoughts or None)
 
     def _config(self, prompt: Prompt) -> "types.GenerateContentConfig":
         from google.genai import types
@@ -125,15 +109,6 @@ class Gemini:
             http_options=types.HttpOptions(timeout=round(deadline * 1000)),
         )
 
-    def _usd(self, usage: "types.GenerateContentResponseUsageMetadata | None") -> float | None:
-        if not usage or not usage.prompt_token_count:
-            return None
-        details = usage.prompt_tokens_details or []
-        sound = sum(detail.token_count or 0 for detail in details if detail.modality == "AUDIO")
-        read = usage.prompt_token_count + sound * (SOUND_PRICE_FACTOR - 1)
-        written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
-        return self._price.of(read, written) if min(read, written) >= 0 else None
-
 
 def _connect(client: httpx.AsyncClient, key: str, url: str, version: str) -> "Client":
     from google import genai
@@ -152,65 +127,54 @@ def _connect(client: httpx.AsyncClient, key: str, url: str, version: str) -> "Cl
 def _answer(response: "types.GenerateContentResponse") -> tuple[str, str]:
     """The answer and the thoughts. A reply with no answer still has the status 200."""
     if not response.candidates:
-        if response.prompt_feedback and response.prompt_feedback.block_reason:
-            raise SERVICE.error(
-                "blocked", "declined the prompt", "Change the prompt or picture.", billed=True
-            )
-        raise SERVICE.malformed()
+        is_blocked = response.prompt_feedback and response.prompt_feedback.block_reason
+        raise SERVICE.error("blocked" if is_blocked else "bad_reply")
     candidate = response.candidates[0]
-    if candidate.finish_reason == "MAX_TOKENS":
-        raise SERVICE.error("cut_off", "ran out of room for its answer", "Ask for less at once.", billed=True)
     if candidate.finish_reason != "STOP":
-        raise SERVICE.error("blocked", "withheld its answer", "Change the prompt or picture.", billed=True)
+        raise SERVICE.error("cut_off" if candidate.finish_reason == "MAX_TOKENS" else "blocked")
     parts = (candidate.content and candidate.content.parts) or []
     text = "".join(part.text or "" for part in parts if not part.thought)
     if not text.strip():
-        raise SERVICE.error("empty_answer", "gave an empty answer", "Try again.", billed=True)
+        raise SERVICE.error("empty_answer")
     return text, "".join(part.text or "" for part in parts if part.thought)
 
 
 def _failure(error: "errors.APIError") -> ServiceError:
     response = error.response
     if not isinstance(response, httpx.Response):
-        return SERVICE.malformed()
+        return SERVICE.error("bad_reply")
     status, said = response.status_code, response.text
-    if 400 <= status < 500 and (refusal := _named_refusal(status, said)):
+    if 400 <= status < 500 and (refusal := _refusal(status, said)):
         return refusal
     delay = _RETRY_DELAY.search(said)
-    return SERVICE.by_status(status, parse_seconds(delay[1]) if delay else retry_after(response))
+    return SERVICE.by_status(status, float(delay[1]) if delay else retry_after(response))
 
 
-def _named_refusal(status: int, said: str) -> ServiceError | None:
+def _refusal(status: int, said: str) -> ServiceError | None:
     """One status has many causes, and only the text tells them apart. Waiting cures none of these."""
-    lasting = partial(SERVICE.error, cooldown_seconds=MISCONFIGURED_COOLDOWN_SECONDS)
     other_model = f"SAMEFRAME_GEMINI_MODEL to a current model, such as {DEFAULT_MODEL}"
     if status in (402, 429) and (remedy := _spent_remedy(status, said)):
-        return SERVICE.out_of_credit(remedy)
-    if status == 429 and "PerDay" in said:
-        quota = _DAILY_REQUESTS.search(said)
-        remedy = "Wait for tomorrow's quota, or turn on billing in Google AI Studio."
-        message = f"{SERVICE.title} has no quota left today."
-        return DailyQuotaSpent(SERVICE.name, message, remedy, int(quota[1]) if quota else None)
+        return SERVICE.error("out_of_credit", remedy=remedy)
     if "location is not supported" in said or "not available in your country" in said:
         remedy = (
             "Turn on billing in Google AI Studio."
             if "billing" in said
             else "Run Sameframe in a country that Gemini serves, or remove SAMEFRAME_GEMINI_API_KEY."
         )
-        return lasting("unserved_location", "is not offered in this machine's country", remedy)
+        return SERVICE.error("unserved_location", "is not offered in this machine's country", remedy)
     if status == 403 and ("SERVICE_DISABLED" in said or "API_KEY_SERVICE_BLOCKED" in said):
         remedy = "Allow the Generative Language API for this key, or make a new key in Google AI Studio."
-        return lasting("disabled", "is switched off for this key", remedy)
+        return SERVICE.error("disabled", "is switched off for this key", remedy)
     if status == 400 and ("API_KEY" in said or "API key" in said):
-        return SERVICE.bad_key()
+        return SERVICE.error("bad_key")
     if status == 413 or (status == 400 and "exceeds the maximum number of tokens" in said):
-        return SERVICE.error("too_long", "cannot read so long a prompt", "Send less at once.")
+        return SERVICE.error("too_long")
     if status == 400:
         remedy = f"Set {other_model}. If the request has a schema of your own, simplify it."
         return SERVICE.error("refused", "refused the request (HTTP 400)", remedy)
     # A wrong base address is a 404 too, but its reply says nothing of a model.
     if status == 404 and "NOT_FOUND" in said:
-        return lasting("gone", "does not know this model", f"Set {other_model}.")
+        return SERVICE.error("gone", "does not know this model", f"Set {other_model}.")
     return None
 
 
@@ -221,6 +185,8 @@ def _spent_remedy(status: int, said: str) -> str | None:
         return "The prepaid credit is spent. Buy more in Google AI Studio."
     if re.search(r"limit: 0\b", said):
         return "This model has no free quota. Turn on billing in Google AI Studio, or choose another model."
+    if "PerDay" in said:
+        return "Today's quota is spent. Wait for tomorrow's, or turn on billing in Google AI Studio."
     return None
 
 

@@ -8,7 +8,7 @@ import base64
 import json
 import re
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,16 +16,9 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from app.errors import ServiceError
-from app.llm import THINKING_TOKENS, Media, Price, Prompt, Reply, most_sound_tokens, most_text_tokens
-from app.providers.base import (
-    MISCONFIGURED_COOLDOWN_SECONDS,
-    ReplyModel,
-    Service,
-    parse,
-    retry_after,
-    send,
-)
+from app.errors import InvalidAnswer, ServiceError
+from app.llm import THINKING_TOKENS, Media, Price, Prompt, Reply, parse_json
+from app.providers.base import Endpoint, ReplyModel, Service, member, parse, retry_after
 
 URL = "https://api.openai.com/v1"
 SERVICE = Service(
@@ -37,12 +30,14 @@ UNKNOWN_PRICE = Price(10, 50)
 MAX_PICTURE_TOKENS = 4000
 # This model bills a picture as 33 times as many of its cheap tokens as its siblings do.
 _MAX_4O_MINI_PICTURE_TOKENS = 26_000
-SOUND_PRICE_FACTOR = 16
 _SOUND_FORMATS = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 # llama.cpp unrolls `maxItems` into its grammar, and drops the whole grammar if that is too large.
 _MAX_ENFORCED_ITEMS = 100
 
-_THINKING = re.compile(r"\s*<think>(.*?)</think>", re.DOTALL)
+# Each family of models marks its thinking with tags of its own: `</think>`, `[/THINK]`, `<channel|>`.
+_OPENING_TAG = re.compile(r"\A\s*(?:<\|?[\w:]+\|?>|\[[A-Z]+\]|◁\w+▷)")
+_CLOSING_TAG = re.compile(r"</[\w:]+>|<\|?\w+\|>|\[/\w+\]|◁/\w+▷")
+_OBJECT = re.compile(r"\{.*\}|```.*```", re.DOTALL)
 _NO_PICTURES = re.compile(
     r"image input|not a multimodal model|not support (multimodal|images|vision)|at most 0 image"
     r"|image_url is only supported|unknown variant `image_url`"
@@ -51,23 +46,6 @@ _ONE_PICTURE = re.compile(r"at most \d+ image|only supports (a single|one) image
 _TOO_LONG = re.compile(r"context[_ ](length|size|window)|max_model_len|tokens'? is too large")
 _UNKNOWN_MODEL = re.compile(r"model.*(not[_ ]found|does not exist)|not a valid model|no endpoints found for")
 _NO_CREDIT = re.compile(r"insufficient_quota|per.day|key limit exceeded")
-
-
-class _TokenDetails(ReplyModel):
-    audio_tokens: NonNegativeInt | None = None
-
-
-class _Usage(ReplyModel):
-    prompt_tokens: NonNegativeInt | None = None
-    completion_tokens: NonNegativeInt | None = None
-    prompt_tokens_details: _TokenDetails | None = None
-    cost: NonNegativeFloat | dict[str, object] | None = None
-    """OpenRouter's bill, in dollars. With `is_byok` it is only its fee."""
-    is_byok: bool | None = None
-
-
-class _Error(ReplyModel):
-    code: int | str | None = None
 
 
 class _Part(ReplyModel):
@@ -81,15 +59,16 @@ class _Message(ReplyModel):
     reasoning_content: str | None = None
 
 
-class _Choice(ReplyModel):
-    message: _Message | None = None
-    finish_reason: str | None = None
-
-
 class _Reply(ReplyModel):
-    choices: list[_Choice] | None = None
-    usage: _Usage | None = None
-    error: _Error | None = None
+    message: _Message | None = member("choices", 0, "message")
+    finish_reason: str | None = member("choices", 0, "finish_reason")
+    read: NonNegativeInt | None = member("usage", "prompt_tokens")
+    written: NonNegativeInt | None = member("usage", "completion_tokens")
+    sound: NonNegativeInt | None = member("usage", "prompt_tokens_details", "audio_tokens")
+    cost: NonNegativeFloat | dict[str, object] | None = member("usage", "cost")
+    """OpenRouter's bill, in dollars. With `is_byok` it is only its fee."""
+    is_byok: bool | None = member("usage", "is_byok")
+    error: dict[str, object] | None = None
 
 
 class OpenAICompatible:
@@ -107,28 +86,26 @@ class OpenAICompatible:
         least_seconds: float = 0,
     ) -> None:
         """With `vision` None, the model is taken to see until the server refuses a picture."""
-        self._client = client
+        address = f"{(url or URL).removesuffix('/chat/completions')}/chat/completions"
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._api = Endpoint(SERVICE, client, address, headers)
         self._model = model
-        self._url = f"{(url or URL).removesuffix('/chat/completions')}/chat/completions"
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._vision = vision
-        self._given_price = price
-        self._price = price or (Price(0, 0) if is_loopback(self._url) else UNKNOWN_PRICE)
+        self._has_given_price = price is not None
+        self._price = replace(
+            price or (Price(0, 0) if is_loopback(address) else UNKNOWN_PRICE),
+            picture_tokens=_MAX_4O_MINI_PICTURE_TOKENS if "gpt-4o-mini" in model else MAX_PICTURE_TOKENS,
+            sound_factor=16,
+        )
         self._least_seconds = least_seconds
         self._refused_parameters: set[str] = set()
         self.sees = vision is not False
 
     def most_usd(self, prompt: Prompt) -> float:
-        picture = _MAX_4O_MINI_PICTURE_TOKENS if "gpt-4o-mini" in self._model else MAX_PICTURE_TOKENS
-        media = sum(
-            picture if part.is_picture else most_sound_tokens(part) * SOUND_PRICE_FACTOR
-            for part in prompt.media
-        )
-        # The schema is sent twice.
-        read = most_text_tokens(prompt) + len(_system_message(prompt).encode()) + media
-        return self._price.of(read, prompt.max_tokens + THINKING_TOKENS)
+        return self._price.most(_showing_schema(prompt))
 
     async def complete(self, prompt: Prompt) -> Reply:
+        prompt = _showing_schema(prompt)
         try:
             response = await self._post(prompt)
         except ServiceError as error:
@@ -140,10 +117,12 @@ class OpenAICompatible:
         reply = parse(SERVICE, _Reply, response.content)
         if reply.error:
             # OpenRouter has sent its 200 before the model behind it fails.
-            status = reply.error.code if isinstance(reply.error.code, int) else 502
-            raise self._failure(status, response, prompt)
+            status = reply.error.get("code")
+            raise self._failure(status if isinstance(status, int) else 502, response, prompt)
         text, thoughts = _answer(reply)
-        return Reply(text, self._usd(reply.usage, prompt), thoughts or None)
+        if isinstance(reply.cost, float) and not (self._has_given_price or reply.is_byok):
+            return Reply(text, reply.cost, thoughts)
+        return Reply(text, self._price.of(prompt, reply.read, reply.written, reply.sound or 0), thoughts)
 
     async def _post(self, prompt: Prompt) -> httpx.Response:
         """A request that is refused for its form costs nothing, so sending it again is the same attempt."""
@@ -151,9 +130,7 @@ class OpenAICompatible:
         seconds = max(prompt.timeout_seconds, self._least_seconds)
         while True:
             body = self._request(prompt, refused)
-            response = await send(
-                SERVICE, self._client, self._url, headers=self._headers, body=body, seconds=seconds
-            )
+            response = await self._api.send(seconds, json=body)
             if not (part := _refused_part(response, body)) or part in refused:
                 return response
             refused.add(part)
@@ -167,7 +144,7 @@ class OpenAICompatible:
         request: dict[str, Any] = {
             "model": self._model,
             "messages": [
-                {"role": "system", "content": _system_message(prompt)},
+                {"role": "system", "content": prompt.system},
                 {"role": "user", "content": _user_content(prompt)},
             ],
             limit: prompt.max_tokens + (0 if "room_to_think" in refused else THINKING_TOKENS),
@@ -183,14 +160,6 @@ class OpenAICompatible:
             request["reasoning_effort"] = "low"
         return request
 
-    def _usd(self, usage: _Usage | None, prompt: Prompt) -> float:
-        if usage and isinstance(usage.cost, float) and not (self._given_price or usage.is_byok):
-            return usage.cost
-        if not usage or not usage.prompt_tokens or usage.completion_tokens is None:
-            return self.most_usd(prompt)
-        sound = (usage.prompt_tokens_details and usage.prompt_tokens_details.audio_tokens) or 0
-        return self._price.of(usage.prompt_tokens + sound * (SOUND_PRICE_FACTOR - 1), usage.completion_tokens)
-
     def _failure(self, status: int, response: httpx.Response, prompt: Prompt) -> ServiceError:
         said = response.text.lower()
         # llama.cpp and Ollama refuse media with a 500, and OpenRouter with a 404, so the status says little.
@@ -200,7 +169,7 @@ class OpenAICompatible:
                 "Name a model with vision in SAMEFRAME_OPENAI_MODEL, or set SAMEFRAME_OPENAI_VISION=false."
             )
             return SERVICE.error("text_only", "has a model that takes no pictures", remedy)
-        if refusal := _named_refusal(status, said):
+        if refusal := _refusal(status, said):
             return refusal
         if not all(part.is_picture for part in prompt.media) and (status == 400 or "audio" in said):
             remedy = "Leave the clips out, or name a model that hears in SAMEFRAME_OPENAI_MODEL."
@@ -218,16 +187,16 @@ def is_loopback(url: str) -> bool:
     return host == "localhost"
 
 
-def _system_message(prompt: Prompt) -> str:
+def _showing_schema(prompt: Prompt) -> Prompt:
     """Local servers make a grammar of the schema, and never show the model its names and descriptions."""
     schema = json.dumps(dict(prompt.schema), separators=(",", ":"))
-    return f"{prompt.system}\nThe answer must fit this JSON Schema: {schema}"
+    return replace(prompt, system=f"{prompt.system}\nThe answer must fit this JSON Schema: {schema}")
 
 
 def _user_content(prompt: Prompt) -> str | list[dict[str, Any]]:
     if not prompt.media:
         # Some servers of text models take no list of parts.
-        return "\n\n".join(part for part in prompt.parts if isinstance(part, str))
+        return prompt.text
     return [{"type": "text", "text": p} if isinstance(p, str) else _media_part(p) for p in prompt.parts]
 
 
@@ -273,50 +242,71 @@ def _refused_part(response: httpx.Response, request: dict[str, Any]) -> str | No
     )
 
 
-def _named_refusal(status: int, said: str) -> ServiceError | None:
+def _refusal(status: int, said: str) -> ServiceError | None:
     """One status has many causes, and only the text tells them apart. Waiting cures none of these."""
-    lasting = partial(SERVICE.error, cooldown_seconds=MISCONFIGURED_COOLDOWN_SECONDS)
     if status in (403, 429) and _NO_CREDIT.search(said):
-        return SERVICE.out_of_credit("Add credit to the account, raise its limit, or wait for tomorrow.")
+        return SERVICE.error("out_of_credit")
     if status == 403 and "flagged" in said:
-        return SERVICE.error("blocked", "declined the prompt", "Change the prompt or picture.")
+        return SERVICE.error("blocked", "declined the prompt", billed=False)
     if status == 403 and "unsupported_country" in said:
-        return lasting("unserved_location", "is not offered in this machine's country", "Use another server.")
+        return SERVICE.error(
+            "unserved_location", "is not offered in this machine's country", "Use another server."
+        )
     if _ONE_PICTURE.search(said):
         remedy = "Use a model that takes several. With vLLM, raise --limit-mm-per-prompt to 6 images or more."
         return SERVICE.error("too_many_pictures", "does not take so many pictures at once", remedy)
     if status == 413 or (status in (400, 422) and _TOO_LONG.search(said)):
-        remedy = "Send less at once, or give the model a longer context."
-        return SERVICE.error("too_long", "cannot read so long a prompt", remedy)
+        return SERVICE.error("too_long", remedy="Send less at once, or give the model a longer context.")
     if status in (400, 403, 404) and _UNKNOWN_MODEL.search(said):
         remedy = "Check SAMEFRAME_OPENAI_MODEL. With Ollama, run `ollama pull` for that model first."
-        return lasting("gone", "does not know this model", remedy)
+        return SERVICE.error("gone", "does not know this model", remedy)
     if status == 404 and "audio" not in said:
         remedy = "Check SAMEFRAME_OPENAI_URL, which for most servers ends in /v1."
-        return lasting("refused", "has no chat API at this address (HTTP 404)", remedy)
+        return SERVICE.error("refused", "has no chat API at this address (HTTP 404)", remedy)
     return None
 
 
-def _answer(reply: _Reply) -> tuple[str, str]:
+def _answer(reply: _Reply) -> tuple[str, str | None]:
     """The answer and the thoughts. A reply with no answer still has the status 200."""
-    if not reply.choices:
-        raise SERVICE.malformed()
-    message, finish = reply.choices[0].message or _Message(), reply.choices[0].finish_reason
-    if finish == "error":
-        raise SERVICE.error(
-            "unavailable", "failed while answering", "Try again.", retryable=True, billed=True
-        )
-    if finish == "length":
-        remedy = "Ask for less at once, or give the model a longer context."
-        raise SERVICE.error("cut_off", "ran out of room for its answer", remedy, billed=True)
-    if finish == "content_filter" or message.refusal:
-        raise SERVICE.error("blocked", "withheld its answer", "Change the prompt or picture.", billed=True)
+    if not (reply.message or reply.finish_reason):
+        raise SERVICE.error("bad_reply")
+    message = reply.message or _Message()
+    if reply.finish_reason == "error":
+        raise SERVICE.error("unavailable", "failed while answering", billed=True)
+    if reply.finish_reason == "length":
+        raise SERVICE.error("cut_off", remedy="Ask for less at once, or give the model a longer context.")
+    if reply.finish_reason == "content_filter" or message.refusal:
+        raise SERVICE.error("blocked")
     content = message.content or ""
     text = content if isinstance(content, str) else "".join(part.text for part in content)
     thoughts = message.reasoning or message.reasoning_content or ""
-    # A server with no parser for the model's thinking leaves it in front of the answer.
-    if inline := _THINKING.match(text):
-        text, thoughts = text[inline.end() :], inline[1].strip()
+    # A server that holds a model's thinking to the schema gets the whole answer there.
+    if not text.strip() and _is_answer(thoughts):
+        return thoughts, None
+    inline_thoughts, text = _split_thinking(text)
     if not text.strip():
-        raise SERVICE.error("empty_answer", "gave an empty answer", "Try again.", billed=True)
-    return text, thoughts
+        raise SERVICE.error("empty_answer")
+    return text.strip(), _OPENING_TAG.sub("", inline_thoughts).strip() or thoughts or None
+
+
+def _split_thinking(text: str) -> tuple[str, str]:
+    """A server with no parser for the model's thinking leaves it in front of the answer.
+
+    The chat template may have opened it, so only its end can be relied on. That is the last closing tag,
+    but for any that the answer quotes.
+    """
+    thoughts, answer = (text, "") if _OPENING_TAG.match(text) else ("", text)
+    for tag in _CLOSING_TAG.finditer(text):
+        if _is_answer(answer):
+            break
+        thoughts, answer = text[: tag.start()], text[tag.end() :]
+    return thoughts, answer
+
+
+def _is_answer(text: str) -> bool:
+    """Whether it is one JSON object and nothing else."""
+    try:
+        parse_json(text)
+    except InvalidAnswer:
+        return False
+    return _OBJECT.fullmatch(text.strip()) is not None

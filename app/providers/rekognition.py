@@ -19,8 +19,7 @@ from socksio import ProtocolError as SocksError
 from app.errors import ServiceError
 from app.evidence.people import Person
 from app.evidence.photos import Box, Sighting
-from app.providers.base import CONNECT_SECONDS, REPLY_SECONDS, ReplyModel, Service, is_untrusted, parse
-from app.providers.preload import Preloaded
+from app.providers.base import CONNECT_SECONDS, REPLY_SECONDS, Preloaded, ReplyModel, Service, parse
 from app.providers.text import clean_text
 from app.proxies import Proxies, Proxy
 from app.rate_limits import RateLimiter
@@ -226,20 +225,20 @@ def _call(client: "RekognitionClient", jpeg: bytes) -> bytes:
     except aws.ClientError as error:
         raise _refusal(error) from None
     except aws.ReadTimeoutError:
-        raise SERVICE.timed_out() from None
+        raise SERVICE.error("timeout") from None
     except aws.ConnectionError as error:
         raise _not_reached(error, client) from None
     except (aws.HTTPClientError, aws.IncompleteReadError):
-        raise SERVICE.dropped() from None
+        raise SERVICE.error("dropped") from None
     except aws.BotoCoreError as error:
         raise _not_set_up(error) from None
     except (ResponseParserError, AttributeError, LookupError, TypeError, ValueError):
-        raise SERVICE.malformed() from None
+        raise SERVICE.error("bad_reply") from None
     return bytes(reply["Body"])
 
 
 def _bad_image() -> ServiceError:
-    return SERVICE.error("bad_image", "could not read the picture", "")
+    return SERVICE.error("bad_image", "could not read the picture")
 
 
 def _not_set_up(error: "BotoCoreError") -> ServiceError:
@@ -269,15 +268,13 @@ def _not_reached(error: "BotoCoreError", client: "RekognitionClient") -> Service
 
     if isinstance(error, ProxyConnectionError):
         return SERVICE.proxy_failed()
-    if is_untrusted(error):
-        return SERVICE.untrusted("AWS_CA_BUNDLE")
     # Only after a failure, since AWS may have added a region that this botocore does not list.
     region, offered = client.meta.region_name, get_session().get_available_regions("rekognition")
     is_standard = client.meta.partition == "aws" and client.meta.endpoint_url.endswith(".amazonaws.com")
     if is_standard and region not in offered:
         remedy = f"Set AWS_REGION to one of {', '.join(offered)}."
         return SERVICE.error("bad_settings", f"is not offered in the region {region}", remedy)
-    return SERVICE.unreachable()
+    return SERVICE.not_reached(error, "AWS_CA_BUNDLE")
 
 
 def _refusal(error: "ClientError") -> ServiceError:
@@ -296,7 +293,7 @@ def _refusal(error: "ClientError") -> ServiceError:
         return _bad_image()
     if code in _THROTTLED:
         remedy = "Lower SAMEFRAME_REKOGNITION_PER_SECOND, or ask AWS for a higher quota."
-        return SERVICE.error("rate_limited", "asked us to slow down", remedy, retryable=True)
+        return SERVICE.error("rate_limited", remedy=remedy)
     if code == "AccessDeniedException":
         remedy = f"Allow {ACTION} for these credentials. `sameframe doctor` prints the IAM policy."
         return SERVICE.error("access_denied", "denied access", remedy)
@@ -310,7 +307,7 @@ def _refusal(error: "ClientError") -> ServiceError:
         )
         return SERVICE.error("bad_key", "refused temporary credentials that have expired", remedy)
     if code in _BAD_KEY:
-        return SERVICE.bad_key()
+        return SERVICE.error("bad_key")
     return SERVICE.by_status(status)
 
 

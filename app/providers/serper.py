@@ -1,25 +1,39 @@
 """Serper: Google's image results, resold."""
 
+from typing import Protocol
+
 import httpx
 from pydantic import NonNegativeFloat
 
-from app.evidence.photos import Listing
+from app.errors import ServiceError
 from app.evidence.queries import Query
-from app.providers.base import Envelope, ReplyModel, Service, parse, retry_after, send
-from app.providers.text import LONG_PAGE, RawResult, strip_operators, to_listings
-from app.search.ports import PricedListings
+from app.providers.base import Endpoint, Envelope, Service, member
+from app.providers.text import LONG_PAGE, WebResult, strip_operators, to_listings
+from app.search.ports import Results
 
 URL = "https://google.serper.dev"
-SERVICE = Service("serper", "Serper", "SAMEFRAME_SERPER_URL", "Check SAMEFRAME_SERPER_API_KEY.")
+SERVICE = Service(
+    "serper", "Serper", "SAMEFRAME_SERPER_URL", "Check SAMEFRAME_SERPER_API_KEY.", cools_down=True
+)
+LONG_PAGES = "serper_long_pages"
+"""A free account may be refused these and still get short ones, so they have a cooldown of their own."""
 
 CREDIT_USD = 0.001
+SHORT_PAGE = 10
+_CREDITS = {SHORT_PAGE: 1, LONG_PAGE: 2}
+_DAY = 24 * 3600.0
 
 
-class _Image(ReplyModel):
-    imageUrl: str | None = None
-    thumbnailUrl: str | None = None
-    link: str | None = None
-    title: str | None = None
+class Cooldowns(Protocol):
+    async def in_cooldown(self, service: str) -> bool: ...
+
+    async def note(self, service: str, error: ServiceError | None) -> None: ...
+
+
+class _Image(WebResult):
+    image: str | None = member("imageUrl")
+    page: str | None = member("link")
+    thumbnail: str | None = member("thumbnailUrl")
 
 
 class _Reply(Envelope):
@@ -31,30 +45,49 @@ class _Reply(Envelope):
 class Serper:
     name = SERVICE.name
     states_licences = False
-    usd = 2 * CREDIT_USD  # a page of more than ten results costs two credits
-    keep_seconds = 24 * 3600.0
+    usd = _CREDITS[LONG_PAGE] * CREDIT_USD
+    keep_seconds = _DAY
 
-    def __init__(self, client: httpx.AsyncClient, *, key: str, url: str | None = None) -> None:
-        self._client = client
-        self._url = f"{(url or URL).rstrip('/')}/images"
-        self._key = key
+    def __init__(
+        self,
+        client: httpx.AsyncClient,
+        *,
+        key: str,
+        url: str | None = None,
+        cooldowns: Cooldowns | None = None,
+    ) -> None:
+        self._api = Endpoint(SERVICE, client, f"{url or URL}/images", {"X-API-KEY": key}, _refusal)
+        self._cooldowns = cooldowns
 
-    async def search(self, query: Query) -> list[Listing]:
-        body = {
-            "q": strip_operators(query.text),
-            "num": LONG_PAGE,
-            "hl": "en",
-            "autocorrect": False,
-            "safe": "active",
-        }
-        response = await send(SERVICE, self._client, self._url, headers={"X-API-KEY": self._key}, body=body)
-        if response.status_code in (400, 402) and "credits" in response.text.lower():
-            raise SERVICE.out_of_credit("Buy credits at serper.dev, or add another image source.")
-        if not response.is_success:
-            raise SERVICE.by_status(response.status_code, retry_after(response))
-        reply = parse(SERVICE, _Reply, response.content)
-        results = (
-            RawResult(each.imageUrl, each.link, each.title, each.thumbnailUrl) for each in reply.images
-        )
-        usd = self.usd if reply.credits is None else reply.credits * CREDIT_USD
-        return PricedListings(to_listings(self.name, results), usd)
+    async def search(self, query: Query) -> Results:
+        """A long page that is refused costs nothing, so asking for a short one is the same attempt."""
+        if self._cooldowns and await self._cooldowns.in_cooldown(LONG_PAGES):
+            return await self._page(query, SHORT_PAGE)
+        try:
+            return await self._page(query, LONG_PAGE)
+        except ServiceError as error:
+            if error.code != "not_in_plan":
+                raise
+        results = await self._page(query, SHORT_PAGE)
+        if self._cooldowns:
+            problem = "gives this free account ten results a query in place of 100, so fewer chains are found"
+            remedy = "Buy credits at serper.dev, and run `sameframe doctor` to go back to 100 at once."
+            limit = SERVICE.error("not_in_plan", problem, remedy, cooldown_seconds=_DAY)
+            await self._cooldowns.note(LONG_PAGES, limit)
+        return results
+
+    async def _page(self, query: Query, size: int) -> Results:
+        words = strip_operators(query.text)
+        body = {"q": words, "num": size, "hl": "en", "autocorrect": False, "safe": "active"}
+        reply = await self._api.ask(_Reply, json=body)
+        credits = _CREDITS[size] if reply.credits is None else reply.credits
+        return Results(to_listings(self.name, reply.images), credits * CREDIT_USD)
+
+
+def _refusal(status: int, said: str) -> ServiceError | None:
+    remedy = "Buy credits at serper.dev, or add another image source."
+    if "free account" in said:
+        return SERVICE.error("not_in_plan", "does not allow this query on a free account", remedy)
+    if status in (400, 402) and "credits" in said:
+        return SERVICE.error("out_of_credit", remedy=remedy)
+    return None

@@ -1,23 +1,22 @@
 """Sanitises the words of a query on their way to a search engine, and the titles and links that return."""
 
-import html
 import re
 import unicodedata
-from collections.abc import Iterable
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+import lxml.html
+
 from app.evidence.photos import Listing
+from app.providers.base import ReplyModel
 
 LONGEST_TEXT = 300
 LONGEST_LINK = 2048
 LONG_PAGE = 100
 """The most results that are read of one answer."""
 
-_HIDDEN = re.compile(r"<(style|script)\b.*?(?:</\1>|$)", re.IGNORECASE | re.DOTALL)
-_BREAK = re.compile(r"<(?:br|/?(?:p|div|li|td|dd))\b[^<>]*>", re.IGNORECASE)
-_TAG = re.compile(r"</?[a-z!][^<>]*(?:>|$)", re.IGNORECASE)
+_INVISIBLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_BLOCKS = ("br", "p", "div", "li", "td", "th", "dd", "dt")
 _OPERATORS = re.compile(r'["“”„\\:*?|~<>]')
 # Other unprintable characters are common in file names: macOS puts a narrow space before "PM".
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -40,8 +39,18 @@ def _is_shown(character: str) -> bool:
 
 
 def strip_html(markup: str | None) -> str:
-    spaced = _BREAK.sub(" ", _HIDDEN.sub("", (markup or "")[:_LONGEST_MARKUP]))
-    return clean_text(html.unescape(_TAG.sub("", spaced)))
+    """The text that a reader would see. Commons' templates add more, for programs, in hidden elements."""
+    line = clean_text(markup, _LONGEST_MARKUP)
+    if "<" not in line and "&" not in line:
+        return clean_text(line)
+    page = lxml.html.document_fromstring(f"<body><div>{line}")
+    for element in page.xpath("body//*"):
+        if element.tag in _BLOCKS:
+            element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
+        is_hidden = "hidden" in element.attrib or _INVISIBLE.search(element.get("style", ""))
+        if is_hidden or element.tag in ("style", "script"):
+            element.drop_tree()
+    return clean_text(page.text_content())
 
 
 def strip_operators(text: str) -> str:
@@ -64,23 +73,23 @@ def http_url(link: str | None) -> str:
     return link if parts.scheme in ("http", "https") and parts.hostname else ""
 
 
-class RawResult(NamedTuple):
-    """One result of a web search, unchecked."""
+class WebResult(ReplyModel):
+    """One result of a web search, unchecked. Each source says where its reply has these."""
 
-    image: str | None
-    page: str | None
-    title: str | None
-    thumbnail: str | None
+    image: str | None = None
+    page: str | None = None
+    title: str | None = None
+    thumbnail: str | None = None
 
 
-def to_listings(source: str, results: Iterable[RawResult], most: int = LONG_PAGE) -> list[Listing]:
-    """The first `most` pictures, each once.
+def to_listings(source: str, results: Sequence[WebResult]) -> list[Listing]:
+    """Each picture once.
 
     A link that is never a picture takes no place. The engine's thumbnail of it is too small for all but large
     faces, so it comes last.
     """
     found: dict[str, Listing] = {}
-    for result in islice(results, LONG_PAGE):
+    for result in results[:LONG_PAGE]:
         link = http_url(result.image)
         address = urlsplit(link)
         if address.path.lower().endswith(".svg"):  # a drawing, and so is its thumbnail
@@ -89,4 +98,4 @@ def to_listings(source: str, results: Iterable[RawResult], most: int = LONG_PAGE
         if url := http_url(result.thumbnail) if use_thumbnail else link:
             page, title = http_url(result.page), strip_html(result.title)
             found.setdefault(url, Listing(source, url, page, title, thumbnail=use_thumbnail))
-    return sorted(found.values(), key=lambda listing: listing.thumbnail)[:most]
+    return sorted(found.values(), key=lambda listing: listing.thumbnail)

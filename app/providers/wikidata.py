@@ -4,15 +4,12 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Annotated
-
-from pydantic import Field
 
 from app.budget import extra_call
 from app.errors import NoSuchEntity, ServiceError
 from app.evidence.people import Person
 from app.names.index import Match
-from app.providers.base import EMPTY_AS_LIST, PhpMap, ReplyModel, Service
+from app.providers.base import PhpMap, ReplyModel, Service, member
 from app.providers.text import clean_text, strip_operators
 from app.providers.wikimedia import ITEM_ID, ApiReply, Statement, Wikimedia, statement_values
 
@@ -49,14 +46,10 @@ _SCRIPT_LANGUAGES = {
 }
 
 
-class _Matched(ReplyModel):
-    text: str = ""
-
-
 class _Hit(ReplyModel):
     id: str
     label: str = ""
-    match: _Matched | None = None
+    matched: str | None = member("match", "text")
 
 
 class _Hits(ApiReply):
@@ -65,45 +58,27 @@ class _Hits(ApiReply):
 
 
 class _Page(ReplyModel):
-    title: str
-
-
-class _Pages(ReplyModel):
-    search: list[_Page]
+    title: str = ""
 
 
 class _FullText(ApiReply):
-    query: _Pages | None = None
+    pages: list[_Page] = member("query", "search", default=[])
 
 
 class _Term(ReplyModel):
     value: str
 
 
-class _Sitelink(ReplyModel):
-    title: str = ""
-
-
-class _Redirect(ReplyModel):
-    source: str = Field(alias="from")
-    to: str
-
-
-class _Claims(ReplyModel):
-    """The two that we read, of hundreds."""
-
-    instance_of: list[Statement] = Field(default=[], alias="P31")
-    imdb_id: list[Statement] = Field(default=[], alias="P345")
-
-
 class _Entity(ReplyModel):
     id: str | None = None
-    redirects: _Redirect | None = None
+    merged_from: str | None = member("redirects", "from")
+    merged_into: str | None = member("redirects", "to")
     labels: PhpMap[_Term] = {}
     aliases: PhpMap[list[_Term]] = {}
-    descriptions: PhpMap[_Term] = {}
-    claims: Annotated[_Claims, EMPTY_AS_LIST] = Field(default_factory=_Claims)
-    sitelinks: PhpMap[_Sitelink] = {}
+    description: str | None = member("descriptions", "en", "value")
+    instance_of: list[Statement] = member("claims", "P31", default=[])
+    imdb_ids: list[Statement] = member("claims", "P345", default=[])
+    sitelinks: PhpMap[_Page] = {}
 
 
 class _Entities(ApiReply):
@@ -132,7 +107,7 @@ class Wikidata:
         }
         reply = await self._wikimedia.get(SERVICE, self._url, _Hits, params)
         return [
-            Match(hit.id, clean_text((hit.match and hit.match.text) or hit.label))
+            Match(hit.id, clean_text(hit.matched or hit.label))
             for hit in reply.search[:MAX_MATCHES]
             if ITEM_ID.fullmatch(hit.id)
         ]
@@ -147,8 +122,7 @@ class Wikidata:
             "srprop": "",
         }
         reply = await self._wikimedia.get(SERVICE, self._url, _FullText, params)
-        pages = reply.query.search[:MAX_FULL_TEXT_MATCHES] if reply.query else []
-        return [page.title for page in pages if ITEM_ID.fullmatch(page.title)]
+        return [page.title for page in reply.pages[:MAX_FULL_TEXT_MATCHES] if ITEM_ID.fullmatch(page.title)]
 
     async def people(self, wikidata_ids: Sequence[str]) -> dict[str, Person]:
         return await self._by_ids(wikidata_ids, claims=True)
@@ -208,7 +182,7 @@ class Wikidata:
         items: dict[str, Person | None] = {}
         for key, entity in (await self._entities(which, _PROPS_WITH_CLAIMS if claims else _PROPS)).items():
             is_person = not claims or _is_human(entity)
-            merged = (entity.redirects.source, entity.redirects.to) if entity.redirects else ()
+            merged = filter(None, (entity.merged_from, entity.merged_into))
             items |= dict.fromkeys((key, *merged), _person(key, entity) if is_person else None)
         return items
 
@@ -222,20 +196,19 @@ def _cut_short() -> ServiceError:
 
 
 def _is_human(entity: _Entity) -> bool:
-    return HUMAN in statement_values(entity.claims.instance_of)
+    return HUMAN in statement_values(entity.instance_of)
 
 
 def _person(key: str, entity: _Entity) -> Person | None:
-    wikidata_id = entity.redirects.to if entity.redirects else entity.id or key
+    wikidata_id = entity.merged_into or entity.id or key
     if not ITEM_ID.fullmatch(wikidata_id) or not (names := _names(entity)):
         return None
-    description = entity.descriptions.get("en")
     return Person(
         names[0],
         wikidata_id=wikidata_id,
-        imdb_id=next(filter(_IMDB_PERSON.fullmatch, statement_values(entity.claims.imdb_id)), None),
+        imdb_id=next(filter(_IMDB_PERSON.fullmatch, statement_values(entity.imdb_ids)), None),
         aliases=tuple(names[1 : MAX_ALIASES + 1]),
-        description=clean_text(description.value) if description else None,
+        description=clean_text(entity.description) or None,
         sitelinks=len(entity.sitelinks),
     )
 

@@ -4,7 +4,6 @@ docs/services.md gives Wikimedia's rules and their sources.
 """
 
 import asyncio
-import json
 import math
 import re
 import time
@@ -20,13 +19,14 @@ import httpx
 
 from app.errors import NoSuchEntity, ServiceError
 from app.providers.base import (
-    MISCONFIGURED_COOLDOWN_SECONDS,
     REPLY_SECONDS,
+    Endpoint,
     Envelope,
     ReplyModel,
     Service,
+    member,
+    parse,
     retry_after,
-    send,
 )
 from app.rate_limits import (
     LocalRateLimiter,
@@ -53,7 +53,7 @@ SUGGESTION_CALLS = 2
 _MINUTE = 60
 
 ITEM_ID = re.compile(r"Q[1-9][0-9]{0,11}")
-SHORTEST_BACKOFF_SECONDS = 5.0
+SHORTEST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS = 5.0, 600.0
 # Short enough that a look-up whose request hangs has time to send it again.
 URGENT_REPLY_SECONDS = 5.0
 
@@ -171,49 +171,28 @@ def user_agent(contact: str | None) -> str:
     return f"Sameframe/{version('sameframe')} ({about})"
 
 
-class ApiError(ReplyModel):
-    code: str
-    id: str | None = None
-
-
 class ApiReply(Envelope):
-    error: ApiError | None = None
-
-
-class _Value(ReplyModel):
-    value: object
-
-
-class _Snak(ReplyModel):
-    datavalue: _Value | None = None
+    error_code: str | None = member("error", "code")
+    error_id: str | None = member("error", "id")
 
 
 class Statement(ReplyModel):
-    mainsnak: _Snak
+    value: object = member("mainsnak", "datavalue", "value")
     rank: str = "normal"
 
 
 def statement_values(statements: Sequence[Statement]) -> list[str]:
     """The item ids or strings that are stated, leaving out deprecated and unknown values."""
-    stated = [
-        s.mainsnak.datavalue.value for s in statements if s.mainsnak.datavalue and s.rank != "deprecated"
-    ]
+    stated = (statement.value for statement in statements if statement.rank != "deprecated")
     found = (value.get("id") if isinstance(value, dict) else value for value in stated)
     return list(dict.fromkeys(value for value in found if isinstance(value, str)))
 
 
-def _parse(service: Service, shape: type[R], content: bytes) -> R:
-    try:
-        return shape.model_validate(json.loads(content, object_hook=_without_sources))
-    except (ValueError, RecursionError):
-        raise service.malformed() from None
-
-
-def _without_sources(member: dict[str, Any]) -> dict[str, Any]:
+def _without_sources(part: dict[str, Any]) -> dict[str, Any]:
     """Drops most of a record's weight. Without a hook, `json` would also hold the GIL until it had done."""
-    member.pop("references", None)
-    member.pop("qualifiers", None)
-    return member
+    part.pop("references", None)
+    part.pop("qualifiers", None)
+    return part
 
 
 class Wikimedia:
@@ -239,7 +218,7 @@ class Wikimedia:
     async def get(self, service: Service, url: str, shape: type[R], params: Mapping[str, str | int]) -> R:
         while True:
             if (quiet := self._quiet_until - time.monotonic()) > LONGEST_WAIT_SECONDS:
-                raise service.rate_limited(quiet)
+                raise service.error("rate_limited", retry_after=quiet)
             if quiet > 0:
                 await asyncio.sleep(quiet)
             async with self._queue.turn():
@@ -248,44 +227,37 @@ class Wikimedia:
                     return await self._send(service, url, shape, params)
 
     async def _send(self, service: Service, url: str, shape: type[R], params: Mapping[str, str | int]) -> R:
-        response = await send(
-            service,
-            self._client,
-            f"{url.rstrip('/')}/w/api.php",
-            params={**params, "format": "json"},
-            headers=self._headers,
-            seconds=URGENT_REPLY_SECONDS if has_priority() else REPLY_SECONDS,
-        )
-        if not response.is_success:
-            raise self._http_failure(service, response)
-        # Twenty famous people's records are megabytes of JSON.
-        reply = await asyncio.to_thread(_parse, service, shape, response.content)
-        if reply.error:
-            raise self._api_failure(service, reply.error, response)
-        return reply
-
-    def _http_failure(self, service: Service, response: httpx.Response) -> ServiceError:
+        api = Endpoint(service, self._client, f"{url}/w/api.php", self._headers)
+        seconds = URGENT_REPLY_SECONDS if has_priority() else REPLY_SECONDS
+        response = await api.send(seconds, params={**params, "format": "json"})
         if response.status_code == 429:
-            return self._back_off(service, response)
+            raise self._back_off(service, response)
         if response.status_code == 403:
             remedy = "Set SAMEFRAME_CONTACT to your email address or web page, as Wikimedia's policy asks."
-            return service.error(
-                "refused", "refused this client", remedy, cooldown_seconds=MISCONFIGURED_COOLDOWN_SECONDS
-            )
-        return service.by_status(response.status_code, retry_after(response))
-
-    def _api_failure(self, service: Service, error: ApiError, response: httpx.Response) -> ServiceError:
-        if error.code in ("maxlag", "ratelimited"):
-            return self._back_off(service, response)
-        if _TEMPORARY.fullmatch(error.code):
-            return service.error("unavailable", "is too busy to answer", "Try again later.", retryable=True)
-        if error.code == "no-such-entity":
-            return NoSuchEntity(service.name, f"{service.title} does not know an id that we sent.", error.id)
-        return service.error("refused", "refused the request", "Try again later.")
+            raise service.error("refused", "refused this client", remedy)
+        if not response.is_success:
+            raise api.failure(response.status_code, response)
+        # Twenty famous people's records are megabytes of JSON.
+        reply = await asyncio.to_thread(parse, service, shape, response.content, object_hook=_without_sources)
+        if reply.error_code in ("maxlag", "ratelimited"):
+            raise self._back_off(service, response)
+        if reply.error_code:
+            raise _refusal(service, reply.error_code, reply.error_id)
+        return reply
 
     def _back_off(self, service: Service, response: httpx.Response) -> ServiceError:
         """Pause every caller, not only the one that Wikimedia told to wait."""
         seconds = retry_after(response)
         seconds = SHORTEST_BACKOFF_SECONDS if seconds is None else seconds
-        self._quiet_until = time.monotonic() + min(seconds, MISCONFIGURED_COOLDOWN_SECONDS)
-        return service.rate_limited(seconds)
+        self._quiet_until = time.monotonic() + min(seconds, LONGEST_BACKOFF_SECONDS)
+        return service.error("rate_limited", retry_after=seconds)
+
+
+def _refusal(service: Service, code: str, entity_id: str | None) -> ServiceError:
+    if _TEMPORARY.fullmatch(code):
+        return service.error("unavailable", "is too busy to answer")
+    if code == "no-such-entity":
+        return NoSuchEntity(service.name, f"{service.title} does not know an id that we sent.", entity_id)
+    if code == "urlparamnormal":
+        return service.error("no_thumbnail", "could not scale a file")
+    return service.error("refused", "refused the request", "Update Sameframe, and report this if it goes on.")

@@ -1,98 +1,175 @@
-"""Fetches one search's pictures, and tells one busy host from downloads that fail all round."""
+"""Fetches one search's pictures, and tells dead links from an outage.
+
+Links die one by one, and sometimes several in a row. So failures only put a source in doubt. Downloading
+more of its pictures, which costs nothing, then settles whether any can be had.
+"""
 
 import asyncio
+import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 
 from app.errors import PhotoSkipped, ServiceError
 from app.evidence.photos import Listing
-from app.retries import LONGEST_WAIT_SECONDS, OnWait, with_retries
+from app.leads.graph import Lead, LeadGraph
+from app.retries import OnWait, with_retries
 from app.search.ports import Picture, Pictures
+from app.search.tasks import Tasks
 from app.wording import service_name
 
-# This many pictures from one source, failing in a row, are an outage and not bad luck.
-FAILURES_IN_AN_OUTAGE = 4
-TRIES_AT_ONE_HOST = 2
-OUTAGE = "downloads_failed"
+# Failures in a row, each of another picture from one source. One web link in eight is dead.
+FAILURES_IN_DOUBT = 3
+FAILURES_IN_AN_OUTAGE = 8
+PICTURES_IN_A_TEST = 10
+PATIENCE_SECONDS = 20.0
+"""How long busy hosts are waited for, for all sources together."""
+# A test that has had no answer for this long no longer holds up the next.
+_NEXT_TEST_SECONDS = 0.5
+_LAST_TEST_SECONDS = 5.0
+_SECOND_TRY_SECONDS = 0.25
+_OUTAGE = "downloads_failed"
+
+OnOutage = Callable[[str, ServiceError], None]
 
 
 class Downloads:
-    def __init__(self, pictures: Pictures, on_wait: OnWait) -> None:
+    def __init__(self, pictures: Pictures, leads: LeadGraph, on_wait: OnWait, on_outage: OnOutage) -> None:
         self._pictures = pictures
+        self._leads = leads
         self._on_wait = on_wait
-        self._answered: Counter[str] = Counter()
-        self._failing: defaultdict[str, set[str]] = defaultdict(set)
-        self.unseen: dict[str, str] = {}
-        """The source of each address that failed for a temporary reason. Nothing is known of its picture."""
-
-    def are_failing(self, source: str) -> bool:
-        """Whether another query to this source would only bring more pictures that cannot be had."""
-        return len(self._failing[source]) >= FAILURES_IN_AN_OUTAGE
+        self._on_outage = on_outage
+        self._arrived: Counter[str] = Counter()
+        self._failing: defaultdict[str, dict[str, PhotoSkipped]] = defaultdict(dict)
+        """By source and address: the failures since the last picture arrived."""
+        self._busy: dict[str, str] = {}
+        """The source of each address whose last try failed for a temporary reason."""
+        self._down: dict[str, ServiceError] = {}
+        self._testing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._patience_ends: float | None = None
 
     @property
-    def any_are_failing(self) -> bool:
-        return any(map(self.are_failing, self._failing))
+    def are_failing(self) -> bool:
+        """Whether a source is being tested. A query now might only bring more that cannot be had."""
+        failing = (source for source, lock in self._testing.items() if lock.locked())
+        return any(len(self._failing[source]) >= FAILURES_IN_DOUBT for source in failing)
+
+    @property
+    def unseen(self) -> dict[str, str]:
+        """The source of each picture that may be there for a later search, by its address."""
+        doubted = (item for item in self._failing.items() if len(item[1]) >= FAILURES_IN_DOUBT)
+        refused = {url: source for source, errors in doubted for url in errors if errors[url].code != "gone"}
+        return self._busy | refused
 
     @property
     def failure(self) -> ServiceError | None:
         """Set if most pictures went unseen, so that finding nothing would be no answer."""
-        if len(self.unseen) <= self._answered.total():
+        if len(self.unseen) <= self._arrived.total():
             return None
-        return _outage(Counter(self.unseen.values()).most_common(1)[0][0])
+        return self._outage(Counter(self.unseen.values()).most_common(1)[0][0])
 
     async def fetch(self, listing: Listing, on_start: Callable[[], object]) -> Picture:
-        """Raises PhotoSkipped, or a ServiceError with the code OUTAGE once an outage has been waited out."""
-        source, tries, clock = listing.source, 0, asyncio.get_running_loop().time
-        deadline = clock() + LONGEST_WAIT_SECONDS
-
-        async def attempt() -> Picture:
-            nonlocal tries
-            tries += 1
-            try:
-                return await self._fetch_once(listing, on_start)
-            except PhotoSkipped as error:
-                all_round = self.are_failing(source) or not self._answered[source]
-                if error.temporary and (all_round or tries < TRIES_AT_ONE_HOST):
-                    in_time = clock() < deadline
-                    raise _outage(source, retryable=in_time, retry_after=error.retry_after) from error
-                raise
-
+        """Raises PhotoSkipped, and whatever `on_outage` raises. A busy host is tried twice."""
         try:
-            return await with_retries(attempt, on_wait=self._on_wait)
-        except ServiceError as error:
-            if not isinstance(error.__cause__, PhotoSkipped):
+            return await self._fetch_and_judge(listing, on_start)
+        except PhotoSkipped as error:
+            wait = error.retry_after or _SECOND_TRY_SECONDS
+            if not error.temporary or self._is_in_doubt(listing.source) or wait > PATIENCE_SECONDS:
                 raise
-            if not self.are_failing(source):
-                raise error.__cause__ from None
-            outage = _outage(source)
-            outage.remedy = f"{error.__cause__.message} {outage.remedy}"
-            raise outage from None
+        await asyncio.sleep(wait)
+        return await self._fetch_and_judge(listing, on_start)
 
-    async def _fetch_once(self, listing: Listing, on_start: Callable[[], object]) -> Picture:
+    async def _fetch_and_judge(self, listing: Listing, on_start: Callable[[], object]) -> Picture:
+        source = listing.source
+        if source in self._down:
+            raise PhotoSkipped(_OUTAGE, self._down[source].message, temporary=True)
+        try:
+            return await self._fetch_once(listing, on_start)
+        except PhotoSkipped as error:
+            async with self._testing[source]:
+                if self._is_in_doubt(source) and source not in self._down:
+                    await self._settle_doubt(source)
+            # A refusal may be this network's, and must not be remembered against the picture.
+            if self._is_in_doubt(source) and error.code != "gone":
+                raise PhotoSkipped(error.code, error.message, temporary=True) from error
+            raise
+
+    async def _fetch_once(self, listing: Listing, on_start: Callable[[], object] | None = None) -> Picture:
+        source, url = listing.source, listing.image_url
         try:
             picture = await self._pictures.fetch(listing, on_start)
         except PhotoSkipped as error:
+            self._failing[source][url] = error
             if error.temporary:
-                self.unseen[listing.image_url] = listing.source
-                self._failing[listing.source].add(listing.image_url)
-            else:
-                self._note_answer(listing)
+                self._busy[url] = source
             raise
-        self._note_answer(listing)
+        self._arrived[source] += 1
+        self._failing[source].clear()
+        self._busy.pop(url, None)
+        self._patience_ends = None
         return picture
 
-    def _note_answer(self, listing: Listing) -> None:
-        self._answered[listing.source] += 1
-        self._failing[listing.source].clear()
-        self.unseen.pop(listing.image_url, None)
+    def _is_in_doubt(self, source: str) -> bool:
+        return len(self._failing[source]) >= (FAILURES_IN_DOUBT if self._arrived[source] else 1)
+
+    async def _settle_doubt(self, source: str) -> None:
+        """A source with too few pictures to tell stays in doubt, and the search goes on."""
+        deadline = self._patience_ends = self._patience_ends or time.monotonic() + PATIENCE_SECONDS
+
+        async def test() -> None:
+            await self._download_some(source)
+            if (busy := self._busy_errors(source)) and time.monotonic() < deadline:
+                wait = min(error.retry_after or 0 for error in busy)
+                raise ServiceError(source, _OUTAGE, _cannot_be_had(source), retryable=True, retry_after=wait)
+
+        try:
+            await with_retries(test, on_wait=self._on_wait)
+        except ServiceError as error:
+            if error.code != _OUTAGE:
+                raise
+        are_busy = len(self._busy_errors(source)) >= FAILURES_IN_DOUBT
+        if are_busy or len(self._failing[source]) >= FAILURES_IN_AN_OUTAGE:
+            self._down[source] = self._outage(source)
+            for lead in self._leads_from(source):
+                self._leads.use(lead)
+            self._on_outage(source, self._down[source])
+
+    async def _download_some(self, source: str) -> None:
+        """Until one arrives. They are spread over the results, since neighbours often share a host."""
+        failing = self._failing[source]
+        dead = {url for url, error in failing.items() if not error.temporary}
+        ready = (lead.listing for lead in self._leads_from(source) if not lead.thumbnail_width)
+        listings = [listing for listing in ready if listing.image_url not in dead]
+
+        async def download(listing: Listing) -> None:
+            with suppress(PhotoSkipped):
+                await self._fetch_once(listing)
+
+        async with Tasks() as tasks:
+            started = []
+            for listing in listings[:: len(listings) // PICTURES_IN_A_TEST or 1][:PICTURES_IN_A_TEST]:
+                if failing:
+                    started.append(tasks.start(download(listing)))
+                    await tasks.wait_for(started[-1:], seconds=_NEXT_TEST_SECONDS, unless=lambda: not failing)
+            await tasks.wait_for(started, seconds=_LAST_TEST_SECONDS, unless=lambda: not failing)
+
+    def _leads_from(self, source: str) -> list[Lead]:
+        return [lead for lead in self._leads.leads.values() if lead.listing.source == source]
+
+    def _busy_errors(self, source: str) -> list[PhotoSkipped]:
+        """The source's temporary failures, if most of its failures are."""
+        busy = [error for error in self._failing[source].values() if error.temporary]
+        return busy if 2 * len(busy) > len(self._failing[source]) else []
+
+    def _outage(self, source: str) -> ServiceError:
+        causes = Counter(error.message for error in self._failing[source].values())
+        message = " ".join([_cannot_be_had(source), *(cause for cause, _ in causes.most_common(1))])
+        if causes and not self._busy_errors(source):
+            remedy = "Check that no firewall, proxy or content filter blocks this machine's downloads."
+            return ServiceError(source, _OUTAGE, message, remedy=remedy)
+        remedy = "Check the network, and try again in a few minutes."
+        return ServiceError(source, _OUTAGE, message, remedy=remedy, retryable=True)
 
 
-def _outage(source: str, *, retryable: bool = True, retry_after: float | None = None) -> ServiceError:
-    return ServiceError(
-        source,
-        OUTAGE,
-        f"The pictures that {service_name(source)} lists cannot be downloaded just now.",
-        remedy="Check the network, and try again in a few minutes.",
-        retryable=retryable,
-        retry_after=retry_after,
-    )
+def _cannot_be_had(source: str) -> str:
+    return f"The pictures that {service_name(source)} lists cannot be downloaded just now."

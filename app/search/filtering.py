@@ -29,10 +29,8 @@ class Filtering:
         """How many photos."""
         return len(self._left_out)
 
-    def is_worth_asking(self, source: object) -> bool:
-        """A source that does not say whether it states licences may well do so."""
-        has_licences = not self.filter.free_only or getattr(source, "states_licences", True)
-        return has_licences and getattr(source, "name", None) not in self._dateless_sources
+    def is_worth_asking(self, source: str, *, states_licences: bool) -> bool:
+        return (states_licences or not self.filter.free_only) and source not in self._dateless_sources
 
     def chance(self, lead: Lead) -> float:
         """That its photo passes. Where its listing gives no date, only the download can tell."""

@@ -3,13 +3,12 @@
 A call to a service makes one attempt and raises ServiceError. The wallet charges and retries it.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from app.budget import Wallet
-from app.errors import ServiceError
 from app.evidence.chains import Chain
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
@@ -20,11 +19,21 @@ from app.planner.plan import Plan, PlanTask
 from app.rate_limits import RateLimiter
 
 
-class ImageSource(Protocol):
-    """One whose listings never state a licence also sets `states_licences = False`."""
+@dataclass(frozen=True)
+class Results:
+    listings: Sequence[Listing]
+    """Best first. Every title is read, but only five pictures for each paid query are recognised."""
+    usd: float
+    """What the source billed."""
 
+
+class ImageSource(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def states_licences(self) -> bool:
+        """Whether its listings ever do. If not, a search for free photos does not ask it."""
 
     @property
     def usd(self) -> float:
@@ -34,16 +43,7 @@ class ImageSource(Protocol):
     def keep_seconds(self) -> float:
         """How long its terms let a result list outlive the search that asked for it."""
 
-    async def search(self, query: Query) -> Sequence[Listing]:
-        """Best first. Every title is read, but only five pictures for each paid query are recognised."""
-
-
-class PricedListings(list[Listing]):
-    """The answer of a source that says what it billed."""
-
-    def __init__(self, listings: Iterable[Listing], usd: float) -> None:
-        super().__init__(listings)
-        self.usd = usd
+    async def search(self, query: Query) -> Results: ...
 
 
 @dataclass(frozen=True)
@@ -283,8 +283,3 @@ class SearchStore(LeadStore, Protocol):
 
     async def in_cooldown(self, source: str) -> bool:
         """Whether this source lately refused any search, with or without `reuse`."""
-
-    async def end_cooldown(self, source: str) -> None: ...
-
-    async def begin_cooldown(self, error: ServiceError) -> None:
-        """Leave `error.service` alone for `error.cooldown_seconds`."""

@@ -9,7 +9,7 @@ from app.evidence.queries import Query
 from app.leads.graph import Lead
 from app.search.narration import Narrator
 from app.search.planning import ChosenQuery
-from app.search.ports import ImageSource, PricedListings, SearchStore, Services
+from app.search.ports import ImageSource, Results, SearchStore, Services
 from app.search.state import SearchState
 
 # A much queried person's stored answers mostly repeat each other.
@@ -18,6 +18,10 @@ MAX_STORED_ANSWERS = 8
 
 def call_to(source: ImageSource) -> Call:
     return Call.SEARCH if source.usd else Call.FREE
+
+
+def _billed(results: Results) -> float:
+    return results.usd
 
 
 class ImageSources:
@@ -31,23 +35,23 @@ class ImageSources:
         self._sources = services.sources
         self._catalogue = services.catalogue
         self._down: dict[str, ServiceError] = {}
-        self._cooling: set[str] = set()
         self._consulted: set[str] = set()
         self._answered: set[tuple[str, str]] = set()
         self._unexamined: dict[tuple[Query, str], Sequence[Lead]] = {}
 
     async def put_cooling_sources_last(self) -> None:
         """A paid source that lately refused goes after the others. It is still asked if they fail."""
-        for source in self._sources:
-            if await self._store.in_cooldown(source.name):
-                self._cooling.add(source.name)
-        self._sources = tuple(sorted(self._sources, key=lambda s: bool(s.usd) and s.name in self._cooling))
+        cooling = {s.name for s in self._sources if s.usd and await self._store.in_cooldown(s.name)}
+        self._sources = tuple(sorted(self._sources, key=lambda source: source.name in cooling))
 
     @property
     def names(self) -> list[str]:
         """Of the catalogue and the sources that could give a photo that passes the filters."""
-        every = filter(None, (self._catalogue, *self._sources))
-        return [source.name for source in every if self._state.filtering.is_worth_asking(source)]
+        catalogue, is_worth_asking = self._catalogue, self._state.filtering.is_worth_asking
+        free = [catalogue.name] if catalogue and is_worth_asking(catalogue.name, states_licences=True) else []
+        return free + [
+            s.name for s in self._sources if is_worth_asking(s.name, states_licences=s.states_licences)
+        ]
 
     def is_up(self, name: str) -> bool:
         return name not in self._down
@@ -101,20 +105,18 @@ class ImageSources:
                 del self._unexamined[query, source]
                 await self._store.mark_examined(query, source)
 
-    async def give_up_on(self, name: str, error: ServiceError) -> None:
+    def give_up_on(self, name: str, error: ServiceError) -> None:
         """Leave a source alone for the rest of this search. Raises its error if it was the last one."""
         if name in self._down:
             return
         self._down[name] = error
-        if error.cooldown_seconds:
-            await self._store.begin_cooldown(error)
         if not (others := [other for other in self.names if other not in self._down]):
             raise error
         self._narrator.source_failed(error, others)
 
     def _usable(self) -> Iterator[ImageSource]:
         """Lazy, so that a source that fails while a query is under way is passed over."""
-        wanted = filter(self._state.filtering.is_worth_asking, self._sources)
+        wanted = (source for source in self._sources if source.name in self.names)
         return (s for s in wanted if self.is_up(s.name) and self._wallet.left(call_to(s)) > 0)
 
     def _take(self, query: Query, source: ImageSource, listings: Sequence[Listing]) -> list[Lead]:
@@ -128,16 +130,10 @@ class ImageSources:
         """An answer that is stored, or on its way to another search, costs nothing. None if there is none."""
         query, store = chosen.query, self._store
 
-        async def send() -> Sequence[Listing]:
-            listings = await source.search(query)
-            await store.keep_answer(query, source.name, listings, source.keep_seconds)
-            if source.name in self._cooling:
-                self._cooling.remove(source.name)
-                await store.end_cooldown(source.name)
-            return listings
-
-        def price_of(listings: Sequence[Listing]) -> float:
-            return listings.usd if isinstance(listings, PricedListings) else source.usd
+        async def send() -> Results:
+            results = await source.search(query)
+            await store.keep_answer(query, source.name, results.listings, source.keep_seconds)
+            return results
 
         async with store.lock(f"query:{source.name}:{query.key}"):
             known = await store.answer_to(query, source.name)
@@ -145,13 +141,12 @@ class ImageSources:
                 return known.listings or ()
             self._narrator.query(chosen, source.name, paid=source.usd > 0)
             try:
-                return await self._wallet.pay(
-                    call_to(source), source.name, source.usd, send, price_of=price_of
-                )
+                paying = self._wallet.pay(call_to(source), source.name, source.usd, send, price_of=_billed)
+                return (await paying).listings
             except BudgetSpent:
                 pass
             except DailyCapReached:
                 raise
             except ServiceError as error:
-                await self.give_up_on(source.name, error)
+                self.give_up_on(source.name, error)
         return None

@@ -154,7 +154,7 @@ class FreeReading:
             with suppress(BudgetSpent):
                 await read()
         except ServiceError as error:
-            await self._sources.give_up_on(self._catalogue or error.service, error)
+            self._sources.give_up_on(self._catalogue or error.service, error)
 
     async def _ask(self, ask: Callable[[], Awaitable[None]]) -> None:
         """The search can do without Wikidata, so after a failure it is simply not asked again."""

@@ -13,7 +13,7 @@ from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
 from app.evidence.photos import Photo, Standing
 from app.leads.graph import Lead
-from app.search.downloads import OUTAGE, Downloads
+from app.search.downloads import Downloads, OnOutage
 from app.search.filtering import FILTERED
 from app.search.narration import Narrator
 from app.search.ports import Picture, Recognition, SearchStore, Services
@@ -26,8 +26,6 @@ SLOW_DOWNLOAD_SECONDS = 1.2
 # Unrecognised faces in this many photos titled with a name, and no sighting: Rekognition does not know them.
 MISSES_BEFORE_GIVING_UP = 5
 _COMPOSITE = "composite"
-
-OnOutage = Callable[[str, ServiceError], Awaitable[None]]
 
 
 class Recognitions:
@@ -49,10 +47,9 @@ class Recognitions:
         self._wallet = wallet
         self._narrator = narrator
         self._stored = stored
-        self._on_outage = on_outage
         self._first_copies: dict[str, Fingerprint] = {}
         self._misses: Counter[str] = Counter()
-        self.downloads = Downloads(services.pictures, narrator.waiting)
+        self.downloads = Downloads(services.pictures, state.leads, narrator.waiting, on_outage)
         self.seen: set[str] = set()
         """The ids of the leads whose photos were seen, or are gone for good."""
         self.unusable = 0
@@ -165,11 +162,6 @@ class Recognitions:
 
         try:
             return await self.downloads.fetch(lead.listing, start_timer)
-        except ServiceError as error:
-            if error.code != OUTAGE:
-                raise
-            await self._on_outage(error.service, error)
-            raise PhotoSkipped(error.code, error.message, temporary=True) from error
         finally:
             for timer in timers:
                 timer.cancel()

@@ -125,7 +125,7 @@ class _Search:
             self._narrator.budget()
             await self._sources.mark_examined(self._recognitions.seen)
             # While downloads fail all round, another query would only bring more that cannot be had.
-            if self._recognitions.downloads.any_are_failing and await self._tasks.wait_for_any():
+            if self._recognitions.downloads.are_failing and await self._tasks.wait_for_any():
                 continue
             if await self._settle_doubt():
                 continue

@@ -14,7 +14,6 @@ from app.rate_limits import RateLimiter
 from app.search.ports import SearchStore
 from app.store import coordination, schema
 from app.store.batches import BatchStore
-from app.store.cooldowns import Cooldowns
 from app.store.coordination import SharedRateLimiter
 from app.store.database import Database, parse_url, refuse_read_only
 from app.store.documents import Document, Documents
@@ -55,7 +54,6 @@ class Store:
         self.documents = Documents(db)
         self.pictures = StoredPictures(db, retention.picture_bytes)
         self.spending = spending
-        self.cooldowns = Cooldowns(db)
         self.service_states = ServiceStates(db)
         self.sessions = Sessions(db)
 

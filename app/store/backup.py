@@ -32,7 +32,7 @@ from app.store.tables import answers, jobs
 
 _BATCH = 2000
 _LIVE_ONLY = (
-    *(tables.stamp, tables.holds, tables.leases, tables.rate_limits, tables.cooldowns),
+    *(tables.stamp, tables.holds, tables.leases, tables.rate_limits),
     *(tables.service_states, tables.sessions, tables.visitor_days),
 )
 # The terms of result lists limit how long they live, and a client may be an address.

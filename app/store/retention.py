@@ -99,6 +99,5 @@ def _statements(retention: Retention, now: float) -> list[Executable]:
         delete(tables.visitor_days).where(tables.visitor_days.c.day < day_of(now).isoformat()),
         update(jobs).where(jobs.c.client.is_not(None), jobs.c.ended_at <= now - DAY).values(client=None),
         delete(tables.sessions).where(tables.sessions.c.until <= now),
-        delete(tables.cooldowns).where(tables.cooldowns.c.until <= now),
         delete(tables.leases).where(tables.leases.c.until <= now - DAY),
     ]

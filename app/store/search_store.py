@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from app.errors import ServiceError
 from app.evidence.filters import PhotoFilter, completed
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
@@ -15,11 +14,11 @@ from app.evidence.queries import Query
 from app.leads.ports import Files
 from app.search.ports import Asked, Trial
 from app.store import answers, leads, people, photos, supplied
-from app.store.cooldowns import Cooldowns
 from app.store.coordination import Leases, LocalLocks
 from app.store.database import Database
 from app.store.graph import Walk
 from app.store.retention import DAY, Retention
+from app.store.service_states import ServiceStates
 from app.store.visibility import Visibility
 
 
@@ -39,7 +38,6 @@ class SqlSearchStore:
         self._db = db
         self._locks = locks
         self._retention = retention
-        self._cooldowns = Cooldowns(db)
         self._visibility = Visibility(job_id, owner, reuse, lineage=(job_id,))
         self._filter = photo_filter
         self._lineage_known = parent_id is None
@@ -155,13 +153,7 @@ class SqlSearchStore:
         )
 
     async def in_cooldown(self, source: str) -> bool:
-        return source in await self._cooldowns.current()
-
-    async def end_cooldown(self, source: str) -> None:
-        await self._cooldowns.end(source)
-
-    async def begin_cooldown(self, error: ServiceError) -> None:
-        await self._cooldowns.begin(error)
+        return await ServiceStates(self._db).in_cooldown(source)
 
     async def files(self, keys: Collection[str]) -> Mapping[str, Files]:
         wanted, since = list(keys), self._db.now() - self._retention.leads * DAY

@@ -309,14 +309,6 @@ non_people = _clustered(
     "non_people", Column("wikidata_id", Key, primary_key=True), _required("learned_at", Double)
 )
 
-cooldowns = Table(
-    "rests",
-    metadata,
-    Column("service", Key, primary_key=True),
-    _required("until", Double),
-    _required("failure", Text),
-)
-
 # How each outside service's last call went.
 service_states = Table(
     "service_states",
@@ -324,6 +316,7 @@ service_states = Table(
     Column("service", Key, primary_key=True),
     _required("called_at", Double),
     Column("failure", Text),
+    Column("cooldown_until", Double),
 )
 
 sessions = Table("sessions", metadata, Column("digest", Key, primary_key=True), _required("until", Double))

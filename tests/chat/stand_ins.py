@@ -14,6 +14,7 @@ from app.leads.graph import Lead
 from app.leads.ports import Files
 from app.names import Match
 from app.photos.download import Download
+from app.search.ports import Results
 
 MARKUP = '<img src=x onerror="window.hacked=1"></script>\''
 HOSTILE_NAME = f"Ansel {MARKUP}"
@@ -53,8 +54,9 @@ class Source(Wrapped):
         if self.failure:
             raise self.failure
         if self.barren:
-            return []
-        return [_hostile(each) if _ANSEL in each.title else each for each in await self._inner.search(query)]
+            return Results([], self.usd)
+        listings = (await self._inner.search(query)).listings
+        return Results([_hostile(each) if _ANSEL in each.title else each for each in listings], self.usd)
 
 
 def _hostile(listing):

@@ -51,11 +51,11 @@ async def test_a_real_name_is_unknown_even_as_typed(names):
 
 async def test_a_pair_query_gives_at_most_five_listings_and_shared_photos_first():
     for a, b in combinations(PEOPLE, 2):
-        listings = await demo.source.search(Query((a, b)))
+        listings = (await demo.source.search(Query((a, b)))).listings
         shared = [
             scene.listing for scene in SCENES if scene.listed and scene.shows(a.id) and scene.shows(b.id)
         ]
 
         assert 0 < len(listings) <= 5
         assert listings[: len(shared)] == shared
-        assert listings == await demo.source.search(Query((b, a)))
+        assert listings == (await demo.source.search(Query((b, a)))).listings

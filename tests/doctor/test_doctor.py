@@ -374,17 +374,37 @@ def test_a_cooldown_is_shown_until_the_source_passes_its_test(aws, services):
     spent = ServiceError(
         "serper", "out_of_credit", "Serper has no credit.", remedy="Buy.", cooldown_seconds=600
     )
-    with_store(lambda store: store.cooldowns.begin(spent))
+    with_store(lambda store: store.service_states.note("serper", spent))
 
     free = doctor("--free")
 
     assert free.output.startswith("This test costs nothing.")
-    assert "Its cooldown lasts until" in free.output
-    assert "Serper has no credit." in free.output
+    assert "Serper has no credit. Searches work around that until" in free.output
     assert not any([aws.requests, services["serper"].called, services["cloudflare"].called])
 
-    assert "searches now use it again" in doctor().output
-    assert with_store(lambda store: store.cooldowns.current()) == {}
+    assert health(doctor())["serper"] == "ok"
+    assert not with_store(lambda store: store.service_states.in_cooldown("serper"))
+
+
+def test_a_free_serper_account_is_noted_until_it_is_paid_for(aws, services):
+    page = services["serper"].return_value
+    refusal = httpx.Response(400, json={"message": "Query pattern not allowed for free accounts"})
+    services["serper"].mock(side_effect=[refusal, page, page])
+
+    found, remembered, paid_for = doctor(), doctor("--free"), doctor()
+
+    assert found.exit_code == 0
+    told = ["ten results a query in place of 100" in each.output for each in (found, remembered, paid_for)]
+    assert told == [True, True, False]
+
+
+def test_google_is_said_to_have_ended_and_is_asked_last(aws, services, monkeypatch):
+    for name in ("API_KEY", "ENGINE_ID"):
+        monkeypatch.setenv(f"SAMEFRAME_GOOGLE_{name}", KEY)
+    services.get(host="customsearch.googleapis.com").respond(410)
+
+    assert "Google image search has ended" in doctor().output
+    assert load_settings().sources == ("commons", "serper", "google")
 
 
 def test_a_bad_database_fails_and_the_free_services_are_still_tested(aws, monkeypatch, tmp_path):

@@ -56,7 +56,7 @@ def query(names):
 async def photos(adapters, pictures, query):
     """Pictures of the pair, from the first source that has any."""
     for source in adapters.sources:
-        if found := await download(pictures, await patiently(source.search, query)):
+        if found := await download(pictures, (await patiently(source.search, query)).listings):
             return found
     if adapters.catalogue and (found := await download(pictures, await files_of(adapters, query.people))):
         return found
@@ -103,7 +103,7 @@ async def test_a_source_gives_titled_pictures_that_download(adapters, pictures, 
     if not (source := next((each for each in adapters.sources if each.name == name), None)):
         pytest.skip(f"{name} is not set up.")
 
-    listings = await patiently(source.search, query)
+    listings = (await patiently(source.search, query)).listings
 
     assert any(listing.title and listing.page_url for listing in listings)
     assert await download(pictures, listings)

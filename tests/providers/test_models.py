@@ -177,19 +177,6 @@ async def test_gemini_names_a_cause_that_neither_waiting_nor_the_address_mends(
     assert "URL" not in error.remedy
 
 
-@pytest.mark.parametrize(
-    ("violation", "calls"),
-    [
-        ({"quotaId": "GenerateRequestsPerDayPerProjectPerModel-FreeTier", "quotaValue": "500"}, 500),
-        ({"quotaId": "GenerateContentInputTokensPerModelPerDay-FreeTier", "quotaValue": "250000"}, None),
-    ],
-)
-async def test_gemini_passes_on_how_many_calls_a_day_it_allows(gemini, respx_mock, violation, calls):
-    respx_mock.route().respond(429, json={"error": {"code": 429, "details": [{"violations": [violation]}]}})
-
-    assert (await failure(gemini)).calls == calls
-
-
 async def test_a_wrong_address_is_not_taken_for_an_unknown_model(gemini, respx_mock):
     respx_mock.route().respond(404, html="<h1>Not Found</h1>")
 

@@ -167,6 +167,13 @@ async def test_a_server_that_refuses_everything_is_not_asked_for_ever(connect, r
         (answer(reasoning="Hmm."), "Hmm."),
         (answer(reasoning_content="Hmm."), "Hmm."),
         (answer("<think>\nHmm.\n</think>{}"), "Hmm."),
+        (answer("Hmm.\n</think>\n\n{}"), "Hmm."),
+        (answer('<|channel>Perhaps {"stop": true}<channel|>{}'), 'Perhaps {"stop": true}'),
+        (answer("[THINK]Say <b>no</b>.[/THINK]{}"), "Say <b>no</b>."),
+        (answer('```json\n{"stop": true}\n```</thought>{}'), '```json\n{"stop": true}\n```'),
+        (answer("", reasoning_content="{}"), None),
+        (answer(None, reasoning="{}"), None),
+        (answer(reasoning='{"stop": true}'), '{"stop": true}'),
         (answer([{"type": "thinking", "thinking": []}, {"type": "text", "text": "{}"}]), None),
     ],
 )
@@ -176,6 +183,13 @@ async def test_thoughts_are_kept_apart_from_the_answer(connect, respx_mock, repl
     read = await connect().complete(PROMPT)
 
     assert (read.text, read.thoughts) == ("{}", thoughts)
+
+
+@pytest.mark.parametrize("thinking", ["", "Hmm.</think>"])
+async def test_a_tag_that_the_answer_quotes_stays_in_it(connect, respx_mock, thinking):
+    respx_mock.route().mock(answer(thinking + '{"quote": "a </think> b"}'))
+
+    assert (await connect().complete(PROMPT)).text == '{"quote": "a </think> b"}'
 
 
 @pytest.mark.parametrize(
@@ -278,6 +292,9 @@ async def test_a_refused_picture_shows_that_the_model_does_not_see(connect, resp
         (answer(None, finish="content_filter"), "blocked", False, True),
         (answer(None, refusal="I cannot help."), "blocked", False, True),
         (answer("<think>Hmm.</think>\n"), "empty_answer", False, True),
+        (answer('<think>{"stop": true}</think>'), "empty_answer", False, True),
+        (answer('<think>So: ```json {"stop": true}```'), "empty_answer", False, True),
+        (answer("", reasoning='Perhaps ```json {"stop": true}```'), "empty_answer", False, True),
         (answer(7), "bad_reply", False, True),
         (httpx.Response(200, json={"choices": []}), "bad_reply", False, True),
         (httpx.Response(200, html="<html>Open WebUI</html>"), "bad_reply", False, True),

@@ -2,6 +2,7 @@
 
 import json
 import traceback
+from contextlib import aclosing
 
 import httpx
 import pytest
@@ -16,6 +17,8 @@ from app.providers.brave import Brave
 from app.providers.google import Google
 from app.providers.searxng import Searxng
 from app.providers.serper import Serper
+from app.store import Store
+from tests.migrated import migrated_sqlite
 
 KEY = "key-that-must-not-leak"
 QUERY = Query((Person("Ada Example"), Person("Bo Sample")))
@@ -25,7 +28,7 @@ SOURCES = {
     "google": lambda client, key=KEY: Google(client, key=key, engine_id="engine"),
     "serper": lambda client, key=KEY: Serper(client, key=key),
     "brave": lambda client, key=KEY: Brave(client, key=key),
-    "searxng": lambda client: Searxng(client, url="https://searx.example/"),
+    "searxng": lambda client: Searxng(client, url="https://searx.example"),
 }
 NEVER_PICTURES = [
     "https://lookaside.instagram.com/seo/google_widget/crawler/?media_id=1",
@@ -55,6 +58,10 @@ def images(count):
     return [f"https://img.example/{n}.jpg" for n in range(count)]
 
 
+async def listings_of(source):
+    return (await source.search(QUERY)).listings
+
+
 async def failure(client, name):
     with pytest.raises(ServiceError) as caught:
         await SOURCES[name](client).search(QUERY)
@@ -70,7 +77,7 @@ async def failure(client, name):
 async def test_a_result_gives_its_image_page_and_title(client, respx_mock, name):
     respx_mock.route().respond(json=reply(name, images(1)))
 
-    assert await SOURCES[name](client).search(QUERY) == [Listing(name, images(1)[0], PAGE, "At the gala")]
+    assert await listings_of(SOURCES[name](client)) == [Listing(name, images(1)[0], PAGE, "At the gala")]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +119,7 @@ async def test_none_of_the_five_places_goes_to_a_link_that_is_never_a_picture(cl
     links = [*NEVER_PICTURES, "https://img.example/logo.SVG?v=2", None, images(1)[0], *images(7)]
     respx_mock.route().respond(json=reply(name, links, thumbnails=small_copies(len(links))))
 
-    found = await SOURCES[name](client).search(QUERY)
+    found = await listings_of(SOURCES[name](client))
 
     assert [(each.image_url, each.thumbnail) for each in found[:5]] == [(url, False) for url in images(5)]
 
@@ -121,7 +128,7 @@ async def test_none_of_the_five_places_goes_to_a_link_that_is_never_a_picture(cl
 async def test_every_source_but_google_gives_a_long_page(client, respx_mock, name, most):
     respx_mock.route().respond(json=reply(name, images(150)))
 
-    assert len(await SOURCES[name](client).search(QUERY)) == most
+    assert len(await listings_of(SOURCES[name](client))) == most
 
 
 @pytest.mark.parametrize(("billed", "usd"), [({"credits": 1}, 0.001), ({"credits": 2}, 0.002), ({}, 0.002)])
@@ -131,6 +138,28 @@ async def test_serper_is_priced_by_the_credits_that_it_billed(client, respx_mock
     assert (await SOURCES["serper"](client).search(QUERY)).usd == usd
 
 
+async def test_a_free_serper_account_gets_pages_of_ten_for_a_day(client, respx_mock, tmp_path):
+    sizes, now = [], [0]
+
+    def free_account(request):
+        sizes.append(json.loads(request.content)["num"])
+        if sizes[-1] > 10:
+            return httpx.Response(400, json={"message": "Query pattern not allowed for free accounts"})
+        return httpx.Response(200, json=reply("serper", images(10)))
+
+    respx_mock.route().mock(side_effect=free_account)
+    store = await Store.open(migrated_sqlite(tmp_path / "a.db", "live"), mode="live", clock=lambda: now[0])
+
+    async with aclosing(store):
+        for hours in (0, 23, 25):
+            now[0] = hours * 3600
+            results = await Serper(client, key=KEY, cooldowns=store.service_states).search(QUERY)
+            assert (len(results.listings), results.usd) == (10, 0.001)
+        assert not await store.service_states.in_cooldown("serper")
+
+    assert sizes == [100, 10, 10, 100, 10]
+
+
 @every_source
 async def test_a_thumbnail_fills_an_empty_place_comes_last_and_is_marked(client, respx_mock, name):
     pictures = ["https://img.example/flag.svg.png", "https://img.example/?from=lookaside.instagram.com"]
@@ -138,7 +167,7 @@ async def test_a_thumbnail_fills_an_empty_place_comes_last_and_is_marked(client,
     thumbnails = [first, "data:image/png;base64,AA", second, "https://thumbs.example/unused", None]
     respx_mock.route().respond(json=reply(name, [*NEVER_PICTURES, *pictures], thumbnails=thumbnails))
 
-    assert await SOURCES[name](client).search(QUERY) == [
+    assert await listings_of(SOURCES[name](client)) == [
         *(Listing(name, url, PAGE, "At the gala") for url in pictures),
         *(Listing(name, url, PAGE, "At the gala", thumbnail=True) for url in (first, second)),
     ]
@@ -172,6 +201,7 @@ async def test_searxng_that_falls_back_to_web_pages_has_failed(client, respx_moc
         ("serper", httpx.ProxyError("403 Forbidden"), "password in HTTPS_PROXY"),
         ("serper", httpx.ConnectError("[SSL: CERTIFICATE_VERIFY_FAILED] self-signed"), "SSL_CERT_FILE"),
         ("searxng", httpx.Response(429), "server.limiter"),
+        ("google", httpx.Response(410), "2027-01-01 as the end"),
         ("google", httpx.Response(403, text="API_KEY_IP_ADDRESS_BLOCKED"), "let this key call"),
         ("google", httpx.Response(403, text="This project does not have the access"), "SERPER_API_KEY"),
     ],
@@ -185,7 +215,7 @@ async def test_the_advice_fits_the_cause(client, respx_mock, name, outcome, advi
 async def test_searxng_completes_a_link_with_no_scheme(client, respx_mock):
     respx_mock.route().respond(json=reply("searxng", ["http://[bad", "//img.example/a.jpg", *images(30)]))
 
-    found = await SOURCES["searxng"](client).search(QUERY)
+    found = await listings_of(SOURCES["searxng"](client))
 
     assert [listing.image_url for listing in found] == ["https://img.example/a.jpg", *images(30)]
 
@@ -195,7 +225,7 @@ async def test_a_title_is_plain_and_short(client, respx_mock, name):
     title = "<b>Ada</b> &amp;\n\u202eBo\x00\ud83d " + "x" * 5000
     respx_mock.route().respond(content=json.dumps(reply(name, images(1), title)))
 
-    [listing] = await SOURCES[name](client).search(QUERY)
+    [listing] = await listings_of(SOURCES[name](client))
 
     assert listing.title.startswith("Ada & Bo xxx")
     assert len(listing.title) == 300
@@ -231,7 +261,7 @@ async def test_brave_is_sent_no_more_than_it_takes(client, respx_mock):
 async def test_no_photos_is_an_empty_list(client, respx_mock, name, body):
     respx_mock.route().respond(json=body)
 
-    assert await SOURCES[name](client).search(QUERY) == []
+    assert await listings_of(SOURCES[name](client)) == []
 
 
 @every_source
@@ -271,7 +301,7 @@ async def test_any_reply_gives_web_links_or_a_service_error(client, respx_mock, 
 
     for build in SOURCES.values():
         try:
-            found = await build(client).search(QUERY)
+            found = await listings_of(build(client))
         except ServiceError:
             continue
         assert all(listing.image_url == PAGE for listing in found)
@@ -310,6 +340,7 @@ async def test_a_network_failure_is_billed_only_if_the_request_may_have_arrived(
         ("google", 410, "", "gone", False, True),
         ("google", 400, "API key not valid", "bad_key", False, True),
         ("serper", 400, "Not enough credits", "out_of_credit", False, True),
+        ("serper", 400, "Query pattern not allowed for free accounts", "not_in_plan", False, True),
         ("serper", 400, "Missing query", "refused", False, False),
         ("serper", 403, "Unauthorized", "bad_key", False, True),
         ("serper", 429, "", "rate_limited", True, False),
@@ -318,7 +349,7 @@ async def test_a_network_failure_is_billed_only_if_the_request_may_have_arrived(
         ("brave", 400, "OPTION_NOT_IN_PLAN", "not_in_plan", False, True),
         ("brave", 402, "USAGE_LIMIT_EXCEEDED", "out_of_credit", False, True),
         ("brave", 429, "RATE_LIMITED", "rate_limited", True, False),
-        ("searxng", 403, "Forbidden", "disabled", False, True),
+        ("searxng", 403, "Forbidden", "disabled", False, False),
         *((name, 503, "", "unavailable", True, False) for name in SOURCES),
     ],
 )
@@ -337,8 +368,7 @@ async def test_a_refusal_says_whether_to_retry_or_cool_down(
     ("headers", "seconds"),
     [
         ({"Retry-After": "7"}, 7),
-        ({"X-RateLimit-Reset": "1, 1419704"}, 1),
-        ({"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT", "X-RateLimit-Reset": "0"}, 0),
+        ({"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}, 0),
         ({"Retry-After": "nan"}, None),
         ({"Retry-After": "-3"}, None),
     ],

@@ -59,6 +59,51 @@ async def test_a_file_comes_with_its_credit_as_plain_text(wikimedia, respx_mock)
     )
 
 
+async def lead_with(wikimedia, respx_mock, **facts):
+    """Commons sends only the facts that the request names."""
+
+    def answer(request):
+        wanted = request.url.params["iiextmetadatafilter"].split("|")
+        metadata = {name: {"value": value} for name, value in facts.items() if name in wanted}
+        return httpx.Response(200, json={"query": {"pages": [file(7, extmetadata=metadata)]}})
+
+    respx_mock.route().mock(side_effect=answer)
+    [lead] = (await Commons(wikimedia).mentioning(["Ada Example"])).leads
+    return lead
+
+
+@pytest.mark.parametrize(
+    ("facts", "credit"),
+    [
+        ({"Artist": "cl9", "Attribution": "Cy Lens / <a href='x'>Pier Photos</a>"}, "Cy Lens / Pier Photos"),
+        ({"Artist": "Cy Lens", "Attribution": "<span hidden>x</span> "}, "Cy Lens"),
+        ({"Artist": 'Anonymous<span style="display: none;">Anonymous</span>'}, "Anonymous"),
+        ({"Artist": "Cy<div style='top:0;DISPLAY:none'><div>Q1</div>label QS</div>Lens"}, "Cy Lens"),
+        ({"Artist": "<table><tr><td>Cy</td><td>Lens <!-- cl9 --><3</td></table>"}, "Cy Lens <3"),
+        ({"Artist": "</div></body><body hidden>Cy Lens"}, "Cy Lens"),
+    ],
+)
+async def test_the_credit_is_what_the_licensor_asks_for_as_a_reader_sees_it(
+    wikimedia, respx_mock, facts, credit
+):
+    assert (await lead_with(wikimedia, respx_mock, **facts)).listing.author == credit
+
+
+async def test_a_group_photo_keeps_the_names_late_in_the_alphabet(wikimedia, respx_mock):
+    categories = [*(f"Guest {number}" for number in range(80)), "Zoe Last"]
+
+    assert "Zoe Last" in (await lead_with(wikimedia, respx_mock, Categories="|".join(categories))).notes
+
+
+async def test_a_file_that_cannot_be_scaled_does_not_lose_the_page(wikimedia, respx_mock):
+    respx_mock.get(url__regex="iiurlwidth").respond(json={"error": {"code": "urlparamnormal"}})
+    respx_mock.get().respond(json={"query": {"pages": [file(7, thumburl=None, width=4000)]}})
+
+    [lead] = (await Commons(wikimedia).mentioning(["Ada Example"])).leads
+
+    assert (lead.id, lead.thumbnail_width) == ("M7", 1280)
+
+
 async def test_one_search_covers_two_sets_of_categories_and_stays_within_its_limit(wikimedia, respx_mock):
     route = respx_mock.route().respond(json=NO_FILES)
 
@@ -67,7 +112,7 @@ async def test_one_search_covers_two_sets_of_categories_and_stays_within_its_lim
 
     short, long = (call.request.url.params["gsrsearch"] for call in route.calls)
     assert short == 'incategory:"Ada Example|Cy Bridge" incategory:"Bo Sample" filetype:bitmap'
-    assert len(long) <= 2048
+    assert len(long) <= 4096
 
 
 async def test_titles_become_people_and_only_that_call_reads_claims(wikimedia, respx_mock):
@@ -249,13 +294,11 @@ async def test_a_429_from_commons_keeps_wikidata_quiet_too(wikimedia, respx_mock
         ("1960s", None),
         ("3 May 2009 (original upload date)", None),
         ("2012-02-31", None),
+        ("2000-01-01 00:00:03", None),
         ("2999", None),
     ],
 )
-async def test_only_an_exact_date_is_read_from_a_file_s_page(wikimedia, respx_mock, stated, taken_on):
-    page = file(7, extmetadata={"DateTimeOriginal": {"value": stated}})
-    respx_mock.route().respond(json={"query": {"pages": [page]}})
-
-    [lead] = (await Commons(wikimedia).tagged(["Q1"])).leads
+async def test_only_a_plain_date_is_read_from_a_file_s_page(wikimedia, respx_mock, stated, taken_on):
+    lead = await lead_with(wikimedia, respx_mock, DateTimeOriginal=stated)
 
     assert (lead.listing.taken_on, lead.listing.taken_on_source) == (taken_on, taken_on and "commons")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from app.budget import Budgets, Wallet
+from app.metrics import Metrics
 from app.search.request import EarlierChain, Options, SearchRequest
 from app.search.run import run_search
 from app.store import Status
@@ -103,7 +104,8 @@ class Stage:
         request = SearchRequest.model_validate(job.request)
         services = replace(self.outside.services(self.sources), **self.swapped)
         store = self.store.for_search(job, request.options.reuse, request.options.photo_filter)
-        answer = await run_search(request, services, store, Wallet(self.store.spending.ledger(job)), self)
+        wallet = Wallet(self.store.spending.ledger(job), Metrics(self.store.service_states.note))
+        answer = await run_search(request, services, store, wallet, self)
         self.job = await self.store.jobs.end(job, Status.FOUND if answer.chain else Status.NOT_FOUND)
         return answer
 

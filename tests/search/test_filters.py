@@ -70,8 +70,8 @@ async def test_finding_nothing_names_the_filter(stage):
     assert "Only photos taken from 2005 to 2015 could count, which ruled out 1 photo." in answer.summary
 
 
-async def test_a_source_that_states_no_licences_is_not_paid_for_free_photos(stage, monkeypatch):
-    monkeypatch.setattr(Source, "states_licences", False, raising=False)
+async def test_a_source_that_states_no_licences_is_not_paid_for_free_photos(stage):
+    stage.swapped["sources"] = (Source(stage.outside, "paid", states_licences=False),)
     stage.show(shot(ADA, BO))
 
     answer = await stage.search(free_only=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,12 +11,15 @@ from app.retries import BILLED_ATTEMPTS, with_retries
 from tests.search.stage import ADA, BO, CY, DI, ED, FLO, route, shot
 
 BUSY = PhotoSkipped("refused", "The host answered with status 503.", temporary=True)
+FORBIDDEN = PhotoSkipped("refused", "The host answered with status 403.")
+BLOCK_PAGE = PhotoSkipped("not_a_picture", "The file is a web page or other markup, not a picture.")
 
 
 class BusyHosts:
     """Refuses the downloads that `is_busy` picks."""
 
-    def __init__(self, stage, is_busy):
+    def __init__(self, stage, is_busy, error=BUSY):
+        self._error = error
         self._stage, self._pictures, self.is_busy = stage, stage.outside.services().pictures, is_busy
         stage.swapped["pictures"] = self
 
@@ -24,7 +28,7 @@ class BusyHosts:
 
     async def fetch(self, listing, *args, **kwargs):
         if self.is_busy(listing.image_url):
-            raise BUSY
+            raise self._error
         return await self._pictures.fetch(listing, *args, **kwargs)
 
 
@@ -53,6 +57,72 @@ async def test_no_more_queries_are_bought_while_downloads_fail_all_round(stage):
         await stage.search()
 
     assert stage.outside.bill["query"] == 1
+
+
+def crowd(stage, **more):
+    """Ada and Bo each have many companions, and one photo shows the two."""
+    guests = [f"Guest {first}{last}" for first in "ABCDEF" for last in ("ton", "by", "son", "ley")]
+    shots = [shot((ADA, BO)[n % 2], guest, f"Other {guest[6:]}", **more) for n, guest in enumerate(guests)]
+    stage.show(*shots, shot(ADA, BO, **more))
+
+
+@pytest.mark.parametrize("error", [FORBIDDEN, BLOCK_PAGE, BUSY], ids=["403", "block page", "503"])
+@pytest.mark.parametrize(("sources", "page"), [(("commons", "paid"), 100), (("paid",), 5)])
+async def test_an_outage_of_downloads_names_its_cause_early_and_is_not_remembered(
+    stage, error, sources, page
+):
+    crowd(stage, tags=())
+    stage.sources, stage.outside.page_size = sources, page
+    hosts = BusyHosts(stage, lambda url: True, error)
+
+    with pytest.raises(ServiceError, match="cannot be downloaded") as raised:
+        await stage.search()
+    hosts.is_busy = lambda url: False
+
+    assert error.message in raised.value.message
+    assert stage.outside.bill["query"] <= 3
+    assert route((await stage.search()).chain) == [ADA, BO]
+
+
+async def test_downloads_that_are_blocked_halfway_through_are_an_outage_too(stage):
+    crowd(stage)
+    stage.web.shots.pop()
+    allowed = iter([False] * 2)
+    BusyHosts(stage, lambda url: next(allowed, True), FORBIDDEN)
+
+    with pytest.raises(ServiceError, match="status 403"):
+        await stage.search()
+
+
+@pytest.mark.parametrize("in_a_row", [1, 4, 9])
+async def test_dead_links_in_a_row_are_no_outage(stage, in_a_row):
+    stage.show(*(shot(ADA, BO) for _ in range(30)))
+    dead = iter([True] * in_a_row)
+    BusyHosts(stage, lambda url: next(dead, False), FORBIDDEN)
+
+    assert route((await stage.search()).chain) == [ADA, BO]
+    assert "cannot be downloaded" not in stage.narration
+
+
+async def test_a_few_links_that_are_all_dead_are_still_an_answer(stage):
+    stage.show(shot(ADA, BO), shot(ADA, CY))
+    BusyHosts(stage, lambda url: True, FORBIDDEN)
+
+    assert (await stage.search()).stop_reason == "exhausted"
+
+
+async def test_busy_hosts_are_waited_for_once_and_not_for_each_source(stage, monkeypatch):
+    crowd(stage, tags=())
+    stage.sources = ("commons", "paid")
+    tries = []
+    BusyHosts(stage, lambda url: not tries.append(url))
+    # Each download takes a second.
+    monkeypatch.setattr("app.search.downloads.time", SimpleNamespace(monotonic=lambda: len(tries)))
+
+    with pytest.raises(ServiceError, match="status 503"):
+        await stage.search()
+
+    assert len(tries) < 60
 
 
 async def test_a_short_outage_of_the_hosts_is_waited_out(stage):
@@ -138,7 +208,7 @@ async def test_a_source_whose_key_was_mended_is_called_again(stage, sources):
     stage.outside.down.clear()
 
     assert (await stage.search()).chain
-    assert await stage.store.cooldowns.current() == {}
+    assert not await stage.store.service_states.in_cooldown("paid")
 
 
 async def test_answers_in_flight_at_a_stop_are_kept(stage):

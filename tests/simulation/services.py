@@ -16,7 +16,7 @@ from app.evidence.queries import Query
 from app.leads.graph import Lead
 from app.leads.ports import BATCH, Files
 from app.planner import ModelPlanner
-from app.search.ports import Picture, Recognition, Services
+from app.search.ports import Picture, Recognition, Results, Services
 from tests.simulation.titles import LOOK_LIKE_PEOPLE
 from tests.simulation.web import Shot, Web
 
@@ -78,14 +78,15 @@ class Source:
     name: str
     usd: float = USD["query"]
     keep_seconds: float = 0
+    states_licences: bool = True
 
-    async def search(self, query: Query) -> Sequence[Listing]:
+    async def search(self, query: Query) -> Results:
         await self.outside.serve(self.name, "query")
         self.outside.queries.append(query.text)
         shots = self.outside.web.results(
             [person.name for person in query.people], query.suffix, self.outside.page_size
         )
-        return [self.outside.listing(self.name, shot) for shot in shots]
+        return Results([self.outside.listing(self.name, shot) for shot in shots], self.usd)
 
 
 @dataclass

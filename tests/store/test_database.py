@@ -95,7 +95,7 @@ async def test_any_text_from_outside_can_be_stored_and_found(store, odd):
     await memory.set_standing(kept.id, Standing.PASSED, odd)
     await memory.keep_answer(query, "google", [listing], 60)
     await memory.keep_files(ADA.id, Files((Lead(listing, "M1"),), None))
-    await memory.begin_cooldown(ServiceError("google", "gone", odd, cooldown_seconds=60))
+    await store.service_states.note("google", ServiceError("google", "gone", odd, cooldown_seconds=60))
     document = await store.documents.put("note", odd, {odd: odd}, id=odd, name=odd)
     journal.emit(NarrationEvent(text=odd))
     await journal.flush()

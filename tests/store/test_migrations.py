@@ -58,3 +58,20 @@ def test_an_earlier_photo_is_marked_free_by_its_licence(tmp_path):
         upgrade(connection, "head")
 
         assert connection.execute(text("SELECT id FROM photos WHERE free")).all() == [("a",)]
+
+
+def test_a_photo_whose_free_licence_was_not_known_becomes_free_and_a_cooldown_goes_on(tmp_path):
+    with create_engine(f"sqlite:///{tmp_path}/old.db", poolclass=NullPool).begin() as connection:
+        upgrade(connection, "0007")
+        connection.exec_driver_sql(
+            "INSERT INTO photos (id, sha256, standing, reason, rejected, width, height, found_at,"
+            " fingerprint, query, listing) VALUES (?, ?, 'passed', '', 0, 1, 1, 0, x'00', '', ?)",
+            [("a", "a", '{"licence": "Licence Ouverte"}'), ("b", "b", '{"licence": "CC BY-NC 4.0"}')],
+        )
+        connection.exec_driver_sql("INSERT INTO service_states VALUES ('brave', 1, '{}')")
+        connection.exec_driver_sql("INSERT INTO rests VALUES ('brave', 61, '{}')")
+
+        upgrade(connection, "head")
+
+        assert connection.execute(text("SELECT id FROM photos WHERE free")).all() == [("a",)]
+        assert connection.execute(text("SELECT cooldown_until FROM service_states")).all() == [(61,)]

@@ -117,12 +117,12 @@ async def test_leads_and_the_directorys_facts_expire_but_evidence_does_not(store
 
 async def test_a_source_cools_down_for_every_search_until_its_time_is_up(store, clock):
     error = ServiceError("brave", "out_of_credit", "No credit.", remedy="Top up.", cooldown_seconds=60)
-    await (await new_search_store(store)).begin_cooldown(error)
+    await store.service_states.note("brave", error)
     other = await new_search_store(store, "someone else", reuse=False)
 
     assert await other.in_cooldown("brave")
     assert not await other.in_cooldown("google")
-    why = (await store.cooldowns.current())["brave"].error
+    why = (await store.service_states.latest())["brave"].failure
     assert (why.code, why.message, why.remedy) == ("out_of_credit", "No credit.", "Top up.")
     clock.advance(seconds=61)
     assert not await other.in_cooldown("brave")

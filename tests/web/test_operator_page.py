@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from unittest.mock import patch
 
 from app.errors import ServiceError
@@ -45,12 +46,30 @@ async def test_it_shows_the_days_spending_and_how_each_service_last_answered():
 
 async def test_it_shows_a_cooldown_and_ignores_an_error_about_one_picture(client, product):
     source, recogniser = product.adapters.sources[0].name, product.adapters.recogniser.name
-    await product.store.cooldowns.begin(
-        ServiceError(source, "out_of_credit", "No credit.", cooldown_seconds=60)
-    )
+    spent = ServiceError(source, "out_of_credit", "No credit.", cooldown_seconds=60)
+    await product.store.service_states.note(source, spent)
     await product.store.service_states.note(recogniser, ServiceError(recogniser, "bad_image", "Unreadable."))
 
     page = words_of(await client.get("/operator"))
 
     assert "In cooldown No credit." in page
     assert "Unreadable." not in page
+    await finished_search(client)
+    assert "In cooldown" not in words_of(await client.get("/operator"))
+
+
+async def test_commons_is_listed_while_it_refuses_and_is_working_once_it_answers(respx_mock):
+    api = respx_mock.get(path="/w/api.php").respond(403)
+
+    def with_commons(adapters):
+        return replace(adapters, catalogue=adapters.wikimedia.catalogue)
+
+    async with open_app(adapt=with_commons) as app, client_for(app) as client:
+        await finished_search(client, options={"reuse": False})
+        refusing = words_of(await client.get("/operator"))
+        api.respond(json={"batchcomplete": True})
+        await finished_search(client, options={"reuse": False})
+        answering = words_of(await client.get("/operator"))
+
+    assert "Wikimedia Commons Failing Wikimedia Commons refused this client." in refusing
+    assert "Wikimedia Commons Working" in answering

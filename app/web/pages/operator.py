@@ -9,7 +9,6 @@ from fastapi import APIRouter, Response
 from app.callers import Caller
 from app.evidence.views import PhotoView
 from app.store import Status
-from app.store.cooldowns import Cooldown
 from app.store.service_states import ServiceState
 from app.web.deps import CallerDep, ProductDep
 from app.web.pages.rendering import PageDep
@@ -27,7 +26,6 @@ class Service:
     usd: float
     state: ServiceState | None
     """None if it has never been called."""
-    cooldown: Cooldown | None
 
 
 @dataclass(frozen=True)
@@ -108,14 +106,15 @@ async def _services(product: Product) -> list[Service]:
         calls[spend.service] += spend.calls
         usd[spend.service] = usd.get(spend.service, 0) + spend.usd
     in_use = (
+        adapters.catalogue,
         *adapters.sources,
         adapters.recogniser,
         adapters.planner_model,
         adapters.seeing_model,
         adapters.index,
     )
-    states, cooldowns = await store.service_states.latest(), await store.cooldowns.current()
+    states = await store.service_states.latest()
     return [
-        Service(service_name(name), calls[name], usd.get(name, 0), states.get(name), cooldowns.get(name))
+        Service(service_name(name), calls[name], usd.get(name, 0), states.get(name))
         for name in dict.fromkeys([*(service.name for service in in_use if service), *calls])
     ]
