@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from app.annotations.pages import read_page
-from app.errors import BadInput
+from app.errors import BadInput, PhotoSkipped
 from app.text import file_text, printable
 
 LONGEST_TEXT = 100_000
@@ -55,7 +55,10 @@ def joined_text(documents: Sequence[tuple[str, bytes]]) -> str:
 
 
 def _html_text(data: bytes, name: str) -> str:
-    page = read_page(data)
+    try:
+        page = read_page(data)
+    except PhotoSkipped as error:
+        raise BadInput("text_too_long", f"{name!r} is too large to read. {error.message}") from None
     if page.wall and not page.text:
         raise BadInput("bad_file", f"{name!r} is {page.wall}, not an article.")
     return f"{page.text}\n[The rest of the page is hidden by {page.wall}.]" if page.wall else page.text

@@ -14,11 +14,11 @@ from app.callers import Caller
 from app.errors import BadInput, JobOver
 from app.jobs.attempt import Run
 from app.jobs.service import JobService, V, digest_of
+from app.names.lists import MAX_ROWS
 from app.shapes import Event, Failure, Shape
 from app.store import Job
 from app.store.spending import CHEAPEST_CALL_USD
 
-MAX_ROWS = 500
 ROWS_AT_ONCE = 4
 MAX_FAILURES_IN_A_ROW = 5
 """After this many rows fail in the same way, the rest would too."""

@@ -13,11 +13,15 @@ from app.text import file_text
 from app.wording import count
 
 MAX_LIST_BYTES = 1_000_000
+MAX_COLUMNS = 200
+MAX_ROWS = 500
 
 # A name may hold a comma, so that comes last.
 _DELIMITERS = "\t;|,"
 _DELIMITER_LINE = re.compile(r'\A"?sep=(.)"?\s*$', re.IGNORECASE | re.MULTILINE)
 _LAST_HEADER_ROW = 10
+# Titles and repeated headers are no rows, so the exact count is checked once they are known.
+_MAX_LINES = 4 * MAX_ROWS
 _ONE_WORD = re.compile(r"(?!Q\d)[^\s/]+")
 
 _GIVEN = {"given", "first", "forename", "firstname", "vorname", "prenom"}
@@ -105,22 +109,31 @@ def _lines(text: str, pairs: bool) -> list[_Line]:
             break
     if delimiter == "," and _is_surnames_first(text, lines, pairs):
         lines = [_Line(line.number, (", ".join(line.filled),)) for line in lines]
-    width = max((len(line.cells) for line in lines), default=0)
-    return [_Line(line.number, line.cells + ("",) * (width - len(line.cells))) for line in lines]
+    # Spreadsheets save empty cells as far as the last one that was ever formatted.
+    width = max((n for line in lines for n, cell in enumerate(line.cells, 1) if cell), default=0)
+    if width > MAX_COLUMNS:
+        message = f"The file has {width:,} columns, and a list may have {MAX_COLUMNS}. Keep those with names."
+        raise BadInput("bad_columns", message)
+    return [_Line(line.number, (line.cells + ("",) * width)[:width]) for line in lines]
 
 
 def _split(text: str, delimiter: str) -> list[_Line]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    lines, number = [], 1
+    lines: list[_Line] = []
+    number = 1
     try:
         for cells in reader:
             if any(cell.count("\n") > 1 for cell in cells) and not cells[0].isspace():
                 raise csv.Error("a quotation mark is not closed")
-            lines.append(_Line(number, tuple(" ".join(cell.split()) for cell in cells)))
+            if any(map(fold, cells)):
+                lines.append(_Line(number, tuple(" ".join(cell.split()) for cell in cells)))
+            if len(lines) > _MAX_LINES:
+                message = f"There are over {_MAX_LINES:,} rows, and a batch may have at most {MAX_ROWS}."
+                raise BadInput("too_many_rows", f"{message} Split them up.")
             number = reader.line_num + 1
     except csv.Error as error:
         raise BadInput("bad_file", f"Line {number} cannot be read: {error}.") from None
-    return [line for line in lines if any(map(fold, line.cells))]
+    return lines
 
 
 def _is_surnames_first(text: str, lines: Sequence[_Line], pairs: bool) -> bool:

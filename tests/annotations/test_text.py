@@ -92,8 +92,12 @@ def test_a_pdf_gives_each_page_and_says_which_has_no_text(password):
         (CONSENT.encode(), "a.pdf", "is not a PDF"),
         (pdf(*[""] * 301), "a.pdf", "more than 300 pages"),
         (pdf(*["a" * 60_000] * 2), "a.pdf", "longer than 100,000 characters"),
+        (b"<table>" + b"<tr><td>1<td>2" * 40_000, "a.html", "more than 100,000 tags"),
+        (b"<table>" + b"<tr><td colspan=99 rowspan=99>1" * 20, "a.html", "more than 100,000 table cells"),
+        (b"<table><tr>" + b"<td>1" * 400 + b"<tr><td>1" * 400, "a.html", "more than 100,000 table cells"),
+        (b"<p>" + b"word " * 500_000, "a.html", "more than 2,000,000 characters"),
     ],
-    ids=range(13),
+    ids=range(17),
 )
 def test_a_document_that_cannot_be_read_is_refused_with_its_name_and_the_cause(data, name, cause):
     with pytest.raises(BadInput, match=f"{name}.*{cause}"):

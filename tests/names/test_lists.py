@@ -67,6 +67,12 @@ def test_a_name_may_be_in_two_parts(text, people):
     assert read_list(text.encode(), pairs=False).people == people
 
 
+def test_empty_cells_as_far_as_a_spreadsheet_reaches_are_no_columns():
+    text = "".join(f'"{name}"{"," * 16_383}\r\n' for name in ("Name", *PEOPLE))
+
+    assert read_list(text.encode(), pairs=False).people == PEOPLE
+
+
 def test_what_is_left_out_is_named_and_half_a_pair_keeps_its_row():
     read = read_list(b"Spring list\nFrom,To,Notes\nAda Example,,urgent\nBo Sample,Cy Bridge,\n", pairs=True)
 
@@ -88,6 +94,8 @@ def test_what_is_left_out_is_named_and_half_a_pair_keeps_its_row():
         (b'Ada Example\n"Bo Sample\nCy Bridge\nDi Span\n', False, "Line 2 .* not closed"),
         (b"PK\x03\x04\x14\0\0\0", False, "export it as CSV"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", False, "not text"),
+        pytest.param(b"Name" + b",x" * 16_383 + b"\nAda Example\n", False, "16,384 columns", id="wide"),
+        pytest.param(b"Name" + b"," * 16_383 + b"\nAda Example" * 75_000, False, "at most 500", id="long"),
     ],
 )
 def test_a_file_that_cannot_be_read_for_sure_is_refused_with_the_cause(data, pairs, cause):

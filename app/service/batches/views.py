@@ -9,7 +9,8 @@ from app.budget import Dollars, Spent
 from app.evidence.chains import DISCLAIMER
 from app.evidence.verdicts import remaining
 from app.evidence.views import ChainView, PersonView
-from app.jobs.batches import MAX_ROWS, BatchStatus
+from app.jobs.batches import BatchStatus
+from app.names.lists import MAX_ROWS
 from app.search.request import Name, Options
 from app.service.exports import Export, Part, csv_text
 from app.service.searches import SearchStatus

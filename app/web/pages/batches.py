@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Response
 
 from app.errors import Forbidden, NotFound
-from app.jobs.batches import MAX_ROWS
+from app.names.lists import MAX_ROWS
 from app.service.batches.service import summary_of
 from app.web.batches import BatchesDep
 from app.web.deps import CallerDep
