@@ -1,7 +1,6 @@
 """Browsers that are signed in. Only a digest of each cookie is stored."""
 
 import hashlib
-import re
 
 from sqlalchemy import bindparam, delete, select
 
@@ -23,28 +22,11 @@ class Sessions:
         await self._db.write(lambda connection: _BEGIN.one(connection, digest=_digest(cookie), until=until))
 
     async def is_open(self, cookie: str) -> bool:
-        if (expiry := _own_expiry(cookie)) is None:
-            return await self._has(cookie)
-        return expiry > self._db.now() and not await self._has(_ended(cookie))
-
-    async def end(self, cookie: str) -> None:
-        if (expiry := _own_expiry(cookie)) is not None:
-            await self.begin(_ended(cookie), expiry - self._db.now())
-        await self._db.write(lambda c: c.execute(delete(sessions).where(_THIS), {"cookie": _digest(cookie)}))
-
-    async def _has(self, cookie: str) -> bool:
         values = {"cookie": _digest(cookie), "now": self._db.now()}
         return await self._db.read(lambda connection: connection.scalar(_IS_OPEN, values)) is not None
 
-
-def _own_expiry(cookie: str) -> int | None:
-    """Release 0.1 stored no sessions. Its cookies begin with their expiry, and only their end is stored."""
-    found = re.match(r"([0-9]{1,12})\.", cookie)
-    return int(found[1]) if found else None
-
-
-def _ended(cookie: str) -> str:
-    return f"ended {cookie}"
+    async def end(self, cookie: str) -> None:
+        await self._db.write(lambda c: c.execute(delete(sessions).where(_THIS), {"cookie": _digest(cookie)}))
 
 
 def _digest(cookie: str) -> str:

@@ -4,7 +4,6 @@ import hashlib
 import hmac
 import re
 import secrets
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from ipaddress import IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
@@ -26,8 +25,14 @@ SESSION_SECONDS = 30 * 24 * 3600
 VISITOR_SECONDS = 365 * 24 * 3600
 WRONG_TOKENS_PER_MINUTE = 10
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-# These must work while the database does not, so no session is looked up for them.
-_SAME_FOR_EVERYONE = ("/static/", "/healthz")
+# Proxies and tunnels give the client's address in these, and in the `for` of `Forwarded`.
+_CLIENT_HEADERS = ("x-forwarded-for", "x-real-ip", "cf-connecting-ip", "true-client-ip")
+_FORWARDED_FOR = re.compile(r'\bfor="?([^",;]*)', re.IGNORECASE)
+_ONLY_THIS_MACHINE = (
+    "This server answers only its own machine, and this request came from outside or through a proxy. "
+    "Its operator can set SAMEFRAME_OPERATOR_TOKEN or SAMEFRAME_TOKENS, or open it to all with "
+    "SAMEFRAME_PUBLIC=true."
+)
 
 
 @dataclass(frozen=True)
@@ -65,9 +70,8 @@ class Authenticator:
     async def identify(self, request: HTTPConnection) -> Identity:
         """Raises SignInNeeded for a wrong token, and TooMany after several."""
         client = _client(request)
-        # `sameframe serve` will not listen further without tokens, but another ASGI server might.
-        if not self._guarded and not _reached_from_outside(request):
-            return Identity(replace(OPERATOR, client=client))
+        if not self._guarded:
+            return Identity(replace(OPERATOR if _is_from_this_machine(request) else NOBODY, client=client))
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return Identity(self._holders[self._match(token, client)], by_token=True)
@@ -108,8 +112,8 @@ class Authenticator:
 
     async def _signed_in(self, request: HTTPConnection) -> Caller | None:
         cookie = request.cookies.get(SESSION_COOKIE, "")
-        parts = re.fullmatch(r"([0-9a-f]{32}|[0-9]{1,12})\.[0-9a-f]{64}", cookie)
-        if not parts or request.scope["path"].startswith(_SAME_FOR_EVERYONE):
+        parts = re.fullmatch(r"([0-9a-f]{32})\.[0-9a-f]{64}", cookie)
+        if not parts or _is_same_for_everyone(request):
             return None
         for token, holder in self._holders.items():
             if hmac.compare_digest(_session_cookie(token, parts[1]), cookie):
@@ -146,12 +150,36 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()[:32]
 
 
-def _reached_from_outside(request: HTTPConnection) -> bool:
+def _is_from_this_machine(request: HTTPConnection) -> bool:
+    # `sameframe serve` will not listen further without tokens, but another ASGI server might.
+    address = (request.scope.get("server") or [""])[0]
+    if _is_address(address) and not _is_loopback(address):
+        return False
+    headers = request.headers
+    clients = [each for name in _CLIENT_HEADERS for line in headers.getlist(name) for each in line.split(",")]
+    clients += _FORWARDED_FOR.findall(",".join(headers.getlist("forwarded")))
+    if clients:
+        return all(_is_loopback(client.strip()) for client in clients)
+    # A proxy that names no client still shows in another header, or in the name that it was asked for.
+    is_forwarded = any(name in ("forwarded", "via") or name.startswith("x-forwarded-") for name in headers)
+    return not is_forwarded and _is_loopback(headers.get("host", "localhost"))
+
+
+def _is_loopback(authority: str) -> bool:
+    """Of a name or an address, with or without a port."""
+    name = authority if _is_address(authority) else _hostname(authority)
+    if not _is_address(name):
+        return name.rpartition(".")[2] == "localhost"
+    address = ip_address(name)
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def _is_address(text: str) -> bool:
     try:
-        local = ip_address((request.scope.get("server") or [""])[0])
+        ip_address(text)
     except ValueError:
         return False
-    return not (getattr(local, "ipv4_mapped", None) or local).is_loopback
+    return True
 
 
 def _client(request: HTTPConnection) -> str:
@@ -169,6 +197,7 @@ class AuthMiddleware:
     def __init__(self, app: ASGIApp, settings: Settings, authenticator: Authenticator) -> None:
         self._app = app
         self._authenticator = authenticator
+        self._guarded = settings.guarded
         self._public_site = urlsplit(settings.public_url or "").netloc.lower()
         self._other_origins = settings.cors_origins
         self._hosts = {"localhost", *settings.allowed_hosts, _hostname(self._public_site)} - {""}
@@ -183,6 +212,8 @@ class AuthMiddleware:
             if not identity.by_token and scope["path"] != "/healthz":
                 self._check_host(request)
                 self._check_site(request)
+            if not (self._guarded or identity.caller.is_operator or _is_same_for_everyone(request)):
+                raise Forbidden(_ONLY_THIS_MACHINE, "access_not_set")
         except (Refusal, DatabaseUnavailable) as error:
             return await refusal(error)(scope, receive, send)
         request.state.caller = identity.caller
@@ -193,10 +224,7 @@ class AuthMiddleware:
     def _check_host(self, request: HTTPConnection) -> None:
         """DNS rebinding needs a name that the attacker controls, so a bare address is always safe."""
         name = _hostname(request.headers.get("host", "localhost"))
-        with suppress(ValueError):
-            ip_address(name)
-            return
-        if name not in self._hosts:
+        if name not in self._hosts and not _is_address(name):
             message = "This server does not answer to that name. Its operator can add it to "
             raise Forbidden(f"{message}SAMEFRAME_ALLOWED_HOSTS.", "unknown_host")
 
@@ -232,6 +260,11 @@ class AuthMiddleware:
             await send(message)
 
         return with_cookie
+
+
+def _is_same_for_everyone(request: HTTPConnection) -> bool:
+    """These must work while the database does not, so no session is looked up for them."""
+    return bool(request.scope["path"].startswith(("/static/", "/healthz")))
 
 
 def _calls_wikimedia(request: HTTPConnection) -> bool:

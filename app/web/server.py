@@ -126,7 +126,7 @@ def _announce(settings: Settings, url: str) -> None:
     for warning in settings.warnings:
         log.warning("setting_ignored", message=warning)
     if not settings.guarded and (settings.trusted_proxies or settings.allowed_hosts or settings.public_url):
-        advice = "Whoever comes through the proxy is the operator. Set SAMEFRAME_OPERATOR_TOKEN."
+        advice = "Requests from other machines are refused until you set SAMEFRAME_OPERATOR_TOKEN."
         log.warning("unguarded", message=advice)
 
 

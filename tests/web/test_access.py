@@ -1,4 +1,3 @@
-import hmac
 import time
 
 import pytest
@@ -26,7 +25,39 @@ async def test_on_a_plain_install_everyone_is_the_operator_and_gets_no_cookie(cl
 
 async def test_with_no_tokens_nobody_is_let_in_through_an_address_beyond_loopback(client):
     """As under another ASGI server. The transport is in memory, so nothing is dialled."""
-    assert (await client.post("http://192.0.2.7/api/searches", json=EXAMPLE)).status_code == 401
+    assert (await client.post("http://192.0.2.7/api/searches", json=EXAMPLE)).status_code == 403
+
+
+@pytest.mark.parametrize("trusted_proxies", [[], ["127.0.0.1"]])
+async def test_with_no_tokens_a_request_that_a_proxy_forwarded_from_elsewhere_is_refused(trusted_proxies):
+    elsewhere = [
+        {"X-Forwarded-For": "192.0.2.7"},
+        {"X-Forwarded-For": "127.0.0.1, 192.0.2.7"},
+        [("X-Forwarded-For", "127.0.0.1"), ("X-Forwarded-For", "2001:db8::7")],
+        {"X-Forwarded-For": "127.0.0.1", "X-Real-IP": "192.0.2.7"},
+        {"Forwarded": 'for=127.0.0.1, For="[2001:db8::7]:4711";proto=https'},
+        {"Forwarded": "for=unknown"},
+        {"CF-Connecting-IP": "192.0.2.7"},
+        {"Via": "1.1 gateway"},
+        {"X-Forwarded-Proto": "https"},
+        {"Host": "192.0.2.1:8000"},
+        {"Host": "frames.example"},
+    ]
+    here = [
+        {"X-Forwarded-For": "127.0.0.1, ::1", "X-Forwarded-Proto": "https", "Host": "frames.example"},
+        {"X-Forwarded-For": "::ffff:127.0.0.1", "X-Real-IP": "127.0.0.1:50000"},
+        {"Forwarded": 'for="[::1]:4711";proto=http'},
+        {"Host": "[::1]:8000"},
+    ]
+    settings = {"allowed_hosts": ["frames.example"], "trusted_proxies": trusted_proxies}
+    async with open_app(**settings) as app, client_for(app) as client:
+        for headers in elsewhere:
+            refused = await client.post("/api/searches", json=EXAMPLE, headers=headers)
+            assert (refused.status_code, "SAMEFRAME_OPERATOR_TOKEN" in refused.text) == (403, True), headers
+        page = await client.get("/", headers=elsewhere[0] | {"Accept": "text/html"})
+        assert (page.status_code, "SAMEFRAME_OPERATOR_TOKEN" in page.text) == (403, True)
+        assert (await client.get("/healthz", headers=elsewhere[0])).status_code == 200
+        assert {await role(client, headers=headers) for headers in here} == {"operator"}
 
 
 async def test_with_tokens_a_stranger_can_read_a_shared_link_and_nothing_more():
@@ -123,22 +154,6 @@ async def test_signing_out_ends_that_session_for_every_copy_of_its_cookie_and_no
             assert (await client.get("/api/searches", headers=cookie)).status_code == 401
             assert (await client.post("/api/searches", json=EXAMPLE, headers=cookie)).status_code == 401
         assert await role(client, headers=on_the_phone) == "member"
-
-
-async def test_a_cookie_from_the_release_works_until_it_expires_or_is_signed_out():
-    def cookie(seconds_left):
-        expiry = int(time.time()) + seconds_left
-        signature = hmac.new(SERVICE.encode(), f"session {expiry}".encode(), "sha256").hexdigest()
-        return {"Cookie": f"sameframe_session={expiry}.{signature}"}
-
-    expired, signed_out, other = cookie(-10), cookie(3600), cookie(7200)
-    async with open_app(**TOKENS) as app, client_for(app) as client:
-        assert await role(client, headers=signed_out) == "member"
-
-        await client.delete("/api/session", headers=signed_out)
-
-        roles = [await role(client, headers=each) for each in (expired, signed_out, other)]
-        assert roles == ["reader", "reader", "member"]
 
 
 @pytest.mark.parametrize(

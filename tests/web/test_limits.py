@@ -24,7 +24,8 @@ async def test_racing_requests_cannot_pass_a_clients_hourly_limit():
 
 
 async def test_forwarded_addresses_count_only_from_a_trusted_proxy():
-    async with open_app(HeldSource(), searches_per_hour=1, trusted_proxies=["10.0.0.0/8"]) as app:
+    limits = {"public": True, "searches_per_hour": 1, "trusted_proxies": ["10.0.0.0/8"]}
+    async with open_app(HeldSource(), **limits) as app:
         direct = [await start(app, forwarded=f"198.51.100.{n}") for n in (1, 2)]
         proxied = [await start(app, "10.0.0.5", f"198.51.100.{n}") for n in (1, 2)]
         padded = await start(app, "10.0.0.5", "203.0.113.9, 198.51.100.1")
