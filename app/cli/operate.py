@@ -94,15 +94,14 @@ def spend(
         if as_json:
             rows = [vars(each) | {"day": each.day.isoformat()} for each in spends]
             summary = {"mode": settings.mode, "todayUsd": today, "dailyCapUsd": cap, "totalUsd": total}
-            typer.echo(json.dumps(summary | {"outlays": rows}, indent=2))
+            typer.echo(json.dumps(summary | {"spending": rows}, indent=2))
             return
         if spends:
             numbers = (Column(heading, justify="right") for heading in ("Calls", "USD"))
             table = Table("Day (UTC)", "Service", "Kind", *numbers, box=None, pad_edge=False)
-            for o in spends:
-                table.add_row(
-                    o.day.isoformat(), plain(o.service), o.call.value, f"{o.calls:,}", f"{o.usd:.4f}"
-                )
+            for each in spends:
+                amounts = f"{each.calls:,}", f"{each.usd:.4f}"
+                table.add_row(each.day.isoformat(), plain(each.service), each.call.value, *amounts)
             out.print(table)
         of_cap = "" if cap is None else f" of the ${cap:,.2f} cap"
         out.print(f"Today: ${today:,.4f}{of_cap}. Last {count(days, 'day')}: ${total:,.4f}.")
@@ -143,10 +142,13 @@ def restore(
         if not replace:
             message = f"The database at {database} is damaged ({damage}). Add --replace to replace it."
             raise BadInput("not_empty", message)
-        kept = _run(backup.replace_damaged(database, file, settings.mode))
+        kept, still_forgotten = _run(backup.replace_damaged(database, file, settings.mode))
         out.print(
             plain(f"The database was damaged, and is now {kept}. Delete that when you no longer need it.")
         )
+        if not still_forgotten:
+            advice = "Run `sameframe forget` again for anyone who was forgotten since the back-up."
+            err.print(plain(f"Its list of forgotten people could not be read. {advice}", "yellow"))
     else:
         with_store(read, settings)
     out.print(plain(f"Restored the {settings.mode} data from {file}."))

@@ -1,33 +1,22 @@
 """Back-ups. One is a SQLite file, whichever database it came from, and restores into either."""
 
 import asyncio
-import shutil
 import sqlite3
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, aclosing, closing, contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
-from sqlalchemy import (
-    URL,
-    Connection,
-    NullPool,
-    Table,
-    bindparam,
-    create_engine,
-    func,
-    insert,
-    null,
-    select,
-    update,
-)
+from sqlalchemy import URL, Connection, Engine, NullPool, bindparam, create_engine, func, null, select
 from sqlalchemy.exc import DatabaseError
 
 from app.errors import BadInput
 from app.scratch import replacing, scratch_folder
 from app.store import Store, schema, tables
 from app.store.database import exclusive_use, is_damage
+from app.store.forgetting import Forgotten, forget, forgotten_people
 from app.store.tables import answers, jobs
 
 _BATCH = 2000
@@ -51,25 +40,95 @@ async def back_up(store: Store, file: Path) -> None:
 
 
 async def restore(store: Store, file: Path, *, replace: bool = False) -> None:
-    """All of it or none. Raises BadInput, and DatabaseInUse on SQLite while a server runs."""
-    with ExitStack() as stack:
-        if store.db.file:
-            stack.enter_context(exclusive_use(store.db.file))
-        await store.db.write(lambda target: _restore(store, file, target, replace=replace), retry_seconds=0)
+    """All of it or none. Whoever the database had forgotten stays forgotten.
+
+    Raises BadInput, and DatabaseInUse on SQLite while a server runs.
+    """
+    database = store.db.file
+    with exclusive_use(database) if database else nullcontext():
+        if not replace and await store.db.read(_holds_anything):
+            message = "The database is not empty. Add --replace to overwrite what it holds."
+            raise BadInput("not_empty", message)
+        forgotten = await store.db.read(forgotten_people)
+        async with _prepared(file, store.mode, forgotten, database) as draft:
+            await store.db.write(partial(_replace_rows, draft), retry_seconds=0)
 
 
-async def replace_damaged(database: Path, file: Path, mode: str) -> Path:
-    """Restore into a new SQLite file, and put that in the database's place. Returns where the old one went.
+async def replace_damaged(database: Path, file: Path, mode: str) -> tuple[Path, bool]:
+    """Put the back-up in a SQLite file's place. Raises what `restore` does, with nothing changed.
 
-    Raises what `restore` does, with nothing changed.
+    Returns where the old file went, and whether its list of forgotten people could still be read.
     """
     kept = database.with_name(f"{database.name}.damaged-{datetime.now(UTC):%Y%m%d-%H%M%S}")
-    with exclusive_use(database), scratch_folder(database.parent) as folder:
-        draft = folder / database.name
-        async with aclosing(await Store.open(f"sqlite:///{draft}", mode=mode)) as store:
-            await restore(store, file)
-        _swap(database, draft, kept)
-    return kept
+    with exclusive_use(database):
+        forgotten = None
+        with suppress(DatabaseError), _read_only(database).connect() as damaged:
+            # With this, SQLite reads what is left of a file that was cut short.
+            damaged.exec_driver_sql("PRAGMA writable_schema = ON")
+            forgotten = forgotten_people(damaged)
+        async with _prepared(file, mode, forgotten or (), database) as draft:
+            _swap(database, draft, kept)
+    return kept, forgotten is not None
+
+
+@asynccontextmanager
+async def _prepared(
+    file: Path, mode: str, forgotten: Sequence[Forgotten], database: Path | None
+) -> AsyncIterator[Path]:
+    """A copy of the back-up, in today's format and without the forgotten. The file itself never changes."""
+    try:
+        _check(file, mode, database)
+        with scratch_folder(database.parent if database else None) as folder:
+            draft = folder / "draft"
+            with _read_only(file).connect() as source:
+                source.exec_driver_sql("VACUUM INTO ?", (str(draft),))
+            async with aclosing(await Store.open(f"sqlite:///{draft}", mode=mode)) as store:
+                # What they spent after the back-up is not in it, so resuming them could pass their budgets.
+                await store.db.write(store.jobs.cancel_all)
+                done = await store.db.read(forgotten_people)
+                for each in forgotten:
+                    if each not in done:
+                        await forget(store.db, store.jobs, each.person, ids=each.ids)
+            yield draft
+    except (OSError, DatabaseError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.orig
+        message = f"Restoring {file} failed, so nothing was changed: {cause}."
+        raise BadInput("restore_failed", message) from error
+
+
+def _check(file: Path, mode: str, database: Path | None) -> None:
+    if not file.is_file():
+        raise BadInput("bad_backup", f"There is no file {file}.")
+    if database and file.samefile(database):
+        raise BadInput("bad_backup", f"{file} is the database itself.")
+    if damage := damage_in(file):
+        raise BadInput("bad_backup", f"{file} is damaged, or is not a back-up: {damage}.")
+    with _read_only(file).connect() as source:
+        revision = schema.revision_of(source)
+        if revision is None:
+            raise BadInput("bad_backup", f"{file} is not a Sameframe back-up.")
+        if revision not in schema.revisions():
+            raise BadInput("bad_backup", f"{file} was made by a newer version. Restore it with that one.")
+        schema.require_mode(source.execute(select(tables.stamp.c.mode)).scalar_one(), mode, holder=str(file))
+
+
+def _holds_anything(connection: Connection) -> bool:
+    return any(connection.execute(select(table).limit(1)).first() for table in _COPIED)
+
+
+def _replace_rows(draft: Path, target: Connection) -> None:
+    is_postgres = target.dialect.name == "postgresql"
+    if is_postgres:
+        target.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+    for table in reversed(_COPIED):
+        target.execute(table.delete())
+    with _snapshot(_sqlite(draft)) as source:
+        _copy(source, target)
+    for table in _COPIED:
+        if is_postgres and "pk" in table.c:
+            following = select(func.coalesce(func.max(table.c.pk), 0) + 1).scalar_subquery()
+            sequence = func.pg_get_serial_sequence(table.name, "pk")
+            target.execute(select(func.setval(sequence, following, False)))
 
 
 def _swap(database: Path, draft: Path, kept: Path) -> None:
@@ -85,10 +144,10 @@ def damage_in(file: Path) -> str | None:
     if not file.is_file():
         return None
     try:
-        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as connection:
-            (finding,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
-    except sqlite3.DatabaseError as error:
-        return str(error) if is_damage(error) else None
+        with _read_only(file).connect() as connection:
+            finding = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar_one()
+    except DatabaseError as error:
+        return str(error.orig) if is_damage(error.orig) else None
     return None if finding == "ok" else str(finding).splitlines()[-1]
 
 
@@ -108,49 +167,9 @@ def _back_up(store: Store, file: Path, stop: threading.Event) -> None:
         raise BadInput("cannot_write", f"The back-up failed: {error.orig}.") from error
 
 
-def _restore(store: Store, file: Path, target: Connection, *, replace: bool) -> None:
-    if not file.is_file():
-        raise BadInput("bad_backup", f"There is no file {file}.")
-    if store.db.file and file.samefile(store.db.file):
-        raise BadInput("bad_backup", f"{file} is the database itself.")
-    if damage := damage_in(file):
-        raise BadInput("bad_backup", f"{file} is damaged, or is not a back-up: {damage}.")
-    if not replace and any(target.execute(select(table).limit(1)).first() for table in _COPIED):
-        raise BadInput("not_empty", "The database is not empty. Add --replace to overwrite what it holds.")
-    if not store.db.file:
-        target.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
-    try:
-        with _up_to_date(file, store.mode) as source:
-            for table in reversed(_COPIED):
-                target.execute(table.delete())
-            _copy(source, target)
-    except DatabaseError as error:
-        message = f"Copying {file} into {store.db.place} failed, so nothing was changed: {error.orig}."
-        raise BadInput("restore_failed", message) from error
-    if not store.db.file:
-        _resume_numbering(target)
-    # What they spent after the back-up is not in it, so resuming them could pass their budgets.
-    store.jobs.cancel_all(target)
-
-
-@contextmanager
-def _up_to_date(file: Path, mode: str) -> Iterator[Connection]:
-    """The back-up in today's format. An older one is migrated in a copy, so the file never changes."""
-    with _snapshot(_sqlite(file)) as source:
-        revision = schema.revision_of(source)
-        if revision is None:
-            raise BadInput("bad_backup", f"{file} is not a Sameframe back-up.")
-        if revision not in schema.revisions():
-            raise BadInput("bad_backup", f"{file} was made by a newer version. Restore it with that one.")
-        schema.require_mode(source.execute(select(tables.stamp.c.mode)).scalar_one(), mode, holder=str(file))
-        if revision == schema.revisions()[-1]:
-            yield source
-            return
-    with scratch_folder() as folder:
-        copy = shutil.copyfile(file, folder / "backup")
-        with _snapshot(_sqlite(copy)) as source:
-            schema.prepare(source, mode)
-            yield source
+def _read_only(file: Path) -> Engine:
+    address = f"{file.absolute().as_uri()}?mode=ro"
+    return create_engine("sqlite://", creator=partial(sqlite3.connect, address, uri=True), poolclass=NullPool)
 
 
 def _sqlite(file: Path) -> URL:
@@ -179,14 +198,7 @@ def _copy(source: Connection, target: Connection, stop: threading.Event | None =
         for some in rows.mappings().partitions():
             if stop and stop.is_set():
                 raise InterruptedError
-            target.execute(insert(table), list(map(dict, some)))
+            target.execute(table.insert(), list(map(dict, some)))
     children = select(jobs.c.id.label("child"), jobs.c.parent_id).where(jobs.c.parent_id.is_not(None))
     if links := list(map(dict, source.execute(children).mappings())):
-        target.execute(update(jobs).where(jobs.c.id == bindparam("child")), links)
-
-
-def _resume_numbering(target: Connection) -> None:
-    numbered: list[Table] = [table for table in _COPIED if "pk" in table.c]
-    for table in numbered:
-        following = select(func.coalesce(func.max(table.c.pk), 0) + 1).scalar_subquery()
-        target.execute(select(func.setval(func.pg_get_serial_sequence(table.name, "pk"), following, False)))
+        target.execute(jobs.update().where(jobs.c.id == bindparam("child")), links)

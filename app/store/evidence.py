@@ -1,7 +1,7 @@
 """The stored evidence, as people browse and correct it outside a search."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -13,6 +13,7 @@ from app.evidence.people import Person
 from app.evidence.photos import LOWEST_THRESHOLD, Photo, Standing
 from app.store import people, photos, supplied, tables
 from app.store.database import Database
+from app.store.forgetting import forgotten_people
 from app.store.graph import Walk
 from app.store.redaction import Names
 from app.store.sql import Upsert, among
@@ -71,19 +72,12 @@ class Evidence:
         return await self._db.read(Names.forgotten)
 
     async def already_forgotten(self, name_or_id: str) -> Person | None:
-        """What is left of someone who has been forgotten: enough to forget them again."""
-
-        def find(connection: Connection) -> Person | None:
-            held = people.by_id(connection, [name_or_id, people.name_id(name_or_id)])
-            if not (key := next((key for key, record in held.items() if record.forgotten), None)):
-                return None
-            ids = people.all_ids(connection, [key])[key]
-            names = sorted(Names(ids).folded, key=lambda name: (name != fold(name_or_id), name))
-            name = name_or_id if not names or names[0] == fold(name_or_id) else names[0].title()
-            recognition_ids = sorted(id_.removeprefix("rek:") for id_ in ids if id_.startswith("rek:"))
-            return Person(name, held[key].person.wikidata_id, next(iter(recognition_ids), None))
-
-        return await self._db.read(find)
+        """Enough of them to forget them again."""
+        everyone = await self._db.read(forgotten_people)
+        found = next((each for each in everyone if each.ids & {name_or_id, people.name_id(name_or_id)}), None)
+        if found and (fold(name_or_id) in Names(found.ids).folded or not found.person.name):
+            return replace(found.person, name=name_or_id)
+        return found.person if found else None
 
     async def withheld_photo_ids(self) -> list[str]:
         return await self._db.read(photos.withheld_ids)

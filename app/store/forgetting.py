@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from sqlalchemy import Connection, Table, delete, select, tuple_, update
@@ -21,7 +22,7 @@ from app.store.database import Database
 from app.store.jobs import SEARCH, JobStore, with_derived
 from app.store.redaction import ONE_WORD_NAME, Names, people_in
 from app.store.sql import AnyRow, Json, among, to_json
-from app.store.tables import answers, documents, events, job_photos, jobs, leads, sightings
+from app.store.tables import answers, documents, events, job_photos, jobs, leads, person_ids, sightings
 from app.store.traces import Traces
 
 _PAGE = 500
@@ -51,15 +52,41 @@ class Removal:
     edited_photos: int
 
 
-async def forget(db: Database, job_store: JobStore, person: Person, *, dry_run: bool = False) -> Removal:
-    """With `dry_run`, it only says what would go."""
+@dataclass(frozen=True)
+class Forgotten:
+    """What is left of someone who has been forgotten: enough to forget them again."""
+
+    wikidata_id: str | None
+    ids: frozenset[str]
+
+    @property
+    def person(self) -> Person:
+        """Their names are folded, and the first of them stands for the one that they went by."""
+        ids = sorted(self.ids)
+        names = tuple(id_.removeprefix("name:") for id_ in ids if id_.startswith("name:"))
+        recognition_id = next((id_.removeprefix("rek:") for id_ in ids if id_.startswith("rek:")), None)
+        name = min(Names(ids).folded, default="").title()
+        return Person(name, self.wikidata_id, recognition_id, aliases=names)
+
+
+def forgotten_people(connection: Connection) -> list[Forgotten]:
+    person = tables.people.c
+    query = select(person.pk, person.wikidata_id, person_ids.c.id).join(person_ids).where(person.forgotten)
+    groups = groupby(connection.execute(query.order_by(person.pk)), lambda row: row[:2])
+    return [Forgotten(key[1], frozenset(row.id for row in rows)) for key, rows in groups]
+
+
+async def forget(
+    db: Database, job_store: JobStore, person: Person, *, ids: Collection[str] = (), dry_run: bool = False
+) -> Removal:
+    """`ids` are any more that they are known by. With `dry_run`, it only says what would go."""
 
     def remove_evidence(connection: Connection) -> tuple[Traces, list[str], list[str]]:
-        with connection.begin_nested() as trial:
-            traces, photo_ids, holders = _remove_evidence(connection, person)
+        with connection.begin_nested() as savepoint:
+            traces, photo_ids, holders = _remove_evidence(connection, person, ids)
             job_store.fail_for_forgetting(connection, holders)
             if dry_run:
-                trial.rollback()
+                savepoint.rollback()
         return traces, photo_ids, holders
 
     traces, photo_ids, holders = await db.write(remove_evidence)
@@ -80,16 +107,19 @@ async def forget(db: Database, job_store: JobStore, person: Person, *, dry_run: 
     return removal
 
 
-def _remove_evidence(connection: Connection, person: Person) -> tuple[Traces, list[str], list[str]]:
+def _remove_evidence(
+    connection: Connection, person: Person, also: Collection[str]
+) -> tuple[Traces, list[str], list[str]]:
     """Returns their traces, the ids of their photos, and the unfinished jobs that hold one of those."""
     people.lock_evidence(connection)
     # A search takes a record with their name and no Wikidata id to be them, so it goes too.
     unidentified = [r.person.id for r in people.named(connection, person.names) if not r.person.wikidata_id]
-    record = people.unite(connection, person, also=unidentified)
+    record = people.unite(connection, person, [*unidentified, *(i for i in also if not i.startswith("name"))])
     alone = [
         ONE_WORD_NAME + name for p in (person, record.person) if (name := fold(p.name)) and " " not in name
     ]
-    ids = people.blank(connection, record, [*map(people.name_id, person.names | record.person.names), *alone])
+    names = map(people.name_id, person.names | record.person.names)
+    ids = people.blank(connection, record, {*names, *alone, *also})
 
     originals = photos.showing(connection, [record.pk])
     running = select(jobs.c.id).join_from(jobs, job_photos).where(jobs.c.ended_at.is_(None))

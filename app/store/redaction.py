@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import combinations
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -40,7 +41,8 @@ class _FoldedCharacters(dict[int, str]):
         return self[code]
 
 
-_FOLDED = _FoldedCharacters()
+# Commas stay, since they tell "Bridge, Cy" from someone else who is called Bridge Cy.
+_FOLDED = _FoldedCharacters({ord(","): ","})
 
 
 class Names:
@@ -109,27 +111,67 @@ class Names:
         return frozenset(other for other in others if any(name in other for name in self.folded))
 
     def _spans(self, text: str, others: Collection[str]) -> list[tuple[int, int]]:
-        if not self.folded or not _pattern(self.folded).search(folded := text.translate(_FOLDED)):
+        if not self.folded:
+            return []
+        folded = text.translate(_FOLDED)
+        turned = list(_surname_first(self.folded.difference(others)).finditer(folded)) if "," in text else []
+        if not (turned or _pattern(self.folded).search(folded)):
             return []
         places = [place for place, character in enumerate(text) for _ in _FOLDED[ord(character)]]
-        kept, spans = self.overlapping(others), []
-        for found in _pattern(self.folded | kept).finditer(folded):
-            name, start, end = " ".join(found[0].split()), places[found.start()], places[found.end() - 1] + 1
+
+        def span_of(found: re.Match[str]) -> tuple[int, int]:
+            end = places[found.end() - 1] + 1
             while end < len(text) and not _FOLDED[ord(text[end])]:  # an accent on the last letter
                 end += 1
+            return places[found.start()], end
+
+        kept = self.overlapping(others)
+        named = {span_of(found): fold(found[0]) for found in _pattern(self.folded | kept).finditer(folded)}
+        spans = [
+            (start, end)
+            for (start, end), name in named.items()
             # "Sting" is a name, and "sting" is not.
-            if name not in kept and (" " in name or not text[start:end].islower()):
-                spans.append((start, end))
-        return spans
+            if name not in kept and (" " in name or not text[start:end].islower())
+        ]
+        spans += [
+            (start, end)
+            for start, end in map(span_of, turned)
+            if not (any(start < b and a < end for a, b in named) or _joins_two_names(text, start, end))
+        ]
+        return sorted(spans)
+
+
+def _joins_two_names(text: str, start: int, end: int) -> bool:
+    """As in "Bo Bridge, Cy Span", which lists two people, of whom neither is Cy Bridge."""
+    before, after = re.search(r"(\w)\w* $", text[:start][-50:]), re.match(r" (\w)", text[end:])
+    return bool(before and after and before[1].isupper() and after[1].isupper())
 
 
 @lru_cache(maxsize=64)
 def _pattern(names: frozenset[str]) -> re.Pattern[str]:
     def whole(name: str) -> str:
-        words = " +".join(map(re.escape, name.split()))
-        return words if _WRITTEN_WITHOUT_SPACES.search(name) else f"(?<![^ ]){words}(?![^ ])"
+        return _words(name.split()) if _WRITTEN_WITHOUT_SPACES.search(name) else _alone(_words(name.split()))
 
     return re.compile("|".join(map(whole, sorted(names, key=len, reverse=True))))
+
+
+@lru_cache(maxsize=64)
+def _surname_first(names: frozenset[str]) -> re.Pattern[str]:
+    """Matches "Bridge, Cy" and "Bridge, Cy, Jr.". Any of a name's later words may be the surname."""
+    spellings = [
+        f"{_words(words[start:end])} *,[ ,]*{_words(words[:start] + words[end:])}"
+        for words in map(str.split, sorted(names, key=len, reverse=True))
+        for start, end in combinations(range(1, len(words) + 1), 2)
+    ]
+    return re.compile(_alone("|".join(spellings) or "(?!)"))
+
+
+def _words(words: Iterable[str]) -> str:
+    return "[ ,]+".join(map(re.escape, words))
+
+
+def _alone(pattern: str) -> str:
+    return f"(?<![^ ,])(?:{pattern})(?![^ ,])"
 
 
 def parts_of(value: Any) -> Iterator[Any]:

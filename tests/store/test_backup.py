@@ -6,10 +6,11 @@ import pytest
 
 from app.budget import Call
 from app.errors import BadInput, BadSettings, DatabaseInUse
+from app.evidence.people import Person
 from app.evidence.queries import Query
 from app.jobs import make_runner
 from app.store import Status, Store
-from app.store.backup import back_up, restore
+from app.store.backup import back_up, damage_in, replace_damaged, restore
 from tests.postgres import postgres_database
 from tests.store.databases import sqlite_only
 from tests.store.samples import (
@@ -99,6 +100,45 @@ async def test_nothing_is_overwritten_unasked(store, file):
     assert await store.jobs.get(job.id) == job
     await restore(store, file, replace=True)
     assert await store.jobs.get(job.id) is None
+
+
+async def test_whoever_the_replaced_database_had_forgotten_stays_forgotten(store, file):
+    sting, never_seen = Person("Sting", recognition_id="sting"), Person("Una Unknown")
+    namesake = Person(CY.name, "Q77")
+    memory = await new_search_store(store)
+    for person in (CY, sting, namesake):
+        await memory.keep(photo(ADA, person))
+    titled = await memory.keep(photo(ADA, BO, listing=listing("For Sting and Cy Bridge")))
+    search = await new_job(store, ends=(ADA, CY))
+    await back_up(store, file)
+    before = file.read_bytes()
+    for person in (CY, sting, never_seen):
+        await store.forget(person)
+
+    await restore(store, file, replace=True)
+
+    everyone = [ADA, CY, sting, never_seen, namesake]
+    assert await store.evidence.forgotten(everyone) == [CY, sting, never_seen]
+    assert len(await store.evidence.withheld_photo_ids()) == 2
+    assert (await store.evidence.photo(titled.id)).listing.title == "For [name removed] and [name removed]"
+    assert await store.jobs.get(search.id) is None
+    assert file.read_bytes() == before
+
+
+async def test_they_stay_forgotten_when_a_damaged_database_is_replaced(tmp_path, file):
+    database = tmp_path / "damaged.db"
+    async with aclosing(await Store.open(f"sqlite:///{database}", mode="demo")) as store:
+        await (await new_search_store(store)).keep(photo(ADA, CY))
+        await back_up(store, file)
+        await store.forget(CY)
+        await store.documents.put("upload", "me", {}, content=bytes(500_000))
+    database.write_bytes(database.read_bytes()[:-400_000])
+    assert damage_in(database)
+
+    _, was_read = await replace_damaged(database, file, "demo")
+
+    async with aclosing(await Store.open(f"sqlite:///{database}", mode="demo")) as store:
+        assert (was_read, await store.evidence.forgotten([ADA, CY])) == (True, [CY])
 
 
 @pytest.mark.parametrize("damage", ["missing", "empty", "text", "cut short", "overwritten"])

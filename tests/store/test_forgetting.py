@@ -203,6 +203,14 @@ async def test_a_search_that_only_reached_them_or_avoided_them_stays(store):
     ("person", "title", "after"),
     [
         (CY, "CY  BRIDGE's party, with Cy_Bridge.jpg", "[name removed]'s party, with [name removed].jpg"),
+        (CY, "Portrait BRIDGE, Cy (1990), by Bridge,Cy", "Portrait [name removed] (1990), by [name removed]"),
+        (CY, "Bo Bridge, Cy Span and Bridge Cy", "Bo Bridge, Cy Span and Bridge Cy"),
+        (CY, "On a bridge, Cy Bridge waves", "On a bridge, [name removed] waves"),
+        (
+            Person("Bo van der Sample Jr.", "Q7"),
+            "van der Sample, Bo, Jr.; Sample Jr., Bo van der",
+            "[name removed].; [name removed]",
+        ),
         (CY, "Lucy Bridge on Cy Bridgeway", "Lucy Bridge on Cy Bridgeway"),
         (
             replace(CY, aliases=("Cyrus Bridge", "Bridge")),
