@@ -14,12 +14,14 @@ import structlog
 from app.cli import main
 
 
-def run_command(*arguments, environment):
+def run_command(*arguments, environment, typed=None):
     """Call it from the main thread if the command handles signals, and outside any running event loop."""
     out, err = io.StringIO(), io.StringIO()
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, environment, clear=True))
         stack.enter_context(patch.object(sys, "argv", ["sameframe", *map(str, arguments)]))
+        if typed is not None:
+            stack.enter_context(patch.object(sys, "stdin", io.StringIO(typed)))
         stack.enter_context(redirect_stdout(out))
         stack.enter_context(redirect_stderr(err))
         # A command sets logging up for the whole process.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from app.cli.find import FreeOnly, TakenFrom, TakenTo, Via
-from app.cli.terminal import ExitCode, check_output, err, out, plain, print_json, read_file, write_file
+from app.cli.terminal import ExitCode, check_output, err, out, plain, print_json, read_file, writing
 from app.errors import BadInput
 
 if TYPE_CHECKING:
@@ -82,7 +82,9 @@ def batch(
         ended = follow_batch(client, path, BatchView, _show_progress)
         _show(ended, as_json=as_json, with_rows=not output)
         if output:
-            save_export(client, path, output)
+            has_answers = any(row.status in ("found", "not_found") for row in ended.rows)
+            if may_write(output, ended.status, has_answers, f"sameframe export {ended.id}"):
+                save_export(client, path, output)
     found = any(row.status == "found" for row in ended.rows)
     raise typer.Exit(exit_code(ended.status, ExitCode.OK if found else ExitCode.NOT_FOUND))
 
@@ -145,9 +147,20 @@ def explain_ending(status: str, error: "Failure | None", statuses: Sequence[str]
         err.print(plain("Run it again to go on with a fresh budget. What is done costs nothing twice."))
 
 
+def may_write(output: Path, status: str, has_answers: bool, export_command: str) -> bool:
+    """A batch that failed, was stopped or answered no row never replaces a file."""
+    if (status == "done" and has_answers) or not output.exists():
+        return True
+    cause = "answered no row" if status == "done" else "did not finish"
+    err.print(plain(f"{output} was left as it is, because this batch {cause}.", "yellow"))
+    err.print(plain(f"To save its rows anyway: {export_command} --out FILE{output.suffix}"))
+    return False
+
+
 def save_export(client: "Client", path: str, output: Path) -> None:
     export = f"{path}/export{output.suffix.lower()}"
-    write_file(output, client.download(export), f"The results are kept, as {export}.")
+    with writing(output, f"The results are kept, as {export}.") as draft:
+        draft.write_bytes(client.download(export))
     err.print(plain(f"Wrote {output}", "bold green"))
 
 

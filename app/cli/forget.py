@@ -1,12 +1,11 @@
 """`sameframe forget`: says what will go, asks, and removes a person."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli.operate import with_store
-from app.cli.terminal import describe, err, out, plain
+from app.cli.terminal import confirm, describe, err, out, plain
 from app.errors import BadInput, UnresolvedName
 from app.evidence.people import Person
 from app.wording import count
@@ -34,13 +33,14 @@ def forget(
 
     async def remove(settings: "Settings", store: "Store") -> None:
         person = await _identify(settings, store, without_surrogates(name), as_typed)
-        if dry_run or (sys.stdin.isatty() and not yes):
+        if dry_run or not yes:
             heading = f"This removes {describe(person)} from the {settings.mode} data, for good."
             for line in (heading, *_account(await store.forget(person, dry_run=True), "Deletes", "Keeps")):
                 (out if dry_run else err).print(plain(line))
             if dry_run:
                 return
-            typer.confirm("Go on?", abort=True, err=True)
+            if not confirm("Go on?"):
+                raise typer.Abort
         removal = await store.forget(person)
         # All of them, since an earlier run may have been interrupted before it came to this.
         cache = picture_cache(settings)
@@ -70,31 +70,51 @@ def _account(removal: "Removal", deletes: str, keeps: str) -> list[str]:
 
 async def _identify(settings: "Settings", store: "Store", typed: str, as_typed: bool) -> Person:
     """Forgetting cannot be undone, so among sighted namesakes even the most famous is never assumed."""
-    from app.adapters import open_adapters
-    from app.names import NameResolver
+    from app.names.lists import given_name_first
 
     if person := await store.evidence.person(typed.strip()):
         return person
-    sighted = await store.evidence.people_named(typed)
-    # Wikidata may not know them, or may answer with a better-known namesake.
-    if not sighted and (person := await store.evidence.already_forgotten(typed.strip())):
-        return person
+    # A few names, such as "Tyler, the Creator", have a comma of their own.
+    spellings = [*filter(None, [given_name_first(typed)]), typed.strip()]
+    for name in spellings:
+        if sighted := await store.evidence.people_named(name):
+            break
+        # Wikidata may not know them, or may answer with a better-known namesake.
+        if person := await store.evidence.already_forgotten(name):
+            return person
     identified = [person for person in sighted if person.wikidata_id]
     if len(identified or sighted) > 1:
         message = f"Several people called “{typed}” have been sighted."
         raise UnresolvedName("ambiguous_name", message, typed=typed, choices=sighted)
     if identified:
         return identified[0]
-    try:
-        async with open_adapters(settings) as adapters:
-            [person] = await NameResolver(adapters.index).resolve([typed], as_typed=as_typed)
-    except UnresolvedName as error:
-        if sighted and error.code == "unknown_name":
-            return sighted[0]
-        raise
-    if not (person.wikidata_id or sighted or as_typed):
-        message = (
-            f"“{typed}” has not been sighted, and Wikidata did not answer. Try again, or add --as-typed."
-        )
-        raise BadInput("unknown_name", message)
-    return person
+    return await _look_up(settings, spellings, next(iter(sighted), None), as_typed)
+
+
+async def _look_up(
+    settings: "Settings", spellings: list[str], sighted: Person | None, as_typed: bool
+) -> Person:
+    """Whom Wikidata knows by one of the spellings, or else whoever was sighted under that name."""
+    from app.adapters import open_adapters
+    from app.names import NameResolver
+
+    unknown: list[BadInput] = []
+    unchecked: list[Person] = []
+    async with open_adapters(settings) as adapters:
+        for name in spellings:
+            try:
+                [person] = await NameResolver(adapters.index).resolve([name], as_typed=as_typed)
+            except UnresolvedName as error:
+                if error.code != "unknown_name":
+                    raise
+                unknown.append(error)
+            else:
+                if person.wikidata_id:
+                    return person
+                unchecked.append(person)
+    if sighted:
+        return sighted
+    if as_typed and unchecked:
+        return Person(unchecked[0].name, aliases=tuple(person.name for person in unchecked[1:]))
+    message = f"“{name}” has not been sighted, and Wikidata did not answer. Try again, or add --as-typed."
+    raise unknown[0] if unknown else BadInput("unknown_name", message)

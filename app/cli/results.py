@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import typer
 
-from app.cli.terminal import check_output, err, out, plain, print_json, write_file
+from app.cli.terminal import check_output, err, out, plain, print_json, writing
 from app.errors import BadInput
 
 if TYPE_CHECKING:
@@ -143,7 +143,8 @@ def export(
         else:
             name = f"export{suffix}{'?rightsHeld=true' if rights_held else ''}"
             content = _download(client, job_id, name)
-    write_file(output, content, "Nothing else was changed.")
+    with writing(output, "Nothing was changed.") as draft:
+        draft.write_bytes(content)
     if suffix == ".zip":
         _report_on(content)
     out.print(plain(f"Wrote {output}", "bold green"))

@@ -2,13 +2,14 @@
 
 import os
 import re
+import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-import typer
 from rich.console import Console
 from rich.text import Text
 
@@ -81,9 +82,32 @@ def _choose(error: UnresolvedName) -> str:
     err.print(plain(error.message))
     for number, person in enumerate(error.choices, 1):
         err.print(plain(f"  {number}. {describe(person)}"))
-    while not 1 <= (number := typer.prompt("Which one", type=int, err=True)) <= len(error.choices):
-        err.print(f"Type a number from 1 to {len(error.choices)}, or press Ctrl-C.")
-    return str(error.choices[number - 1].id)
+    ids = {str(number): person.id for number, person in enumerate(error.choices, 1)}
+    while (answer := _ask("Which one:")) not in ids:
+        if answer is None:
+            raise error
+        err.print(f"Type a number from 1 to {len(ids)}, or press Ctrl-C.")
+    return ids[answer]
+
+
+def confirm(question: str) -> bool:
+    """Raises BadInput unless the answer is a yes or a no. The command must have a `--yes` flag."""
+    answer = _ask(f"{question} [y/N]")
+    if answer not in ("y", "yes", "n", "no", ""):
+        message = "The answer was neither yes nor no" if answer else "There was no answer"
+        raise BadInput("no_answer", f"{message}, so nothing was done. To go on without asking, add --yes.")
+    return answer in ("y", "yes")
+
+
+def _ask(question: str) -> str | None:
+    """The next line of input in lower case, from a keyboard, a pipe or a file. None if there is none."""
+    err.print(question, end=" ")
+    line = ""
+    with suppress(OSError, ValueError):  # It is closed, or it is not text.
+        line = sys.stdin.readline() if sys.stdin else ""
+    if not (line and sys.stdin.isatty()):
+        err.print()
+    return line.strip().lower() if line else None
 
 
 def read_file(path: Path, most_bytes: int) -> bytes:
@@ -100,16 +124,29 @@ def read_file(path: Path, most_bytes: int) -> bytes:
 def check_output(path: Path, *suffixes: str) -> None:
     """Before any work is paid for. Raises BadInput unless `--out` names a file that can be written."""
     if path.suffix.lower() not in suffixes:
-        raise BadInput("bad_file", f"--out must end in {' or '.join(suffixes)}.")
-    if path.is_dir() or not path.parent.is_dir():
-        raise BadInput("bad_file", f"{path} cannot be written: it is a folder, or its folder does not exist.")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise BadInput("bad_file", f"{path} cannot be written: permission is denied.")
+        raise BadInput("bad_file", f"{path.name} must end in {' or '.join(suffixes)}.")
+    file = Path(os.path.realpath(path))
+    if not file.parent.is_dir():
+        raise BadInput("bad_file", f"{path} cannot be written: its folder does not exist.")
+    if file.exists() and not file.is_file():
+        raise BadInput("bad_file", f"{path} cannot be written: it is a folder, a pipe or a device.")
+    if not os.access(file.parent, os.W_OK) or (file.exists() and not os.access(file, os.W_OK)):
+        raise BadInput("bad_file", f"{path} cannot be written: it or its folder is read-only.")
 
 
-def write_file(path: Path, content: bytes, kept: str) -> None:
-    """`kept` says where the content can still be had, in case this fails."""
+@contextmanager
+def writing(path: Path, kept: str) -> Iterator[Path]:
+    """A draft to write, which takes the file's place once it is whole.
+
+    `kept` says where the content can still be had, in case this fails.
+    """
+    from app.scratch import replacing
+
+    file = Path(os.path.realpath(path))
     try:
-        path.write_bytes(content)
+        with replacing(file) as draft:
+            yield draft
+            if file.exists():
+                shutil.copymode(file, draft)
     except OSError as error:
         raise BadInput("bad_file", f"{path} cannot be written: {error.strerror}. {kept}") from None

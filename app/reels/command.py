@@ -1,6 +1,5 @@
 """`sameframe reel`: a found search, a folder of footage or both, as a film, a timeline or an edit list."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.annotations.command import read_media
-from app.cli.terminal import ExitCode, err, out, plain
+from app.cli.terminal import ExitCode, confirm, err, out, plain
 from app.errors import BadInput
 
 if TYPE_CHECKING:
@@ -188,7 +187,7 @@ def _read(
         raise typer.Exit
     if free:
         return new
-    if ask and sys.stdin.isatty() and err.is_terminal and not typer.confirm("Send them?", err=True):
+    if ask and not confirm("Send them?"):
         return new.model_copy(update={"llm_calls": 0})
     reader.read()
     notes.append(f"Reading the footage cost ${reader.spent_usd:.4f}.")

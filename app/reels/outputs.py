@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from app.cli.client import Client
-from app.errors import BadInput
+from app.cli.terminal import check_output, writing
 from app.reels.edit import Reel
 from app.reels.footage.log import require_video_extra
 from app.reels.framing import Format
@@ -14,19 +14,13 @@ from app.reels.render.canvas import Canvas
 from app.reels.render.encode import write_mp4
 from app.reels.render.frames import Recordings, clip_recordings
 from app.reels.views import ReelView
-from app.scratch import replacing
 
 _TIMELINES = (".otio", ".edl")
 
 
 def check_outputs(files: Sequence[Path]) -> None:
     for file in files:
-        if file.suffix.lower() not in (*_TIMELINES, ".json", ".mp4"):
-            raise BadInput("bad_file", f"{file.name} must end in .otio, .edl, .json or .mp4.")
-        if file.is_dir() or not file.parent.is_dir():
-            raise BadInput(
-                "bad_file", f"{file} cannot be written: it is a folder, or its folder does not exist."
-            )
+        check_output(file, *_TIMELINES, ".json", ".mp4")
         if file.suffix.lower() in _TIMELINES:
             require_video_extra("A timeline")
 
@@ -42,12 +36,8 @@ class Outputs:
 
     def write(self, file: Path, on_progress: Callable[[float], None]) -> list[str]:
         """In the format that its extension names. Returns what the user should know of it."""
-        try:
-            with replacing(file) as draft:
-                return self._write(file, draft, on_progress)
-        except OSError as error:
-            kept = f"The reel is kept, as /api/reels/{self.made.id}."
-            raise BadInput("bad_file", f"{file} cannot be written: {error.strerror}. {kept}") from None
+        with writing(file, f"The reel is kept, as /api/reels/{self.made.id}.") as draft:
+            return self._write(file, draft, on_progress)
 
     def _write(self, file: Path, draft: Path, on_progress: Callable[[float], None]) -> list[str]:
         suffix, remarks = file.suffix.lower(), []

@@ -1,8 +1,11 @@
 import csv
+import errno
 import json
+from unittest.mock import AsyncMock, patch
 
 import pytest
 
+from app.errors import ServiceError
 from app.evidence.chains import DISCLAIMER
 from tests.commands import run_command
 from tests.product import offline_environment
@@ -41,6 +44,37 @@ def test_with_no_money_nothing_is_found_or_spent(people):
 
     batch = json.loads(ran.stdout)
     assert (ran.returncode, batch["rows"][0]["status"], batch["spent"]["usd"]) == (1, "skipped", 0)
+
+
+@pytest.mark.parametrize("cause", ["did not finish", "answered no row"])
+def test_a_failed_or_empty_batch_leaves_an_earlier_file_as_it_is(people, tmp_path, monkeypatch, cause):
+    (links := tmp_path / "links.csv").write_text("yesterday's links")
+    if cause == "did not finish":
+        outage = AsyncMock(side_effect=ServiceError("wikidata", "unavailable", "Wikidata is down."))
+        monkeypatch.setattr("app.service.batches.plan.ListResolver.resolve", outage)
+
+    ran = sameframe(people, *TO, "--usd", 0, "--out", links)
+
+    assert (ran.returncode != 0, links.read_text()) == (True, "yesterday's links")
+    assert (cause in ran.stderr, "sameframe export" in ran.stderr) == (True, True)
+
+
+def test_a_file_is_replaced_whole_or_not_at_all_and_keeps_its_link_and_permissions(people, tmp_path):
+    (file := tmp_path / "kept.csv").write_text("yesterday's links")
+    file.chmod(0o600)
+    (link := tmp_path / "links.csv").symlink_to(file)
+
+    def fill_the_disk(path, content):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    assert sameframe(people, *TO).returncode == 0
+    with patch("pathlib.Path.write_bytes", fill_the_disk):
+        failed = sameframe(people, *TO, "--out", link)
+    assert ("No space left" in failed.stderr, file.read_text()) == (True, "yesterday's links")
+
+    assert sameframe(people, *TO, "--out", link).returncode == 0
+    assert ("Zoë" in file.read_text("utf-8"), file.stat().st_mode & 0o777) == (True, 0o600)
 
 
 def test_bad_input_is_refused_before_anything_starts(people, tmp_path):

@@ -1,7 +1,6 @@
 """The operator's commands, run beside a product that is serving."""
 
 import asyncio
-import io
 import json
 import signal
 import subprocess
@@ -19,16 +18,17 @@ from tests.store.samples import ADA, BO, new_search_store, photo
 __all__ = ["quick_pictures"]
 
 
-async def sameframe(*arguments, **settings):
-    return await asyncio.to_thread(run_command, *arguments, environment=offline_environment(**settings))
+async def sameframe(*arguments, typed="", **settings):
+    environment = offline_environment(**settings)
+    return await asyncio.to_thread(run_command, *arguments, environment=environment, typed=typed)
 
 
-async def as_a_process(*arguments, **settings):
+async def as_a_process(*arguments, typed, **settings):
     return await asyncio.to_thread(
         subprocess.run,
         [*COMMAND, *map(str, arguments)],
         env=offline_environment(**settings),
-        stdin=subprocess.DEVNULL,
+        input=typed,
         capture_output=True,
         text=True,
         timeout=120,
@@ -47,7 +47,7 @@ async def test_forget_takes_a_person_off_a_running_server_and_spend_still_counts
     name = search["personA"]["name"]
     assert list(tmp_path.rglob(f"{photo_id}.jpg"))
 
-    forgot = await as_a_process("forget", name.lower())
+    forgot = await as_a_process("forget", name.lower(), typed="y\n")
 
     assert f"Forgot {name}" in forgot.stdout
     assert (await client.get(f"/api/searches/{search['id']}")).status_code == 404
@@ -59,20 +59,38 @@ async def test_forget_takes_a_person_off_a_running_server_and_spend_still_counts
     assert spent["totalUsd"] == search["spent"]["usd"] > 0
 
 
-async def test_forget_says_what_will_go_before_it_asks(client, monkeypatch):
-    class Terminal(io.StringIO):
-        def isatty(self):
-            return True
-
+async def test_forget_says_what_will_go_and_changes_nothing_without_a_yes(client):
     search = await finished_search(client)
     a, b = search["personA"]["name"], search["personB"]["name"]
-    monkeypatch.setattr("sys.stdin", Terminal("n\n"))
 
-    declined, dry = await sameframe("forget", a), await sameframe("forget", a, "--dry-run")
+    declined = [await sameframe("forget", a, typed=answer) for answer in ("n\n", " No\r\n", "\n")]
+    unanswered = [await sameframe("forget", a, typed=answer) for answer in ("", "Yolanda Example\n")]
+    dry = await sameframe("forget", a, "--dry-run")
 
-    assert declined.stderr.index(f"  {a} to {b}") < declined.stderr.index("Go on?")
+    assert declined[0].stderr.index(f"  {a} to {b}") < declined[0].stderr.index("Go on?")
+    assert {ran.returncode for ran in declined} == {1}
+    assert {(ran.returncode, "--yes" in ran.stderr) for ran in unanswered} == {(2, True)}
     assert "1 job (1 search)" in dry.stdout
     assert (await client.get(f"/api/searches/{search['id']}")).json() == search
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("arguments", "person"),
+    [
+        (["Sample, Bo"], BO),
+        (["Cy, the Bridge"], Person("Cy, the Bridge", "Q77")),
+        (["Thistlewhip, Marigold"], Person("Marigold Thistlewhip")),
+        (["Unknown, Una", "--as-typed"], Person("Una Unknown")),
+    ],
+)
+async def test_forget_takes_a_name_with_its_surname_first(store, url, arguments, person):
+    await (await new_search_store(store)).keep(photo(ADA, BO, Person("Cy, the Bridge", "Q77")))
+
+    forgot = await sameframe("forget", *arguments, "--yes", database_url=url)
+
+    assert f"Forgot {person.name}" in forgot.stdout
+    assert await store.evidence.forgotten([ADA, person]) == [person]
 
 
 async def test_forget_run_again_deletes_the_pictures_that_an_interruption_left(client, tmp_path, monkeypatch):
@@ -144,6 +162,7 @@ async def test_a_backup_replaces_a_damaged_database_and_is_not_blamed_for_it(tmp
     assert [ran.returncode for ran in (unasked, from_bad, restored)] == [2, 2, 0]
     assert ("--replace" in unasked.stderr, "backup.db" in unasked.stderr) == (True, False)
     assert "bad.db is damaged" in from_bad.stderr
+    assert "Run `sameframe forget` again" in restored.stderr or damage != "its header"
     assert damaged in [kept.read_bytes() for kept in database.parent.glob("*.damaged-*")]
     async with open_app() as app, client_for(app) as client:
         assert (await client.get(f"/api/searches/{search['id']}")).json() == search

@@ -25,6 +25,7 @@ from app.cli.batch import (
     exit_code,
     explain_ending,
     follow_batch,
+    may_write,
     save_export,
     show_ended_row,
     summary,
@@ -154,9 +155,8 @@ def _run(client: Client, new: NewAnnotationBatch, table: TableFile | None, *, as
         out.print(plain(summary(statuses, ended.spent, demo=ended.demo), "bold"))
         out.print(plain(NOTICE, "dim"))
     explain_ending(ended.status, ended.error, statuses)
-    if table and "done" not in statuses and table.path.exists():
-        err.print(plain(f"Nothing was annotated, so {table.path} is left as it is.", "yellow"))
-    elif table:
+    export_command = f"sameframe annotate results {ended.id}"
+    if table and may_write(table.path, ended.status, "done" in statuses, export_command):
         table.write(started.id)
     raise typer.Exit(exit_code(ended.status, ExitCode.OK if "done" in statuses else ExitCode.FAILED))
 

@@ -52,11 +52,12 @@ def model(respx_mock, tmp_path, monkeypatch):
 
 @pytest.fixture
 def reel(tmp_path):
-    def run(*arguments, settings=GEMINI):
+    def run(*arguments, settings=GEMINI, typed="y\n"):
         out = () if "--quote" in arguments else ("--out", "cut.json")
         aws = {"AWS_ENDPOINT_URL_REKOGNITION": nowhere(), "AWS_EC2_METADATA_DISABLED": "true"}
         environment = offline_environment(**{"mode": "live", "screen_cutouts": False} | settings) | aws
-        ran = run_command("reel", "--footage", "rushes", *out, *arguments, environment=environment)
+        command = ("reel", "--footage", "rushes", *out, *arguments)
+        ran = run_command(*command, environment=environment, typed=typed)
         made = json.loads((tmp_path / "cut.json").read_bytes()) if (tmp_path / "cut.json").exists() else None
         return ran.returncode, ran.stdout + ran.stderr, made and made["reel"]["footage"][0]["shots"]
 
@@ -113,12 +114,11 @@ def test_nothing_is_sent_past_a_budget_or_for_an_order_that_is_refused(model, re
     assert (ran[0], said in ran[1], model.readings) == (code, True, [])
 
 
-def test_at_a_terminal_it_asks_and_no_means_that_no_model_is_called(model, reel, monkeypatch, respx_mock):
-    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
-    monkeypatch.setattr("rich.console.Console.is_terminal", True)
-    monkeypatch.setattr("typer.confirm", lambda *_, **__: False)
+def test_no_model_is_called_after_a_no_and_nothing_is_made_without_an_answer(model, reel, respx_mock):
+    code, said, made = reel(typed="")
+    assert (code, "add --yes" in said, made) == (2, True, None)
 
-    assert (reel()[0], respx_mock.calls.call_count) == (0, 0)
+    assert (reel(typed="n\n")[0], respx_mock.calls.call_count) == (0, 0)
 
 
 def test_a_model_that_takes_no_sound_still_reads_the_frames(model, reel):
