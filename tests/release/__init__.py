@@ -1,24 +1,17 @@
-"""Holds today's code to what each release offered and stored. A folder here is one release, as recorded.
+"""Holds today's code to what each release stored, and to the interface that the latest one documents.
 
-These tests use the commands, HTTP and the Python names that the docs mention, and nothing else of `app`.
-A failure means that a promise is broken: mend the code, and never edit a recording.
+These tests use HTTP and the commands, and no internal module. Each folder here was recorded from a release,
+and is never edited. When a test fails, mend the code, or declare the break in `breaks.toml`.
 """
 
-import json
 import lzma
 from pathlib import Path
 
-import pytest
-
 FOLDER = Path(__file__).parent
-RELEASES = sorted(file.parent for file in FOLDER.glob("*/openapi.json"))
-
-each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name, scope="module")
-
-
-def read(file):
-    return lzma.decompress(file.with_name(f"{file.name}.xz").read_bytes()).decode()
+RELEASES = ("e69cfe3", "efe84fe")
+"""Oldest first."""
 
 
-def read_json(file):
-    return json.loads(file.read_text(encoding="utf-8"))
+def read(release, name):
+    """Recordings are compressed to a tenth of their size. `xzless` and `xzgrep` read them too."""
+    return lzma.decompress((FOLDER / release / f"{name}.xz").read_bytes()).decode()

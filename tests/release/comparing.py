@@ -1,11 +1,15 @@
 """Lists what would break a program that was written against the old one of two things. Additions never do."""
 
 import re
+import tomllib
 from dataclasses import dataclass
+
+from tests.release import FOLDER
+
+DECLARED = tomllib.loads((FOLDER / "breaks.toml").read_text(encoding="utf-8"))
 
 _LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 _UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
-_POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 _PROSE = re.compile(
     r"\.(outcome|warning|advice|notice|problem|remedy|unconfirmedReason|withdrawn\.reason)$"
     r"|\.constraints\[\d+]\.label$|\.(error|row|rows\[\d+]|body\[\d+])\.message$"
@@ -13,18 +17,43 @@ _PROSE = re.compile(
 """Sentences about what was stored, which may be reworded. What a user or a model wrote is not among them."""
 
 
-def lost_values(old, new, where=""):
-    """`new` must hold all of `old`. Only objects may have grown."""
+def is_declared_by(pattern, line):
+    return re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), line)
+
+
+def undeclared(lines):
+    return [line for line in lines if not any(is_declared_by(pattern, line) for pattern in DECLARED)]
+
+
+def interface_breaks(old, new):
+    """Of two results of `observe`."""
+    yield from _api_breaks(old["openapi"], new["openapi"])
+    for name, inputs in old["inputs"].items():
+        after = new["inputs"].get(name)
+        yield from [f"{name} is gone"] if after is None else _inputs_break(inputs, after, name)
+    yield from lost_values(old["values"], new["values"])
+    yield from lost_values(old["examples"], new["examples"], exact=False)
+
+
+def lost_values(old, new, where="", *, exact=True):
+    """`new` must hold all of `old`, and only objects may have grown.
+
+    If not `exact`, they come from two runs whose ids and figures differ, so only fields and types count.
+    """
     if isinstance(old, dict) and isinstance(new, dict):
         for key, value in old.items():
-            yield from (
-                lost_values(value, new[key], f"{where}.{key}") if key in new else [f"{where}.{key} is gone"]
-            )
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        for index, pair in enumerate(zip(old, new, strict=True)):
-            yield from lost_values(*pair, f"{where}[{index}]")
-    elif old != new and not _is_reworded(new, where) and not _is_doubted(old, new, where):
-        yield f"{where} was {old!r:.200} and is {new!r:.200}"
+            place = f"{where}.{key}" if where else key
+            if key in new:
+                yield from lost_values(value, new[key], place, exact=exact)
+            else:
+                yield f"{place} is gone"
+    elif isinstance(old, list) and isinstance(new, list) and (len(old) == len(new) or not exact):
+        for index, pair in enumerate(zip(old if exact else old[:1], new, strict=False)):
+            yield from lost_values(*pair, f"{where}[{index}]", exact=exact)
+    elif not (old == new or _is_reworded(new, where) or _is_doubted(old, new, where)):
+        types = {float if type(each) is int else type(each) for each in (old, new) if each is not None}
+        if exact or len(types) > 1:
+            yield f"{where} was {old!r:.200} and is {new!r:.200}"
 
 
 def _is_reworded(new, where):
@@ -36,20 +65,6 @@ def _is_doubted(old, new, where):
     if where.endswith(".verdict"):
         return old == "stands" and bool(new) and new not in ("weakened", "broken")
     return where.endswith(".corroborated") and new in (False, "false", "False")
-
-
-def lost_fields(old, new, where=""):
-    """Like `lost_values` for two runs of one command, whose ids and figures differ."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key, value in old.items():
-            yield from (
-                lost_fields(value, new[key], f"{where}.{key}") if key in new else [f"{where}.{key} is gone"]
-            )
-    elif isinstance(old, list) and isinstance(new, list):
-        for pair in zip(old[:1], new, strict=False):
-            yield from lost_fields(*pair, f"{where}[0]")
-    elif None not in (old, new) and type(old) is not type(new) and {type(old), type(new)} != {int, float}:
-        yield f"{where} was {old!r:.200} and is {new!r:.200}"
 
 
 @dataclass
@@ -151,27 +166,28 @@ def _tightened(old, new, where):
         yield f"{where} now refuses other fields"
 
 
-def api_breaks(old, new):
-    """Of two OpenAPI documents."""
-    for section in ("schemas", "securitySchemes"):
-        for name in old["components"][section].keys() - new["components"][section].keys():
-            yield f"{name} is gone from the {section}"
-    sent, read = Schemas(old, new, sent=True), Schemas(old, new, sent=False)
-    for path, methods in old["paths"].items():
-        for method, before in methods.items():
-            where = f"{method.upper()} {path}"
-            if not (after := new["paths"].get(path, {}).get(method)):
-                yield f"{where} is gone"
-                continue
-            yield from lost_values(before["operationId"], after["operationId"], f"{where}: operationId")
+def _api_breaks(old, new):
+    sent, read, news = Schemas(old, new, sent=True), Schemas(old, new, sent=False), dict(_operations(new))
+    for where, before in _operations(old):
+        if after := news.get(where):
             yield from _inputs_break(_inputs(before), _inputs(after), f"{where}:", sent)
             yield from _replies_break(before["responses"], after["responses"], where, read)
+        else:
+            yield f"{where} is gone"
+
+
+def _operations(document):
+    """A program never sees the names in a path, nor those of operations and schemas."""
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            yield f"{method.upper()} {re.sub(r'{[^}]*}', '{id}', path)}", operation
 
 
 def _inputs(operation):
-    inputs = {f"{each['in']} {each['name']}": each for each in operation.get("parameters", ())}
+    parameters = [each for each in operation.get("parameters", ()) if each["in"] != "path"]
     body = operation.get("requestBody", {})
-    return inputs | {kind: body | content for kind, content in body.get("content", {}).items()}
+    bodies = {kind: body | content for kind, content in body.get("content", {}).items()}
+    return {f"{each['in']} {each['name']}": each for each in parameters} | bodies
 
 
 def _inputs_break(old, new, where, schemas=None):
@@ -184,6 +200,8 @@ def _inputs_break(old, new, where, schemas=None):
             yield f"{where} {name} is gone"
             continue
         pair = before["schema"], new[name]["schema"]
+        if not schemas and "items" in pair[1] and "items" not in pair[0]:
+            pair = pair[0], pair[1]["items"]  # A flag that may now be repeated still takes one value.
         yield from (schemas or Schemas(*pair, sent=True)).breaks(*pair, f"{where} {name}")
 
 
@@ -201,55 +219,3 @@ def _replies_break(old, new, where, schemas):
                 yield from schemas.breaks(
                     content.get("schema", {}), after.get("schema", {}), f"{where}: {status}"
                 )
-
-
-def command_breaks(old, new, where):
-    """Of two commands, as `describe.py` gives them."""
-
-    def inputs(command):
-        return command["options"] | {f"argument {n}": each for n, each in enumerate(command["arguments"], 1)}
-
-    olds, news = inputs(old), inputs(new)
-    for flag in old["options"].keys() & news.keys():
-        schema = news[flag]["schema"]
-        # A flag that may now be repeated still takes its one value.
-        if "items" in schema and "items" not in olds[flag]["schema"]:
-            one = {key: value for key, value in schema["items"].items() if key != "format"}
-            news[flag] = news[flag] | {"schema": one | {"default": schema["default"]}}
-    yield from _inputs_break(olds, news, where)
-    for name, before in old["commands"].items():
-        after = new["commands"].get(name)
-        yield from command_breaks(before, after, f"{where} {name}") if after else [f"{where} {name} is gone"]
-
-
-def signature_breaks(old, new, where):
-    if old["async"] != new["async"]:
-        yield f"{where} has changed between async and plain"
-    before, after = ({each["name"]: each for each in call["parameters"]} for call in (old, new))
-    in_order, now_in_order = (
-        [n for n, p in each.items() if p["kind"] in _POSITIONAL] for each in (before, after)
-    )
-    if now_in_order[: len(in_order)] != in_order:
-        yield f"{where} took {in_order} by position, and takes {now_in_order}"
-    for name, parameter in before.items():
-        if name not in after or after[name]["kind"] not in (parameter["kind"], "POSITIONAL_OR_KEYWORD"):
-            yield f"{where} no longer takes {name} as it did"
-    for name, parameter in after.items():
-        was_optional = name not in before or "default" in before[name]
-        if was_optional and "default" not in parameter and not parameter["kind"].startswith("VAR_"):
-            yield f"{where} now requires {name}"
-
-
-def python_breaks(old, new, where):
-    """Of two functions or classes, as `describe.py` gives them."""
-    if old["protocol"]:
-        # Users implement it, so here it is an addition that breaks them.
-        if old["members"] != new["members"]:
-            yield f"{where} asked for {old['members']}, and asks for {new['members']}"
-        return
-    yield from signature_breaks(old["call"], new["call"], where)
-    for name, before in old["members"].items():
-        if name not in new["members"] or bool(before) != bool(new["members"][name]):
-            yield f"{where}.{name} is gone, or has changed between a method and an attribute"
-        elif before:
-            yield from signature_breaks(before, new["members"][name], f"{where}.{name}")

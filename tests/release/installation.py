@@ -15,7 +15,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx
-from prometheus_client.parser import text_string_to_metric_families
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 120
@@ -167,16 +166,3 @@ def events_in(text):
 
 def _without(fields, name):
     return {key: value for key, value in fields.items() if key != name}
-
-
-def metrics_in(text):
-    """Each of our metrics, with its type and the names of its labels."""
-    families = [each for each in text_string_to_metric_families(text) if each.name.startswith("sameframe_")]
-    return {
-        family.name: {
-            "type": family.type,
-            "labels": sorted({label for sample in family.samples for label in sample.labels}),
-        }
-        for family in families
-        if not family.name.endswith("_created")
-    }

@@ -2,8 +2,10 @@
 
     .ci/postgres run uv run python -m tests.release.record CHECKOUT NAME
 
-CHECKOUT is the release's source, with every extra installed in its `.venv`. Before a later release is
-recorded, add what it offers and stores to `describe.py` and `stories.py`.
+CHECKOUT is the release's source, with every extra installed in its `.venv`. First add what it stores to
+`stories.py`, and what its docs show to `interface.py`, `describe.py` and `settings.env`. Afterwards add it to
+`RELEASES`, delete the last release's `interface.json.xz`, and delete the lines of `breaks.toml` that are
+no longer needed.
 """
 
 import json
@@ -13,39 +15,22 @@ import sqlite3
 import tempfile
 import time
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import psycopg
 import typer
 
 from tests.release import stories
-from tests.release.dumps import ORIGIN, dump_postgres, dump_sqlite
-from tests.release.installation import Installation, ask, metrics_in, offline_demo
+from tests.release.installation import Installation, ask, offline_demo
+from tests.release.interface import observe
 from tests.release.services import PHOTOS, draw, running_services
+from tests.release.stored import ORIGIN, dump_postgres, dump_sqlite
 
 # An MP4 is too large for a fixture. The release itself deletes it after a day.
 _DROP_VIDEO_FILES = "DELETE FROM documents WHERE kind = 'video'"
 
 
-def write_json(file, data):
-    """Objects are spread over lines until they are short enough for one."""
-
-    def spread(value, depth):
-        line = json.dumps(value, ensure_ascii=False)
-        if len(line) < 1000 or not isinstance(value, dict | list):
-            return line
-        if isinstance(value, list):
-            items, (start, end) = [spread(item, depth + 1) for item in value], "[]"
-        else:
-            items, (start, end) = [f"{json.dumps(k)}: {spread(v, depth + 1)}" for k, v in value.items()], "{}"
-        return start + ",".join(f"\n{' ' * (depth + 1)}{item}" for item in items) + end
-
-    file.write_text(spread(data, 0) + "\n", encoding="utf-8")
-
-
 def write(file, text):
-    """Stored data is compressed to a tenth of its size. Read it with `xzless` or `xzgrep`."""
     file.with_name(f"{file.name}.xz").write_bytes(lzma.compress(text.encode()))
 
 
@@ -59,32 +44,6 @@ def record_demo(release, folder):
         recorded = exchanges(client, stories.in_the_demo(client))
     write(folder / "demo.json", json.dumps({"recordedAt": time.time(), "exchanges": recorded}, indent=1))
     write(folder / "demo.sql", dump_sqlite(release.folder / "data/demo/sameframe.db"))
-
-
-def record_monitoring(release, folder):
-    release.settings = release.settings | stories.FEW_SEARCHES
-    with release.serving() as client:
-        events = sorted({event["event"] for event in stories.move_every_metric(client)})
-        metrics = metrics_in(client.get("/metrics").text)
-    write_json(folder / "monitoring.json", {"events": events, "metrics": metrics})
-
-
-def record_offers(release, folder):
-    commands = []
-    for arguments in stories.COMMAND_LINES:
-        ran = release.run(*arguments)
-        printed = json.loads(ran.stdout) if "--json" in arguments else None
-        commands.append({"arguments": arguments, "exitCode": ran.returncode, "json": printed})
-    slow = replace(release, settings=release.settings | {"SAMEFRAME_DEMO_DELAY": "100"})
-    interrupted = slow.interrupt("find", "--no-reuse")
-    write_json(folder / "commands.json", {"runs": commands, "interrupted": interrupted})
-    write_json(folder / "offered.json", release.describe())
-
-    text = "".join(f"{name}={value}\n" for name, value in stories.EVERY_SETTING.items())
-    for file in (folder / "settings.env", release.folder / ".env"):
-        file.write_text(text, encoding="utf-8")
-    accepted = replace(release, settings={}).run("spend")
-    assert (accepted.returncode, accepted.stderr) == (0, ""), accepted
 
 
 def record_live(release, folder, postgres_url=None):
@@ -132,6 +91,7 @@ def main(checkout: Path, name: str):
         record_live(release(), folder)
         record_live(release(), folder, postgres_url)
         record_demo(release(), folder)
+        write(folder / "interface.json", json.dumps(observe(release()), indent=1))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What the recording has a release do, and the requests whose replies it then keeps."""
+"""What the recording has a release store, and the requests whose replies it then keeps."""
 
 import io
 import json
@@ -6,7 +6,7 @@ import time
 import wave
 
 from tests.release import services as cast
-from tests.release.installation import events_in, finished
+from tests.release.installation import finished
 
 OPERATOR_TOKEN, MEMBER_TOKEN, LATECOMER_TOKEN = (
     f"{who}-token-for-tests" for who in ("operator", "member", "late")
@@ -20,7 +20,6 @@ ACCESS = {
     "SAMEFRAME_PUBLIC": "true",
 }
 FOLDERS = "/api/annotations/batches"
-FEW_SEARCHES = {"SAMEFRAME_SEARCHES_PER_HOUR": "3"}
 EXAMPLE = {"personA": "Marigold Thistlewhip", "personB": "Barnaby Barnaclebeard"}
 SCHEMA = {
     "name": "Dress code",
@@ -34,61 +33,6 @@ SCHEMA = {
     },
     "justifications": {"per_image.formality": {"enabled": False, "customPrompt": "Mark the clothes."}},
 }
-EVERY_SETTING = {
-    "AWS_ACCESS_KEY_ID": "test",
-    "AWS_SECRET_ACCESS_KEY": "test",
-    **{
-        f"SAMEFRAME_{name}": value
-        for names, value in (
-            ("MODE", "Live"),
-            ("DATA_DIR", "data"),
-            ("DATABASE_URL", "sqlite:///elsewhere.db"),
-            (
-                "DEMO_DELAY REKOGNITION_PER_SECOND DAILY_SPEND_USD KEEP_UNSUCCESSFUL_DAYS KEEP_EVENTS_DAYS",
-                "2.5",
-            ),
-            ("IMAGE_SOURCES", "Commons, google,serper brave,searxng"),
-            ("GOOGLE_API_KEY GOOGLE_ENGINE_ID SERPER_API_KEY BRAVE_API_KEY GEMINI_API_KEY", "test"),
-            ("CLOUDFLARE_ACCOUNT_ID CLOUDFLARE_API_TOKEN", "test"),
-            ("CONTACT", "operator@example.org"),
-            ("PLANNER", "llama"),
-            ("GEMINI_MODEL", "gemini-of-the-future"),
-            ("GOOGLE_URL SERPER_URL BRAVE_URL SEARXNG_URL COMMONS_URL WIKIDATA_URL", "http://proxy.invalid/"),
-            ("GEMINI_URL CLOUDFLARE_URL PUBLIC_URL", "https://proxy.invalid"),
-            ("TRUSTED_IMAGE_HOSTS", "pictures.invalid:8080,[::1]:80"),
-            ("SCREEN_CUTOUTS", "false"),
-            ("WIKIMEDIA_PER_MINUTE SEARCHES_PER_HOUR LOOKUPS_PER_MINUTE CONCURRENT_JOBS MAX_QUEUE", "7"),
-            ("MAX_SEARCH_CALLS MAX_REKOGNITION_CALLS MAX_LLM_CALLS MAX_FREE_CALLS", "0"),
-            ("MAX_STREAMS STREAMS_PER_CLIENT", "1"),
-            ("ALLOWED_HOSTS", "One.invalid,two.invalid"),
-            ("TRUSTED_PROXIES", "10.0.0.0/8,::1"),
-            ("LOG_LEVEL", "WARNING"),
-            ("LOG_FORMAT", "json"),
-        )
-        for name in names.split()
-    },
-    **ACCESS,
-}
-COMMAND_LINES = (
-    ["--version"],
-    ["find", "Una Farawaye", "Ansel Puffinwick", "--json"],
-    ["find", *EXAMPLE.values(), "--json", "--no-reuse", "--search-calls", "0"],
-    ["find", "Juniper Fizzlewick", "Una Farawaye", "--json"],
-    ["find", "--hop-limit", "7"],
-    ["find", "--no-such-flag"],
-    ["leads", cast.ADA, cast.BO, "--json"],
-    ["screen", "no-such-file.jpg", "--json"],
-    ["annotate", "run", "context", "--text", "A gala.", "--json"],
-    ["annotate", "results", "no-such-run", "--json"],
-    ["reel", "no-such-search", "--out", "reel.json"],
-    ["spend", "--json"],
-    ["forget", "Ansel Puffinwick", "--yes"],
-    ["backup", "monday.db"],
-    ["restore", "monday.db"],
-    ["restore", "monday.db", "--replace"],
-    ["worker"],
-)
-"""Run in this order, on one demo database."""
 
 
 def get(url, headers=None):
@@ -118,33 +62,6 @@ def in_the_demo(client):
         get(f"/s/{search['id']}"),
         get(f"/s/{search['id']}/card.png"),
     ]
-
-
-def pages_and_refusals():
-    return [
-        *(get(f"/{page}") for page in ("", "history", "explore", "docs", "healthz")),
-        get("/api/searches/no-such-search"),
-        get("/api/searches", {"Host": "unknown.example"}),
-        post("/api/searches", EXAMPLE, {"Sec-Fetch-Site": "cross-site"}),
-        post("/api/searches", pair("Juniper Fizzlewick", "Una Farawaye")),
-        post("/api/searches", pair("Nobody At All", "Una Farawaye")),
-        post("/api/searches", pair("Una Farawaye", "Una Farawaye")),
-        post("/api/searches", pair("???", "Una Farawaye")),
-        post("/api/searches", pair(*EXAMPLE.values(), hopLimit=0)),
-        post("/api/searches", pair(*EXAMPLE.values(), avoid=[EXAMPLE["personA"]])),
-        post("/api/searches", pair(*EXAMPLE.values(), budgets={"searchCalls": 10**6})),
-        post("/api/searches", None, {"Content-Type": "application/json"}) | {"content": "{"},
-        post("/api/searches", None, {"Content-Type": "text/plain"}) | {"content": "text"},
-    ]
-
-
-def move_every_metric(client):
-    """In a demo with `FEW_SEARCHES`: a search, a refusal and a failed call. Gives the search's events."""
-    search = finished(client, "/api/searches", pair("Ansel Puffinwick", "Una Farawaye", reuse=False))
-    statuses = [client.post("/api/searches", json=EXAMPLE).status_code for _ in range(3)]
-    assert statuses[-1] == 429
-    assert client.get("/api/leads", params={"a": cast.ADA, "b": cast.BO}).status_code == 502
-    return events_in(client.get(f"/api/searches/{search['id']}/events").text)
 
 
 def in_live_mode(client, installation, services):

@@ -5,20 +5,16 @@ The tests of one database share its server, and none depends on what another has
 """
 
 import json
-from contextlib import ExitStack, contextmanager
-from types import SimpleNamespace
 
 import pytest
 
-from tests.postgres import postgres_database
-from tests.release import FOLDER, read
+from tests.release import RELEASES, read
 from tests.release import services as cast
-from tests.release.comparing import lost_values
-from tests.release.dumps import ORIGIN, load_postgres, load_sqlite
-from tests.release.installation import ask, finished
-from tests.release.stories import ACCESS, FOLDERS, LATECOMER, MEMBER, OPERATOR, annotate_folder, pair
+from tests.release.comparing import lost_values, undeclared
+from tests.release.installation import finished
+from tests.release.stored import differences, load_sqlite, opening
+from tests.release.stories import FOLDERS, LATECOMER, MEMBER, OPERATOR, annotate_folder, pair
 
-RELEASES = ("e69cfe3", "efe84fe")
 PLACES = {
     "sqlite": ("sqlite", "sqlite"),
     "backup-on-sqlite": ("backup", "sqlite"),
@@ -26,67 +22,6 @@ PLACES = {
     "backup-on-postgres": ("backup", "postgresql"),
 }
 NO_QUERIES = {"searchCalls": 0, "freeCalls": 0}
-
-
-def fill(today, text, source):
-    """Loads a dump where today's code will look for it."""
-    if source == "postgresql":
-        load_postgres(text, today.settings["SAMEFRAME_DATABASE_URL"])
-    elif source == "sqlite":
-        load_sqlite(text, today.folder / "data/live/sameframe.db")
-    else:
-        backup = today.folder / "monday.db"
-        load_sqlite(text, backup)
-        before = backup.read_bytes()
-        restored = today.run("restore", backup.name)
-        assert restored.returncode == 0, restored.stderr
-        assert backup.read_bytes() == before
-
-
-def differences(client, exchanges):
-    return [
-        line
-        for each in exchanges
-        for line in lost_values(each["reply"], ask(client, each["request"]), each["request"]["url"])
-    ]
-
-
-@contextmanager
-def opening(install, release, source, backend):
-    with ExitStack() as stack:
-        services = stack.enter_context(cast.running_services(FOLDER / release, listing=False))
-        settings = services.settings() | ACCESS
-        if backend == "postgresql":
-            settings["SAMEFRAME_DATABASE_URL"] = stack.enter_context(postgres_database())
-
-        def recorded(name):
-            return read(FOLDER / release / name).replace(ORIGIN, services.url)
-
-        recording = json.loads(recorded("postgresql.json" if source == "postgresql" else "sqlite.json"))
-        today = install(settings, now=recording["recordedAt"] + 60)
-        fill(today, recorded(f"{source}.sql"), source)
-        retries = [each for each in recording["exchanges"] if "Idempotency-Key" in each["request"]["headers"]]
-        # A sign-in need not outlast an upgrade.
-        others = [
-            each
-            for each in recording["exchanges"]
-            if each not in retries and "sameframe_session" not in each["request"]["headers"].get("Cookie", "")
-        ]
-
-        # What must be unchanged is read before any test adds to it.
-        spend = json.loads(today.run("spend", "--json").stdout)
-        client = stack.enter_context(today.serving())
-        yield SimpleNamespace(
-            recording=recording,
-            ids=recording["ids"],
-            restored=source == "backup",
-            spend=spend,
-            differences=differences(client, others),
-            retries=retries,
-            today=today,
-            client=client,
-            services=services,
-        )
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +66,7 @@ def pictures_of(search):
 
 
 def test_everything_that_was_stored_is_answered_as_the_release_answered(opened):
-    assert opened.differences == []
+    assert undeclared(opened.differences) == []
 
 
 def test_what_was_spent_is_still_on_record(opened):
@@ -281,9 +216,9 @@ def assert_withdrawn_by_forgetting(opened, name, number, supplier):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_stored_demo_search_is_answered_as_the_release_answered(release, install):
-    recording = json.loads(read(FOLDER / release / "demo.json"))
+    recording = json.loads(read(release, "demo.json"))
     today = install(now=recording["recordedAt"] + 60)
-    load_sqlite(read(FOLDER / release / "demo.sql"), today.folder / "data/demo/sameframe.db")
+    load_sqlite(read(release, "demo.sql"), today.folder / "data/demo/sameframe.db")
 
     with today.serving() as client:
-        assert differences(client, recording["exchanges"]) == []
+        assert undeclared(differences(client, recording["exchanges"])) == []
