@@ -20,7 +20,7 @@ import uvicorn
 
 from app import budget
 from app.demo import Demo
-from app.demo.art import render
+from app.demo.world import identify
 from app.errors import PhotoSkipped
 from app.features import FEATURES
 from app.llm_media import shrink
@@ -231,7 +231,7 @@ def _screened_once(screen_again):
 
 _PIXEL_WORK = {
     "app.photos.loader.prepare": cache(prepare),
-    "app.demo.services.identify": cache(render.identify),
+    "app.demo.services.identify": cache(identify),
     "app.photos.loader.PictureLoader._screen_again": _screened_once(PictureLoader._screen_again),
     "app.photos.scene_check.shrink": cache(shrink),
 }

@@ -9,9 +9,7 @@ from typing import Any
 from app.annotations.constraints import checker
 from app.annotations.placeholders import UNSCRIPTED, placeholders, with_limits
 from app.annotations.schema_tree import JUSTIFICATION_SUFFIX
-from app.demo.art.backdrops import PLACES
-from app.demo.art.render import face_boxes, identify
-from app.demo.world import Scene
+from app.demo.world import Scene, identify
 from app.llm import Media, Prompt
 from app.llm_media import UUID_FIELD
 
@@ -59,11 +57,11 @@ def _read_page(uuid: str, text: str) -> Script:
 
 def _look_at(uuid: str, scene: Scene) -> Script:
     regions = [
-        {"asset_uuid": uuid, "box": asdict(box) | {"label": "facing the camera"}} for box in face_boxes(scene)
+        {"asset_uuid": uuid, "box": asdict(box) | {"label": "facing the camera"}} for box in scene.faces
     ]
     real = scene.kind == "real"
     people = f"{len(regions)} people" if len(regions) > 1 else "one person"
-    seen = f"A drawing of {people}, set against {PLACES[scene.backdrop].description}."
+    seen = f"A drawing of {people}, set against {scene.setting}."
     return {
         "description": (seen, {"reasoning": "That is what is drawn."}),
         "arrangement": (

@@ -1,7 +1,6 @@
 """An invented cast behind the same interfaces as the real services. Nothing here touches the network."""
 
-from app.demo.model import DemoModel
-from app.demo.services import DemoDownloader, DemoIndex, DemoRecogniser, DemoSource
+from app.demo.services import DemoDownloader, DemoIndex, DemoModel, DemoRecogniser, DemoSource
 from app.demo.world import CAST, SCENES
 
 _EXAMPLES = (("marigold", "barnaby"), ("cosmo", "mimi"), ("odile", "ylva"), ("otis", "hither"))

@@ -1,20 +1,22 @@
 """Stand-ins for the outside services, which answer from the demo's world."""
 
 import asyncio
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
-from itertools import chain, zip_longest
+from itertools import chain, pairwise, zip_longest
 from random import Random
+from typing import Any
 
-from app.demo.art.backdrops import PLACES
-from app.demo.art.render import face_boxes, identify, original_jpeg, repost_jpeg
-from app.demo.world import CAST, SCENES, SOURCE, Scene
-from app.errors import PhotoSkipped
+from app import features
+from app.demo.world import CAST, SCENES, SOURCE, Scene, identify
+from app.errors import PhotoSkipped, ServiceError
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.photos import Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
+from app.llm import Media, Prompt, Reply
 from app.names.index import Match
 from app.names.matching import by_fame
 from app.photos.download import MAX_BYTES, Download, OnStart
@@ -25,12 +27,16 @@ _LISTED = [scene for scene in SCENES if scene.listed]
 
 _DOWNLOAD_SECONDS = 0.45
 _PICTURES = {
-    **{scene.listing.image_url: (original_jpeg, scene) for scene in SCENES},
-    **{scene.repost.image_url: (repost_jpeg, scene) for scene in SCENES},
+    **{scene.listing.image_url: (scene.picture, "image/webp") for scene in SCENES},
+    **{scene.repost.image_url: (scene.reposted_picture, "image/jpeg") for scene in SCENES},
 }
 _PAGES = {listing.page_url: scene for scene in SCENES for listing in (scene.listing, scene.repost)}
 
 _RECOGNITION_SECONDS = 0.6
+
+_ANSWER_SECONDS = 0.8
+_USD_PER_PICTURE = 0.0003
+_USD_PER_ANSWER = 0.0004
 
 _PEOPLE = {person.id: person for person in by_fame(character.person for character in CAST.values())}
 
@@ -86,7 +92,8 @@ class DemoDownloader:
             on_start()
         await asyncio.sleep(self._delay * _DOWNLOAD_SECONDS * Random(url).uniform(0.2, 1.8))
         if url in _PICTURES:
-            return Download(await asyncio.to_thread(*_PICTURES[url]), "image/jpeg", url)
+            read, content_type = _PICTURES[url]
+            return Download(await asyncio.to_thread(read), content_type, url)
         if url in _PAGES:
             return Download(_article(_PAGES[url]).encode(), "text/html; charset=utf-8", url)
         raise PhotoSkipped("gone", "The host answered with status 404.")
@@ -95,7 +102,7 @@ class DemoDownloader:
 def _article(scene: Scene) -> str:
     people = "; ".join(f"{each.person.name}, {each.person.description}" for each in scene.characters)
     paragraphs = (
-        f"{scene.title}. The setting is {PLACES[scene.backdrop].description}.",
+        f"{scene.title}. The setting is {scene.setting}.",
         f"The picture shows, from left to right: {people}.",
         "This article comes from The Daily Invention, which exists only in Sameframe's demo. "
         "The people, the place and the occasion are all invented.",
@@ -131,7 +138,7 @@ class DemoRecogniser:
         # Faces are smaller in a crowd, and score lower.
         lowest = 91 if len(scene.characters) < 3 else 84
         sightings, strangers = [], []
-        for character, box in zip(scene.characters, face_boxes(scene), strict=True):
+        for character, box in zip(scene.characters, scene.faces, strict=True):
             if character.recognised:
                 # Rekognition gives a name and ids. The rest has to come from the directory.
                 person = replace(character.person, aliases=(), description=None, sitelinks=None)
@@ -172,3 +179,40 @@ class DemoIndex:
 
     async def by_article(self, language: str, title: str) -> Person | None:
         return None
+
+
+class DemoModel:
+    """A scripted model that sees. It knows what is in the demo's pictures, and answers from that."""
+
+    name = "demo model"
+    sees = True
+
+    def __init__(self, delay: float) -> None:
+        self._delay = delay
+
+    def most_usd(self, prompt: Prompt) -> float:
+        return _USD_PER_ANSWER + _USD_PER_PICTURE * sum(isinstance(part, Media) for part in prompt.parts)
+
+    async def complete(self, prompt: Prompt) -> Reply:
+        answer, _ = await asyncio.gather(
+            asyncio.to_thread(_answer, prompt), asyncio.sleep(self._delay * _ANSWER_SECONDS)
+        )
+        return Reply(json.dumps(answer), self.most_usd(prompt))
+
+
+def _answer(prompt: Prompt) -> dict[str, Any]:
+    if '"single_scene"' in json.dumps(dict(prompt.schema)):
+        return _check_scenes(prompt)
+    for script in features.load("demo", "answer"):
+        if (answer := script(prompt)) is not None:
+            return dict(answer)
+    raise ServiceError(DemoModel.name, "unscripted", "The demo's model has no script for that question.")
+
+
+def _check_scenes(prompt: Prompt) -> dict[str, Any]:
+    verdicts = [
+        {"_system_asset_source_uuid": label.split()[-1], "single_scene": scene.kind == "real"}
+        for label, picture in pairwise(prompt.parts)
+        if isinstance(label, str) and isinstance(picture, Media) and (scene := identify(picture.data))
+    ]
+    return {"document": {}, "per_image": verdicts}

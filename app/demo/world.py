@@ -1,37 +1,31 @@
-"""The demo's invented world, read from cast.toml and events.toml: its people and their photos."""
+"""The demo's invented world, read from cast.toml and events.toml: its people and their photos.
 
+After changing either file, draw the pictures again with `uv run python -m tools.demo_pictures`.
+"""
+
+import io
+import json
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.resources import files
+from functools import cache
 from itertools import count
+from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from PIL import Image
 
+from app.errors import PhotoSkipped
+from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
-from app.evidence.photos import Listing
-
-Skin = Literal["ivory", "peach", "rose", "sand", "olive", "bronze", "cocoa", "ebony"]
-Hair = Literal[
-    "afro", "bob", "bun", "buns", "crop", "curls", "headscarf", "long", "plaits", "puffs", "quiff",
-    "sides", "tuft",
-]  # fmt: skip
-Hat = Literal[
-    "beanie", "beret", "bowler", "cap", "captain", "crown", "flowers", "goggles", "helmet", "straw",
-    "top hat", "toque",
-]  # fmt: skip
-Clothes = Literal["bow tie", "buttons", "dots", "dungarees", "pearls", "scarf", "stripes"]
-Extra = Literal["beard", "earrings", "freckles", "glasses", "monocle", "moustache", "sunglasses"]
-Prop = Literal[
-    "balloon", "book", "cone", "cupcake", "flag", "flower", "microphone", "teacup", "trophy",
-    "umbrella", "wand",
-]  # fmt: skip
-Backdrop = Literal[
-    "aquarium", "autumn", "balloons", "garden", "market", "rooftops", "seaside", "snow", "stage", "stars"
-]
+from app.evidence.photos import Box, Listing
+from app.photos.decode import decode
+from app.photos.prepare import fingerprint_of
 
 SOURCE = "demo"
+PICTURES = Path(__file__).with_name("pictures")
+INDEX = PICTURES / "index.jsonl"
+"""A line for each picture, with the boxes of its `faces` and its `fingerprint`."""
 
 _LICENCE_URLS = {
     "CC0": "https://creativecommons.org/publicdomain/zero/1.0/",
@@ -40,32 +34,17 @@ _LICENCE_URLS = {
 }
 
 
-class Look(BaseModel):
-    """How a character is drawn. The colours are names from the palette in `art.pen`."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    skin: Skin
-    hair: Hair
-    hair_colour: str
-    clothes: Clothes
-    colour: str
-    trim: str
-    prop: Prop
-    hat: Hat | None = None
-    extras: frozenset[Extra] = frozenset()
-
-
 @dataclass(frozen=True)
 class Character:
     person: Person
-    look: Look
+    look: dict[str, Any]
+    """How they are drawn."""
     recognised: bool
     """Whether the demo's recogniser knows their face."""
 
 
 def _read_cast() -> dict[str, Character]:
-    entries = tomllib.loads(files(__package__).joinpath("cast.toml").read_text("utf-8"))
+    entries = tomllib.loads(PICTURES.with_name("cast.toml").read_text("utf-8"))
     return {
         key: Character(
             Person(
@@ -76,7 +55,7 @@ def _read_cast() -> dict[str, Character]:
                 description=entry["description"],
                 sitelinks=entry["sitelinks"],
             ),
-            Look(**entry["look"]),
+            entry["look"],
             entry.get("recognised", True),
         )
         for number, (key, entry) in enumerate(entries.items(), start=101)
@@ -84,6 +63,7 @@ def _read_cast() -> dict[str, Character]:
 
 
 CAST = _read_cast()
+_EVENTS = tomllib.loads(PICTURES.with_name("events.toml").read_text("utf-8"))
 
 
 @dataclass(frozen=True)
@@ -91,16 +71,35 @@ class Scene:
     """One photo, and who is really in it."""
 
     number: int
-    """Its index in `SCENES`. It seeds the drawing, and is printed on the picture."""
+    """Its index in `SCENES`. It seeds the drawing, and names the picture's file."""
     kind: Literal["real", "side by side", "cut-out"]
     characters: tuple[Character, ...]
-    backdrop: Backdrop
+    backdrop: str
     title: str
     author: str | None = None
     licence: str | None = None
     taken_on: str | None = None
     listed: bool = True
     """Whether image search knows of it. One that is not listed can still be supplied."""
+
+    @property
+    def setting(self) -> str:
+        """The backdrop, in words."""
+        return str(_EVENTS["backdrops"][self.backdrop])
+
+    @property
+    def faces(self) -> list[Box]:
+        """In the order of its characters."""
+        return [Box(*edges) for edges in _index()[self.number]["faces"]]
+
+    def picture(self) -> bytes:
+        return (PICTURES / f"{self.number}.webp").read_bytes()
+
+    def reposted_picture(self) -> bytes:
+        """The same picture in other bytes: smaller, and compressed again. Blocks."""
+        jpeg = io.BytesIO()
+        Image.open(io.BytesIO(self.picture())).resize((1200, 800)).save(jpeg, "JPEG", quality=80)
+        return jpeg.getvalue()
 
     @property
     def listing(self) -> Listing:
@@ -143,7 +142,6 @@ def _title(characters: tuple[Character, ...], event: str) -> str:
 
 
 def _read_scenes() -> Iterator[Scene]:
-    world = tomllib.loads(files(__package__).joinpath("events.toml").read_text("utf-8"))
     numbers = count()
 
     def real(events: list[dict[str, Any]]) -> Iterator[Scene]:
@@ -153,10 +151,25 @@ def _read_scenes() -> Iterator[Scene]:
                 facts = event["author"], event.get("licence"), event.get("date"), event.get("listed", True)
                 yield Scene(next(numbers), "real", characters, event["backdrop"], title, *facts)
 
-    yield from real(world["events"])
-    for fake in world["fakes"]:
+    yield from real(_EVENTS["events"])
+    for fake in _EVENTS["fakes"]:
         yield Scene(next(numbers), fake["kind"], _characters(fake["people"]), "stars", fake["title"])
-    yield from real(world["later_events"])
+    yield from real(_EVENTS["later_events"])
 
 
 SCENES = tuple(_read_scenes())
+
+
+@cache
+def _index() -> list[dict[str, Any]]:
+    return [json.loads(line) for line in INDEX.read_bytes().splitlines()]
+
+
+def identify(picture: bytes) -> Scene | None:
+    """Which scene a picture shows, if any. Blocks."""
+    try:
+        fingerprint = fingerprint_of(decode(picture).image)
+    except PhotoSkipped:
+        return None
+    known = (Fingerprint.from_bytes(bytes.fromhex(entry["fingerprint"])) for entry in _index())
+    return next((scene for scene, its in zip(SCENES, known, strict=True) if fingerprint.matches(its)), None)

@@ -1,18 +1,15 @@
-import asyncio
 import io
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from PIL import Image
 
-import app
 from app.demo import Demo
-from app.demo.world import SCENES
+from app.demo.world import SCENES, identify
 from app.errors import PhotoSkipped
 from app.photos.prepare import prepare
 from app.photos.screen import screen_faces
+from tests.photos.drawings import encoded
+from tools.demo_pictures.__main__ import draw_scene, face_boxes
 
 demo = Demo(delay=0)
 
@@ -27,6 +24,7 @@ async def test_each_picture_is_recognised_and_only_side_by_sides_fail_the_screen
     seen = await demo.recogniser.recognise(picture.jpeg)
     boxes = [*(sighting.box for sighting in seen.sightings), *seen.other_faces]
 
+    assert identify(picture.jpeg) is scene
     assert [s.person.id for s in seen.sightings] == [c.person.id for c in scene.characters if c.recognised]
     assert len(boxes) == len(scene.characters)
     if scene.kind == "side by side":
@@ -59,17 +57,7 @@ async def test_nobody_is_recognised_in_a_picture_from_outside_the_demo():
     assert (await demo.recogniser.recognise(forged.getvalue())).sightings == ()
 
 
-async def test_a_picture_is_known_after_a_restart():
-    scene = SCENES[19]
-    script = (
-        "import asyncio, sys; from app.demo import Demo;"
-        "seen = asyncio.run(Demo(0).recogniser.recognise(sys.stdin.buffer.read()));"
-        "print(*(sighting.person.id for sighting in seen.sightings))"
-    )
-    jpeg = (await fetch(scene.listing)).jpeg
-    root = Path(app.__file__).parent.parent
-    output = await asyncio.to_thread(
-        subprocess.check_output, [sys.executable, "-c", script], input=jpeg, cwd=root
-    )
-
-    assert output.decode().split() == [character.person.id for character in scene.characters]
+@pytest.mark.parametrize("scene", [SCENES[0], SCENES[-1]], ids=["first", "last"])
+def test_the_tool_draws_the_picture_that_is_shipped(scene):
+    assert identify(encoded(draw_scene(scene))) is scene
+    assert face_boxes(scene) == scene.faces

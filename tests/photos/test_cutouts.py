@@ -11,7 +11,6 @@ from huggingface_hub import constants
 from PIL import ImageOps
 from safetensors.numpy import save
 
-from app.demo.art.render import original_jpeg
 from app.demo.world import SCENES
 from app.errors import ServiceError
 from app.photos import cutouts
@@ -156,7 +155,7 @@ async def test_a_damaged_file_is_named(hub, tmp_path):
 
 @pytest.mark.huggingface
 async def test_the_real_model_vetoes_the_demos_composites_and_passes_one_backdrop():
-    pasted = {drawn.kind: original_jpeg(drawn) for drawn in SCENES if drawn.kind != "real"}
+    pasted = {drawn.kind: drawn.picture() for drawn in SCENES if drawn.kind != "real"}
 
     vetoes = await CutoutModel().check(pasted | {"backdrop": encoded(PICTURE)}, print, 280)
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
 
-from app.demo.art.pen import Pen, Point, ellipse, mix, shade
-from app.demo.world import Backdrop
+from tools.demo_pictures.pen import Pen, Point, ellipse, mix, shade
 
 _FESTIVE = ("red", "gold", "teal", "pink", "cream", "orange", "blue")
 
@@ -240,21 +239,20 @@ def _snow(pen: Pen, rng: Random) -> None:
 
 @dataclass(frozen=True)
 class Place:
-    description: str
     sky: tuple[str, str]
     """The colours at the top and the bottom."""
     draw: Callable[[Pen, Random], None]
 
 
-PLACES: dict[Backdrop, Place] = {
-    "aquarium": Place("an aquarium with fish and a pink octopus", ("#3fb6d3", "#1c5fa0"), _aquarium),
-    "autumn": Place("an autumn park with piles of books", ("#fde9c4", "#fbd9b0"), _autumn),
-    "balloons": Place("a meadow under hot-air balloons", ("#8fd0f2", "#fff0d6"), _balloons),
-    "garden": Place("a flower garden hung with bunting", ("#a8def0", "#f4fbe2"), _garden),
-    "market": Place("a stall of tall cakes under a striped awning", ("#bfe9dc", "#9fd8cb"), _market),
-    "rooftops": Place("city rooftops at sunset, with fairy lights", ("#c778b4", "#ffd08a"), _rooftops),
-    "seaside": Place("a beach with a lighthouse and a sailing bathtub", ("#9fdcf5", "#f2fbf6"), _seaside),
-    "snow": Place("snowy mountains and fir trees", ("#a9cdf2", "#fbe3ea"), _snow),
-    "stage": Place("a stage with red curtains and spotlights", ("#4a2c73", "#8a4a8f"), _stage),
-    "stars": Place("a starry night with the moon and a comet", ("#283170", "#7a62b0"), _stars),
+PLACES: dict[str, Place] = {
+    "aquarium": Place(("#3fb6d3", "#1c5fa0"), _aquarium),
+    "autumn": Place(("#fde9c4", "#fbd9b0"), _autumn),
+    "balloons": Place(("#8fd0f2", "#fff0d6"), _balloons),
+    "garden": Place(("#a8def0", "#f4fbe2"), _garden),
+    "market": Place(("#bfe9dc", "#9fd8cb"), _market),
+    "rooftops": Place(("#c778b4", "#ffd08a"), _rooftops),
+    "seaside": Place(("#9fdcf5", "#f2fbf6"), _seaside),
+    "snow": Place(("#a9cdf2", "#fbe3ea"), _snow),
+    "stage": Place(("#4a2c73", "#8a4a8f"), _stage),
+    "stars": Place(("#283170", "#7a62b0"), _stars),
 }

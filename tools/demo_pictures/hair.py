@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from app.demo.art.pen import Pen, ellipse, mix, shade, smooth
-from app.demo.world import Hair, Hat, Look
+from tools.demo_pictures.looks import Hair, Hat, Look
+from tools.demo_pictures.pen import Pen, ellipse, mix, shade, smooth
 
 
 def hair_behind(pen: Pen, look: Look) -> None:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
-from app.demo.art.hair import HAIR_IN_FRONT, HATS, hair_behind
-from app.demo.art.pen import Pen, ellipse, mix, shade
-from app.demo.art.props import PROPS
-from app.demo.world import Look
+from tools.demo_pictures.hair import HAIR_IN_FRONT, HATS, hair_behind
+from tools.demo_pictures.looks import Look
+from tools.demo_pictures.pen import Pen, ellipse, mix, shade
+from tools.demo_pictures.props import PROPS
 
 Mood = Literal["smile", "grin", "laugh", "wink"]
 Gesture = Literal["rest", "wave", "hold"]

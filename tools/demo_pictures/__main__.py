@@ -1,24 +1,18 @@
-"""Renders a scene as a JPEG, says where its faces are, and tells which scene a JPEG shows.
+"""Draws each of the demo's scenes into app/demo/pictures, and writes the index of their faces."""
 
-Drawing and decoding block, so call them in a thread.
-"""
-
-import io
-from dataclasses import replace
-from functools import lru_cache
+import json
+from dataclasses import astuple, replace
 from random import Random
 
 from PIL import Image, ImageDraw, ImageFont
 
-from app.demo.art.backdrops import PLACES
-from app.demo.art.figures import Gesture, Mood, Pose, draw_figure
-from app.demo.art.pen import Pen, mix
-from app.demo.world import SCENES, Backdrop, Scene
-from app.errors import PhotoSkipped
-from app.evidence.fingerprint import Fingerprint
+from app.demo.world import INDEX, PICTURES, SCENES, Scene
 from app.evidence.photos import Box
-from app.photos.decode import decode
 from app.photos.prepare import fingerprint_of
+from tools.demo_pictures.backdrops import PLACES
+from tools.demo_pictures.figures import Gesture, Mood, Pose, draw_figure
+from tools.demo_pictures.looks import Look
+from tools.demo_pictures.pen import Pen, mix
 
 SIZE = (1440, 960)
 
@@ -31,34 +25,16 @@ _SPACING = {1: (0, 15.5), 2: (41, 13.4), 3: (33, 11.4)}
 _DOTS = [(133.3 + 1.7 * bit, 95.6) for bit in range(8)]
 
 
-@lru_cache(maxsize=len(SCENES))
-def _render(number: int) -> tuple[bytes, Fingerprint]:
-    image, jpeg = draw_scene(SCENES[number]), io.BytesIO()
-    image.save(jpeg, "JPEG", quality=92, subsampling=0)
-    return jpeg.getvalue(), fingerprint_of(image)
-
-
-def original_jpeg(scene: Scene) -> bytes:
-    return _render(scene.number)[0]
-
-
-def repost_jpeg(scene: Scene) -> bytes:
-    """The same picture in other bytes: smaller, and compressed again."""
-    jpeg = io.BytesIO()
-    decode(original_jpeg(scene)).image.resize((1200, 800)).save(jpeg, "JPEG", quality=80)
-    return jpeg.getvalue()
-
-
-def identify(picture: bytes) -> Scene | None:
-    """Which scene a picture shows, if any. The stamp gives a number, and the fingerprint confirms it."""
-    try:
-        image = decode(picture).image
-    except PhotoSkipped:
-        return None
-    number = _read_stamp(image)
-    if number < len(SCENES) and fingerprint_of(image).matches(_render(number)[1]):
-        return SCENES[number]
-    return None
+def main() -> None:
+    """Stored demo data knows a picture by its fingerprint, so a scene that was released must not change."""
+    lines = []
+    for scene in SCENES:
+        image = draw_scene(scene)
+        image.save(PICTURES / f"{scene.number}.webp", quality=75, method=6)
+        faces, fingerprint = list(map(astuple, face_boxes(scene))), fingerprint_of(image).to_bytes().hex()
+        lines.append(f"{json.dumps({'faces': faces, 'fingerprint': fingerprint})}\n")
+    INDEX.write_text("".join(lines), encoding="utf-8", newline="\n")
+    print(f"Drew {len(lines)} pictures in {PICTURES}.")
 
 
 def face_boxes(scene: Scene) -> list[Box]:
@@ -79,9 +55,10 @@ def draw_scene(scene: Scene) -> Image.Image:
         image.paste(left)
     pen = _pen(image)
     for index, (character, pose) in enumerate(zip(scene.characters, _poses(scene), strict=True)):
+        look = Look(**character.look)
         if scene.kind == "cut-out" and index:
-            draw_figure(replace(pen, halo=abs(pen.unit) * 1.2), character.look, pose)
-        draw_figure(pen, character.look, pose)
+            draw_figure(replace(pen, halo=abs(pen.unit) * 1.2), look, pose)
+        draw_figure(pen, look, pose)
     _draw_stamp(pen, scene.number)
     return image.reduce(_OVERSAMPLING)
 
@@ -90,7 +67,7 @@ def _pen(image: Image.Image) -> Pen:
     return Pen(ImageDraw.Draw(image, "RGBA"), unit=image.width / 150)
 
 
-def _backdrop(backdrop: Backdrop, rng: Random) -> Image.Image:
+def _backdrop(backdrop: str, rng: Random) -> Image.Image:
     place = PLACES[backdrop]
     image = Image.new("RGB", (SIZE[0] * _OVERSAMPLING, SIZE[1] * _OVERSAMPLING))
     for top in range(0, image.height, 16):
@@ -129,8 +106,5 @@ def _draw_stamp(pen: Pen, number: int) -> None:
         pen.oval("gold" if number >> bit & 1 else "#565070", x, y, 0.6)
 
 
-def _read_stamp(image: Image.Image) -> int:
-    """The number that the dots spell. Any picture gives some number, so the caller must check it."""
-    grey = image.convert("L").tobytes()
-    pixels = (int(y * image.height / 100) * image.width + int(x * image.width / 150) for x, y in _DOTS)
-    return sum((grey[pixel] > 135) << bit for bit, pixel in enumerate(pixels))
+if __name__ == "__main__":
+    main()

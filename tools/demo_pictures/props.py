@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from app.demo.art.pen import Pen, ellipse, shade
-from app.demo.world import Prop
+from tools.demo_pictures.looks import Prop
+from tools.demo_pictures.pen import Pen, ellipse, shade
 
 
 def _balloon(pen: Pen) -> None:
