@@ -50,21 +50,22 @@ def lost_values(old, new, where="", *, exact=True):
     elif isinstance(old, list) and isinstance(new, list) and (len(old) == len(new) or not exact):
         for index, pair in enumerate(zip(old if exact else old[:1], new, strict=False)):
             yield from lost_values(*pair, f"{where}[{index}]", exact=exact)
-    elif not (old == new or _is_reworded(new, where) or _is_doubted(old, new, where)):
+    elif old != new and not _may_differ(old, new, where):
         types = {float if type(each) is int else type(each) for each in (old, new) if each is not None}
         if exact or len(types) > 1:
             yield f"{where} was {old!r:.200} and is {new!r:.200}"
 
 
-def _is_reworded(new, where):
+def _may_differ(old, new, where):
+    match where.rpartition(".")[2]:
+        case "videoAvailable" | "timelineAvailable":  # They say whether the `video` extra is installed.
+            return True
+        # Today's rules may doubt a hop that the release was sure of. They may not withdraw its photos.
+        case "verdict":
+            return old == "stands" and new not in (None, "", "weakened", "broken")
+        case "corroborated":
+            return str(new).lower() == "false"
     return bool(_PROSE.search(where) and isinstance(new, str) and new)
-
-
-def _is_doubted(old, new, where):
-    """Today's rules may doubt a hop that the release was sure of. They may not withdraw its photos."""
-    if where.endswith(".verdict"):
-        return old == "stands" and bool(new) and new not in ("weakened", "broken")
-    return where.endswith(".corroborated") and new in (False, "false", "False")
 
 
 @dataclass

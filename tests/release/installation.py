@@ -140,8 +140,7 @@ def ask(client, request):
 def _body(reply, media_type):
     match media_type:
         case "application/json":
-            # Whether the `video` extra is installed is no part of what was stored.
-            return reply.json(object_hook=lambda fields: _without(fields, "videoAvailable"))
+            return reply.json()
         case "application/problem+json":
             return {"code": reply.json()["code"], "status": reply.json()["status"]}
         case "text/csv":
@@ -157,12 +156,4 @@ def _body(reply, media_type):
 
 def events_in(text):
     frames = [dict(line.split(": ", 1) for line in frame.splitlines()) for frame in text.split("\n\n")]
-    return [
-        frame | {"data": _without(json.loads(frame["data"]), "videoAvailable")}
-        for frame in frames
-        if "data" in frame
-    ]
-
-
-def _without(fields, name):
-    return {key: value for key, value in fields.items() if key != name}
+    return [frame | {"data": json.loads(frame["data"])} for frame in frames if "data" in frame]
