@@ -20,7 +20,7 @@ from app.providers.gemini import FREE_CALLS_PER_DAY, Gemini
 from app.providers.google import Google
 from app.providers.llama import Llama
 from app.providers.openai import OpenAICompatible
-from app.providers.rekognition import AwsAccess, Rekognition
+from app.providers.rekognition import Rekognition
 from app.providers.searxng import Searxng
 from app.providers.serper import Serper
 from app.providers.wikidata import Wikidata
@@ -96,7 +96,7 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
 
         rate = settings.rekognition_per_second
         limiter = shared_limiter(Rekognition.name, rate, 1) or LocalRateLimiter(rate, 1)
-        rekognition = Rekognition(AwsAccess(region=settings.aws_region), limiter)
+        rekognition = Rekognition(limiter, settings.aws_region)
         stack.push_async_callback(rekognition.aclose)
         yield Adapters(
             sources=tuple(_sources(settings, client, store)),

@@ -20,7 +20,11 @@ def list_names(people: Sequence[Person]) -> str:
     names = [person.name for person in people[:MAX_NAMES_LISTED]]
     if len(people) > MAX_NAMES_LISTED:
         names.append(count(len(people) - MAX_NAMES_LISTED, "other"))
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    return listed(names)
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
 def service_name(service: str) -> str:

@@ -8,7 +8,7 @@ import pytest
 
 from app.adapters import open_adapters
 from app.errors import BadSettings, ServiceError
-from app.providers.rekognition import AwsAccess, Rekognition
+from app.providers.rekognition import Rekognition
 from app.proxies import Proxies
 from app.rate_limits import LocalRateLimiter
 from app.settings import load_settings
@@ -157,9 +157,14 @@ async def test_services_and_photos_take_the_same_route(variable, scheme, no_prox
     assert (len(host.requests), len(proxy.asked)) == (2, 2 * requests)
 
 
-def rekognition_at(url):
-    access = AwsAccess(access_key_id="AKIDEXAMPLE", secret_access_key="secret", endpoint_url=url)
-    return aclosing(Rekognition(access, LocalRateLimiter(5, 1)))
+def rekognition_at(url, monkeypatch):
+    for name, value in {
+        "ACCESS_KEY_ID": "AKIDEXAMPLE",
+        "SECRET_ACCESS_KEY": "a",
+        "ENDPOINT_URL": url,
+    }.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    return aclosing(Rekognition(LocalRateLimiter(5, 1)))
 
 
 @ROUTES
@@ -170,7 +175,7 @@ async def test_rekognition_takes_that_route_too(variable, scheme, no_proxy, requ
             monkeypatch.setenv(variable, f"{scheme}://127.0.0.1:{proxy.port}")
             monkeypatch.setenv("NO_PROXY", no_proxy)
             load_settings()
-            async with rekognition_at(endpoint.url) as rekognition:
+            async with rekognition_at(endpoint.url, monkeypatch) as rekognition:
                 (sighting,) = (await rekognition.recognise(b"picture")).sightings
                 assert len(proxy.asked) == requests
                 endpoint.refuse("ThrottlingException")
@@ -184,6 +189,6 @@ async def test_rekognition_takes_that_route_too(variable, scheme, no_proxy, requ
 async def test_rekognition_names_a_proxy_that_fails(scheme, monkeypatch):
     monkeypatch.setenv("ALL_PROXY", nowhere().replace("http", scheme))
 
-    async with rekognition_at(nowhere()) as rekognition:
+    async with rekognition_at(nowhere(), monkeypatch) as rekognition:
         with pytest.raises(ServiceError, match="proxy"):
             await rekognition.recognise(b"picture")

@@ -10,7 +10,8 @@ import typer
 from app.cli.terminal import ExitCode, out, plain
 
 if TYPE_CHECKING:
-    from app.doctor import Check, Finding
+    from app.doctor import Finding
+    from app.doctor.checks import Check
     from app.settings import Settings
 
 _STYLES = {"ok": "green", "note": "yellow", "failed": "bold red"}
@@ -37,16 +38,18 @@ def doctor(
 
 
 async def _examine(settings: "Settings", *, paid: bool) -> list[str]:
-    from app.doctor import Health, open_doctor
+    from app.doctor import Health, examine
+
+    def announce(checks: Sequence["Check"]) -> None:
+        out.print(plain(_cost(checks if paid else ())))
+        out.print(plain(f"{settings.mode.capitalize()} mode, because {settings.mode_reason}."), end="\n\n")
 
     failed = []
-    async with open_doctor(settings, lambda text: out.print(plain(text))) as examiner:
-        out.print(plain(_cost(examiner.checks if paid else ())))
-        out.print(plain(f"{settings.mode.capitalize()} mode, because {settings.mode_reason}."), end="\n\n")
-        async for finding in examiner.examine(paid=paid):
-            _show(finding)
-            if finding.health is Health.FAILED:
-                failed.append(finding.subject)
+    findings = examine(settings, paid=paid, announce=announce, say=lambda text: out.print(plain(text)))
+    async for finding in findings:
+        _show(finding)
+        if finding.health is Health.FAILED:
+            failed.append(finding.subject)
     out.print()
     return failed
 

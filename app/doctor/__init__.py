@@ -6,12 +6,13 @@ Each request is built, sent and read by the code that a search uses, so what wou
 import asyncio
 import os
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import aclosing, nullcontext
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 from app.adapters import Adapters, DailyQuota, daily_quota, open_adapters
 from app.budget import FreeLedger, Wallet
-from app.doctor.checks import Check, Finding, Health, demo_checks, live_checks, model_checks
+from app.doctor.checks import Check, Concern, Say, demo_checks, live_checks
 from app.errors import BadSettings, DailyCapReached, ServiceError
 from app.metrics import Metrics
 from app.photos.loader import PictureLoader
@@ -21,99 +22,87 @@ from app.providers.rekognition import IAM_POLICY
 from app.settings import Settings
 from app.store import Store
 from app.wiring import picture_cache
+from app.wording import listed
 
-__all__ = ["Check", "Doctor", "Finding", "Health", "open_doctor"]
+_ATTACH_POLICY = f"Attach this IAM policy to the user or role that Sameframe runs as:\n{IAM_POLICY}"
+
+
+class Health(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    FAILED = "failed"
 
 
 @dataclass(frozen=True)
-class Doctor:
-    settings: Settings
-    adapters: Adapters
-    checks: Sequence[Check]
-    store: Store | BadSettings
-    """Or why it could not be opened."""
+class Finding:
+    subject: str
+    health: Health
+    message: str
+    remedy: str = ""
+    """It may run to several lines."""
 
-    async def examine(self, *, paid: bool) -> AsyncIterator[Finding]:
-        """Each call is put on record as a search's is, so a source that answers ends its cooldown."""
-        settings, store = self.settings, self.store
-        advice = _demo_advice() if settings.demo else _live_advice(settings, self.adapters)
-        for finding in (*_settings_advice(settings), *advice):
+
+async def examine(
+    settings: Settings, *, paid: bool, announce: Callable[[Sequence[Check]], object], say: Say
+) -> AsyncIterator[Finding]:
+    """`announce` hears of the checks before any is run, and `say` of how a download goes."""
+    store, database = await _open_store(settings)
+    async with (
+        aclosing(store) if store else nullcontext(),
+        open_adapters(settings, store) as adapters,
+        aclosing(PictureLoader(adapters.downloader, picture_cache(settings))) as pictures,
+    ):
+        live = live_checks(adapters, pictures, say, needs_cutouts=bool(settings.screen_cutouts))
+        announce(checks := list(demo_checks(adapters) if settings.demo else live))
+        for finding in (*_settings_advice(settings), *_services_advice(settings, adapters), database):
             yield finding
-        if isinstance(store, BadSettings):
-            remedy = "Check SAMEFRAME_DATA_DIR and SAMEFRAME_DATABASE_URL."
-            yield Finding("database", Health.FAILED, store.message, remedy)
-            for finding in await self._run_checks(None, paid=False):
-                yield finding
-            return
-        yield Finding("database", Health.OK, f"{store.db.place} is up to date.")
-        if not settings.demo:
+        if store and not settings.demo:
             yield _spending(await store.spending.today(), settings.daily_spend_usd)
-        if quota := daily_quota(settings, self.adapters, store):
+        if store and (quota := daily_quota(settings, adapters, store)):
             yield await _quota(quota)
-        if paid and await store.service_states.in_cooldown(serper.LONG_PAGES):
+        if store and paid:
             await store.service_states.note(serper.LONG_PAGES, None)  # the account may have been paid for
-        findings = await self._run_checks(store, paid=paid)
-        for finding in (*findings, *await _cooldowns(store, findings)):
+        findings = await asyncio.gather(*(_run(check, store, paid, settings.demo) for check in checks))
+        for finding in (*_merged(checks, findings), *(await _cooldowns(store, findings) if store else ())):
             yield finding
 
-    async def _run_checks(self, store: Store | None, *, paid: bool) -> Sequence[Finding]:
-        """Findings that agree become one."""
-        findings = await asyncio.gather(*(self._run(check, store, paid) for check in self.checks))
-        asked: dict[Finding, list[str]] = {}
-        for check, finding in zip(self.checks, findings, strict=True):
-            asked.setdefault(finding, []).append(check.asks_for)
-        return [
-            replace(finding, message=f"{_listed(requests).capitalize()}: {finding.message}")
-            for finding, requests in asked.items()
-        ]
 
-    async def _run(self, check: Check, store: Store | None, paid: bool) -> Finding:
-        if check.most_usd and not paid:
-            return Finding(check.service, Health.NOTE, "Not tested, since that costs money.")
-        ledger = store.spending.ledger(None) if store and check.most_usd else FreeLedger()
-        try:
-            return await check.run(Wallet(ledger, Metrics(store.service_states.note) if store else None))
-        except DailyCapReached:
-            return Finding(check.service, Health.NOTE, "Not tested, since that would pass today's cap.")
-        except ServiceError as error:
-            if self.settings.demo:
-                message = f"{error.message} The demo works without it, but previews of real names do not."
-                return Finding(check.service, Health.NOTE, message, error.remedy)
-            return Finding(check.service, Health.FAILED, error.message, _remedy(error))
+async def _open_store(settings: Settings) -> tuple[Store | None, Finding]:
+    try:
+        store = await Store.open(
+            settings.database, mode=settings.mode, daily_cap_usd=settings.daily_spend_usd
+        )
+    except BadSettings as error:
+        remedy = "Check SAMEFRAME_DATA_DIR and SAMEFRAME_DATABASE_URL."
+        return None, Finding("database", Health.FAILED, error.message, remedy)
+    return store, Finding("database", Health.OK, f"{store.db.place} is up to date.")
 
 
-@asynccontextmanager
-async def open_doctor(settings: Settings, say: Callable[[str], object]) -> AsyncIterator[Doctor]:
-    """Calls nothing until `examine`, so that the cost can be told first. `say` hears how a download goes."""
-    async with AsyncExitStack() as stack:
-        store: Store | BadSettings
-        try:
-            store = await Store.open(
-                settings.database, mode=settings.mode, daily_cap_usd=settings.daily_spend_usd
-            )
-            stack.push_async_callback(store.aclose)
-        except BadSettings as error:
-            store = error
-        opening = open_adapters(settings, store if isinstance(store, Store) else None)
-        adapters = await stack.enter_async_context(opening)
-        pictures = PictureLoader(adapters.downloader, picture_cache(settings))
-        stack.push_async_callback(pictures.aclose)
-        if settings.demo:
-            checks = [*demo_checks(adapters)]
-        else:
-            models = model_checks(adapters, say, needs_cutouts=bool(settings.screen_cutouts))
-            checks = [*live_checks(adapters, pictures), *models]
-        yield Doctor(settings, adapters, checks, store)
+async def _run(check: Check, store: Store | None, paid: bool, demo: bool) -> Finding:
+    """Its calls are put on record as a search's are, so a source that answers ends its cooldown."""
+    if check.most_usd and not (paid and store):
+        return Finding(check.service, Health.NOTE, "Not tested, since that costs money.")
+    ledger = store.spending.ledger(None) if store and check.most_usd else FreeLedger()
+    wallet = Wallet(ledger, Metrics(store.service_states.note if store else None))
+    try:
+        return Finding(check.service, Health.OK, await check.run(wallet))
+    except Concern as concern:
+        return Finding(check.service, Health.NOTE, concern.message, concern.remedy)
+    except DailyCapReached:
+        return Finding(check.service, Health.NOTE, "Not tested, since that would pass today's cap.")
+    except ServiceError as error:
+        if demo:
+            message = f"{error.message} The demo works without it, but previews of real names do not."
+            return Finding(check.service, Health.NOTE, message, error.remedy)
+        remedy = _ATTACH_POLICY if error.code == "access_denied" else error.remedy
+        return Finding(check.service, Health.FAILED, error.message, remedy)
 
 
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
-
-
-def _remedy(error: ServiceError) -> str:
-    if error.code == "access_denied":
-        return f"Attach this IAM policy to the user or role whose credentials these are:\n{IAM_POLICY}"
-    return error.remedy
+def _merged(checks: Sequence[Check], findings: Sequence[Finding]) -> Iterator[Finding]:
+    """Findings that agree become one, which names its requests."""
+    for finding in dict.fromkeys(findings):
+        requests = [check.asks_for for check, found in zip(checks, findings, strict=True) if found == finding]
+        yield replace(finding, message=f"{listed(requests).capitalize()}: {finding.message}")
 
 
 async def _cooldowns(store: Store, findings: Sequence[Finding]) -> list[Finding]:
@@ -168,15 +157,11 @@ def _settings_advice(settings: Settings) -> Iterator[Finding]:
         yield _advise(f"No contact is set, so we keep to {limit} Wikimedia calls a minute.", remedy)
 
 
-def _demo_advice() -> Iterator[Finding]:
-    remedy = (
-        "To go live, put your AWS keys in .env, or set SAMEFRAME_MODE=live.\n"
-        f"The credentials need this IAM policy:\n{IAM_POLICY}"
-    )
-    yield _advise("The demo uses no paid service, so none is tested.", remedy)
-
-
-def _live_advice(settings: Settings, adapters: Adapters) -> Iterator[Finding]:
+def _services_advice(settings: Settings, adapters: Adapters) -> Iterator[Finding]:
+    if settings.demo:
+        remedy = f"To go live, put your AWS keys in .env, or set SAMEFRAME_MODE=live.\n{_ATTACH_POLICY}"
+        yield _advise("The demo uses no paid service, so none is tested.", remedy)
+        return
     if "google" in settings.sources:
         yield _advise(f"Google is among the image sources. {google.ENDED}", google.USE_SERPER)
     if settings.sources == ("commons",):

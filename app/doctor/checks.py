@@ -1,4 +1,4 @@
-"""What a check and a finding are, and the check of each service."""
+"""The check of each service. It returns what went well, or raises Concern or ServiceError."""
 
 import asyncio
 import io
@@ -6,7 +6,6 @@ import math
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from enum import StrEnum
 from functools import partial
 from typing import Any
 
@@ -20,7 +19,6 @@ from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.leads.ports import Catalogue
-from app.leads.reader import with_thumbnails
 from app.llm import LanguageModel, Question, Reply
 from app.names import NameIndex
 from app.photos.cutouts import CutoutModel
@@ -38,20 +36,7 @@ _FREE_ATTEMPTS = 3
 _PHOTO_ID = "6f1c2b9e-4d0a-4c57-9b83-2a7e5d1f0c46"
 _COLLAGE_ID = "b83d5a17-92ce-4e60-a1f4-7c09e6d2358b"
 
-
-class Health(StrEnum):
-    OK = "ok"
-    NOTE = "note"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    health: Health
-    message: str
-    remedy: str = ""
-    """It may run to several lines."""
+Say = Callable[[str], object]
 
 
 @dataclass(frozen=True)
@@ -60,99 +45,30 @@ class Check:
 
     service: str
     asks_for: str
-    run: Callable[[Wallet], Awaitable[Finding]]
+    run: Callable[[Wallet], Awaitable[str]]
     most_usd: float = 0
 
 
-class _Unseeing(Exception):
-    pass
+@dataclass
+class Concern(Exception):
+    """The service works, but not as well as it should."""
+
+    message: str
+    remedy: str
 
 
 def demo_checks(adapters: Adapters) -> Iterator[Check]:
-    yield _index_check(adapters.wikimedia.index)
-    yield _catalogue_check(adapters.wikimedia.catalogue)
+    yield from _wikimedia_checks(adapters.wikimedia.index, adapters.wikimedia.catalogue, None)
 
 
-def live_checks(adapters: Adapters, pictures: Pictures) -> Iterator[Check]:
-    picture, recogniser = _blank_picture(), adapters.recogniser
-    recognise = partial(_check_recogniser, recogniser, picture)
-    yield Check(recogniser.name, "a recognition", recognise, recogniser.usd)
-    yield _index_check(adapters.index)
-    if adapters.catalogue:
-        yield _catalogue_check(adapters.catalogue, pictures)
-    for source in adapters.sources:
-        yield Check(source.name, "a query", partial(_check_source, source, pictures), source.usd)
-
-
-def _blank_picture() -> Picture:
+def live_checks(adapters: Adapters, pictures: Pictures, say: Say, *, needs_cutouts: bool) -> Iterator[Check]:
     blank = io.BytesIO()
     Image.new("RGB", (640, 400), "grey").save(blank, "JPEG")
-    return prepare(blank.getvalue())
-
-
-async def _check_recogniser(recogniser: Recogniser, picture: Picture, wallet: Wallet) -> Finding:
-    send = partial(recogniser.recognise, picture.jpeg)
-    await wallet.pay(Call.REKOGNITION, recogniser.name, recogniser.usd, send, attempts=1)
-    return Finding(recogniser.name, Health.OK, "It took our credentials and read a picture.")
-
-
-def _index_check(index: NameIndex) -> Check:
-    async def run(wallet: Wallet) -> Finding:
-        call = wallet.free_caller(index.name, attempts=_FREE_ATTEMPTS)
-        await call(partial(index.search, FAMOUS.name))
-        await call(partial(index.people, [FAMOUS.id]))
-        await call(partial(index.sitelinks, [FAMOUS.name]))
-        return Finding(index.name, Health.OK, "It answered.")
-
-    return Check(index.name, "a name and a person's record", run)
-
-
-def _catalogue_check(catalogue: Catalogue, pictures: Pictures | None = None) -> Check:
-    async def run(wallet: Wallet) -> Finding:
-        call = wallet.free_caller(catalogue.name, attempts=_FREE_ATTEMPTS)
-        if not (leads := (await call(partial(catalogue.mentioning, [FAMOUS.name]))).leads):
-            return _no_photos(catalogue.name)
-        await call(partial(catalogue.filed_under, [FAMOUS.name], [COMPANION.name]))
-        await call(partial(catalogue.depicts, [lead.id for lead in leads]))
-        if pictures is None:
-            return Finding(catalogue.name, Health.OK, "It gave the files and their tags.")
-        ready = await with_thumbnails(leads[:IMAGES_PER_PAID_QUERY], catalogue, call)
-        return await _check_download(catalogue.name, [lead.listing for lead in ready], pictures)
-
-    return Check(catalogue.name, "a page of files", run)
-
-
-def _no_photos(service: str) -> Finding:
-    message = f"It answered, but has no photo of {FAMOUS.name}."
-    return Finding(service, Health.NOTE, message, "Check its address, and what it is set up to search.")
-
-
-async def _check_source(source: ImageSource, pictures: Pictures, wallet: Wallet) -> Finding:
-    service = source.name
-    call, attempts = (Call.SEARCH, 1) if source.usd else (Call.FREE, _FREE_ATTEMPTS)
-    send = partial(source.search, _QUERY)
-    results = await wallet.pay(call, service, source.usd, send, attempts=attempts, price_of=lambda r: r.usd)
-    return await _check_download(service, results.listings, pictures)
-
-
-async def _check_download(service: str, listings: Sequence[Listing], pictures: Pictures) -> Finding:
-    if not listings:
-        return _no_photos(service)
-    for listing in listings[:IMAGES_PER_PAID_QUERY]:
-        try:
-            await pictures.fetch(listing)
-        except PhotoSkipped as error:
-            reason, remedy = error.message, "Check that no firewall or proxy keeps this machine from the web."
-        except ServiceError as error:
-            reason, remedy = error.message, error.remedy
-            break
-        else:
-            return Finding(service, Health.OK, "It found photos, and one was downloaded and decoded.")
-    return Finding(service, Health.FAILED, f"It found photos, but none could be used. {reason}", remedy)
-
-
-def model_checks(adapters: Adapters, say: Callable[[str], object], *, needs_cutouts: bool) -> Iterator[Check]:
-    picture = _blank_picture()
+    picture, recogniser = prepare(blank.getvalue()), adapters.recogniser
+    yield Check(recogniser.name, "a recognition", partial(_recognise, recogniser, picture), recogniser.usd)
+    yield from _wikimedia_checks(adapters.index, adapters.catalogue, pictures)
+    for source in adapters.sources:
+        yield Check(source.name, "a query", partial(_query, source, pictures), source.usd)
     # A local server may answer one request at a time, and a wait for the others would make each late.
     turn = asyncio.Lock()
     if model := adapters.planner_model:
@@ -160,8 +76,94 @@ def model_checks(adapters: Adapters, say: Callable[[str], object], *, needs_cuto
         yield _model_check(model, "a summary", summary_question(_sample_chain(picture)), turn)
     if model := adapters.seeing_model:
         yield _model_check(model, "a scene check", _scene_test(picture), turn)
-    if adapters.cutouts:
-        yield _cutouts_check(adapters.cutouts, picture, say, needed=needs_cutouts)
+    if cutouts := adapters.cutouts:
+        yield Check(cutouts.name, "the local model", partial(_screen, cutouts, picture, say, needs_cutouts))
+
+
+def _wikimedia_checks(
+    index: NameIndex, catalogue: Catalogue | None, pictures: Pictures | None
+) -> Iterator[Check]:
+    yield Check(index.name, "a name and a person's record", partial(_look_up, index))
+    if catalogue:
+        yield Check(catalogue.name, "a page of files", partial(_read_files, catalogue, pictures))
+
+
+def _model_check(model: LanguageModel, asks_for: str, question: Question[Any], turn: asyncio.Lock) -> Check:
+    return Check(model.name, asks_for, partial(_ask, model, question, turn), model.most_usd(question.prompt))
+
+
+async def _recognise(recogniser: Recogniser, picture: Picture, wallet: Wallet) -> str:
+    send = partial(recogniser.recognise, picture.jpeg)
+    await wallet.pay(Call.REKOGNITION, recogniser.name, recogniser.usd, send, attempts=1)
+    return "It took our credentials and read a picture."
+
+
+async def _look_up(index: NameIndex, wallet: Wallet) -> str:
+    call = wallet.free_caller(index.name, attempts=_FREE_ATTEMPTS)
+    await call(partial(index.search, FAMOUS.name))
+    await call(partial(index.people, [FAMOUS.id]))
+    await call(partial(index.sitelinks, [FAMOUS.name]))
+    return "It answered."
+
+
+async def _read_files(catalogue: Catalogue, pictures: Pictures | None, wallet: Wallet) -> str:
+    call = wallet.free_caller(catalogue.name, attempts=_FREE_ATTEMPTS)
+    leads = (await call(partial(catalogue.mentioning, [FAMOUS.name]))).leads
+    await call(partial(catalogue.filed_under, [FAMOUS.name], [COMPANION.name]))
+    await call(partial(catalogue.depicts, [lead.id for lead in leads]))
+    ready = await call(partial(catalogue.thumbnails, leads[:IMAGES_PER_PAID_QUERY]))
+    return await _download(catalogue.name, [lead.listing for lead in ready], pictures)
+
+
+async def _query(source: ImageSource, pictures: Pictures, wallet: Wallet) -> str:
+    call, attempts = (Call.SEARCH, 1) if source.usd else (Call.FREE, _FREE_ATTEMPTS)
+    send = partial(source.search, _QUERY)
+    found = await wallet.pay(call, source.name, source.usd, send, attempts=attempts, price_of=lambda r: r.usd)
+    return await _download(source.name, found.listings, pictures)
+
+
+async def _download(service: str, listings: Sequence[Listing], pictures: Pictures | None) -> str:
+    if not listings:
+        remedy = "Check its address, and what it is set up to search."
+        raise Concern(f"It answered, but has no photo of {FAMOUS.name}.", remedy)
+    if pictures is None:
+        return "It found photos."
+    for listing in listings[:IMAGES_PER_PAID_QUERY]:
+        try:
+            await pictures.fetch(listing)
+            return "It found photos, and one was downloaded and decoded."
+        except PhotoSkipped as error:
+            message = f"It found photos, but none could be used. {error.message}"
+    remedy = "Check that no firewall or proxy keeps this machine from the web."
+    raise ServiceError(service, "downloads_failed", message, remedy=remedy)
+
+
+async def _ask(model: LanguageModel, question: Question[Any], turn: asyncio.Lock, wallet: Wallet) -> str:
+    ask = partial(wallet.ask, model, question.prompt, attempts=1)
+    try:
+        async with turn:
+            reply = await (ask() if model.most_usd(question.prompt) else model.complete(question.prompt))
+        question.read(reply)
+    except InvalidAnswer as error:
+        remedy = "A search goes on without such an answer. If this happens every time, try another model."
+        raise Concern(f"It answered, but a search would drop the answer, because {error}.", remedy) from error
+    except ServiceError as error:
+        # A model that was not said to see has only now been found not to, and that is no fault.
+        if error.code != "text_only" or model.sees:
+            raise
+        raise Concern(f"{error.message} It only plans.", error.remedy) from error
+    return "It answered in time, and in a form that a search can use."
+
+
+async def _screen(model: CutoutModel, picture: Picture, say: Say, needed: bool, wallet: Wallet) -> str:
+    try:
+        await model.check({_PHOTO_ID: picture.jpeg}, say, math.inf)
+    except ServiceError as error:
+        if needed:
+            raise
+        message = f"{error.message} A photo that no vision model checks is marked as unchecked."
+        raise Concern(message, error.remedy) from error
+    return "It is on this machine, and it read a picture."
 
 
 def _sample_task() -> PlanTask:
@@ -188,7 +190,7 @@ def _sample_chain(picture: Picture) -> Chain:
     return Chain((Edge(FAMOUS, COMPANION, (Proof(photo, faces),)),))
 
 
-def _scene_test(blank: Picture) -> Question[bool]:
+def _scene_test(blank: Picture) -> Question[None]:
     """Two pictures, since some servers take only one. Some others drop them, and the model then guesses."""
     collage, jpeg = Image.new("RGB", (640, 400), "white"), io.BytesIO()
     for place, colour in enumerate(("crimson", "gold", "teal", "navy")):
@@ -196,64 +198,12 @@ def _scene_test(blank: Picture) -> Question[bool]:
     collage.save(jpeg, "JPEG")
     question = scene_question({_PHOTO_ID: blank.jpeg, _COLLAGE_ID: jpeg.getvalue()})
 
-    def read(reply: Reply) -> bool:
+    def read(reply: Reply) -> None:
         vetoes = question.read(reply)
         if _COLLAGE_ID in vetoes and not vetoes[_COLLAGE_ID]:
-            raise _Unseeing
-        return len(vetoes) == 2
+            message = "It took four coloured panels for one scene, so it would pass composites too."
+            raise Concern(message, "Use a model that sees better. With none, the local model checks scenes.")
+        if len(vetoes) < 2:
+            raise InvalidAnswer("it does not say what was asked")
 
     return Question(question.prompt, read)
-
-
-def _model_check(model: LanguageModel, asks_for: str, question: Question[Any], turn: asyncio.Lock) -> Check:
-    most_usd = model.most_usd(question.prompt)
-
-    async def ask(wallet: Wallet) -> Reply:
-        async with turn:
-            if most_usd:
-                return await wallet.ask(model, question.prompt, attempts=1)
-            return await wallet.free_caller(model.name, attempts=1)(partial(model.complete, question.prompt))
-
-    async def run(wallet: Wallet) -> Finding:
-        try:
-            if not question.read(await ask(wallet)):
-                raise InvalidAnswer("it does not say what was asked")
-        except _Unseeing:
-            message = (
-                "It took four coloured panels for a photo of one scene, so it would pass composites too."
-            )
-            remedy = "Use a model that sees better. With none, the local model checks scenes."
-            return Finding(model.name, Health.NOTE, message, remedy)
-        except InvalidAnswer as error:
-            message = f"It answered, but a search would drop the answer, because {error}."
-            remedy = "A search goes on without such an answer. If this happens every time, try another model."
-            return Finding(model.name, Health.NOTE, message, remedy)
-        except ServiceError as error:
-            # A model that was not said to see has only now been found not to, and that is no fault.
-            if error.code != "text_only" or model.sees:
-                raise
-            return Finding(model.name, Health.NOTE, f"{error.message} It only plans.", error.remedy)
-        return Finding(model.name, Health.OK, "It answered in time, and in a form that a search can use.")
-
-    return Check(model.name, asks_for, run, most_usd)
-
-
-def _cutouts_check(
-    model: CutoutModel, picture: Picture, say: Callable[[str], object], *, needed: bool
-) -> Check:
-    async def run(wallet: Wallet) -> Finding:
-        try:
-            await model.check({_PHOTO_ID: picture.jpeg}, say, math.inf)
-        except ServiceError as error:
-            if needed:
-                raise
-            message = f"{error.message} A photo that no vision model checks is marked as unchecked."
-            return Finding(model.name, Health.NOTE, message, error.remedy)
-        when = (
-            "screens every photo of two faces"
-            if needed
-            else "checks a chain's photos when no vision model can"
-        )
-        return Finding(model.name, Health.OK, f"It is on this machine, and it {when}.")
-
-    return Check(model.name, "the local model", run)

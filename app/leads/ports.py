@@ -41,7 +41,7 @@ class Catalogue(Protocol):
         """The tags of up to 50 files."""
 
     async def thumbnails(self, leads: Sequence[Lead]) -> Sequence[Lead]:
-        """Up to 50 leads of one `thumbnail_width`, made ready to download. Any that has none is left out."""
+        """Up to 50 leads, each made ready to download or left out. Each width takes a request."""
 
 
 class Directory(Protocol):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import permutations, product
 
-from app.budget import FreeCaller, Wallet
+from app.budget import Wallet
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.leads.graph import Lead, LeadGraph
@@ -160,10 +160,10 @@ class LeadReader:
         facts = await self._by_id(wikidata_ids[:BATCH], claims=False)
         return {key: person for key, person in facts.items() if person}
 
-    async def downloadable(self, leads: Sequence[Lead]) -> list[Lead]:
-        if self._catalogue is None:
-            return list(leads)
-        return await with_thumbnails(leads, self._catalogue, self._ask_catalogue)
+    async def downloadable(self, leads: Sequence[Lead]) -> Sequence[Lead]:
+        if self._catalogue and any(lead.thumbnail_width for lead in leads):
+            return await self._ask_catalogue(partial(self._catalogue.thumbnails, leads))
+        return leads
 
     def _own_people(self, routes: Routes) -> list[dict[str, float]]:
         """For each side, those who are nearer to it than to the other, and how much they promise."""
@@ -234,14 +234,3 @@ def names_to_check(route: Route, routes: Routes) -> Iterator[str]:
     yield from route.path
     from_a, from_b = routes.sides
     yield from sorted(from_a.keys() & from_b.keys(), key=lambda k: (from_a[k].cost + from_b[k].cost, k))
-
-
-async def with_thumbnails(leads: Sequence[Lead], catalogue: Catalogue, call: FreeCaller) -> list[Lead]:
-    """Those of these leads that can be downloaded, in order. Narrow files take a call for each width."""
-    ready = {lead.id: lead for lead in leads if not lead.thumbnail_width}
-    for width in dict.fromkeys(lead.thumbnail_width for lead in leads if lead.thumbnail_width):
-        narrow = [lead for lead in leads if lead.thumbnail_width == width]
-        for start in range(0, len(narrow), BATCH):
-            found = await call(partial(catalogue.thumbnails, narrow[start : start + BATCH]))
-            ready |= {lead.id: lead for lead in found}
-    return [ready[lead.id] for lead in leads if lead.id in ready]

@@ -38,6 +38,7 @@ _WORDING = {
     ),
     "bad_key": ("refused the credentials", "{key_remedy}"),
     "out_of_credit": ("has no quota or credit left", "Add credit to the account, or raise its limit."),
+    "bad_image": ("could not read the picture", ""),
     "blocked": ("withheld its answer", "Change the prompt or picture."),
     "too_long": ("cannot read so long a prompt", "Send less at once."),
     "cut_off": ("ran out of room for its answer", "Ask for less at once."),

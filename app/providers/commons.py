@@ -13,7 +13,6 @@ from app.evidence.filters import date_taken
 from app.evidence.photos import Listing
 from app.leads.graph import Lead
 from app.leads.ports import BATCH, Files
-from app.leads.reader import with_thumbnails
 from app.providers.base import PhpMap, ReplyModel, Service, member
 from app.providers.text import clean_text, http_url, strip_html, strip_operators
 from app.providers.wikimedia import ITEM_ID, ApiReply, Statement, Wikimedia, statement_values
@@ -113,21 +112,22 @@ class Commons:
         return {id_: tuple(filter(ITEM_ID.fullmatch, tags.get(id_, []))) for id_ in ids}
 
     async def thumbnails(self, leads: Sequence[Lead]) -> list[Lead]:
-        if not leads or not (width := leads[0].thumbnail_width):
-            return list(leads)
-        ids = "|".join(lead.id.removeprefix("M") for lead in leads)
-        reply = await self._query({"pageids": ids}, width)
-        addresses = {f"M{page.pageid}": page.thumbnail(width) for page in reply.pages}
-        return [
-            replace(lead, listing=replace(lead.listing, image_url=address), thumbnail_width=None)
-            for lead in leads
-            if (address := addresses.get(lead.id))
-        ]
+        ready = {lead.id: lead for lead in leads if not lead.thumbnail_width}
+        for number, width in enumerate(dict.fromkeys(filter(None, (lead.thumbnail_width for lead in leads)))):
+            narrow = {lead.id: lead for lead in leads if lead.thumbnail_width == width}
+            ask = partial(self._query, {"pageids": "|".join(id_.removeprefix("M") for id_ in narrow)}, width)
+            for page in (await (extra_call(ask) if number else ask())).pages:
+                if (lead := narrow.get(f"M{page.pageid}")) and (address := page.thumbnail(width)):
+                    listing = replace(lead.listing, image_url=address)
+                    ready[lead.id] = replace(lead, listing=listing, thumbnail_width=None)
+        return [ready[lead.id] for lead in leads if lead.id in ready]
 
     async def file(self, file_name: str) -> Listing | None:
         """With its licence and date. None if it has gone, or is too small to have a thumbnail."""
         reply = await extra_call(partial(self._query, {"titles": f"File:{file_name}", "redirects": 1}))
-        leads = await with_thumbnails(list(filter(None, map(_lead, reply.pages))), self, extra_call)
+        leads = list(filter(None, map(_lead, reply.pages)))
+        if leads and leads[0].thumbnail_width:
+            leads = await extra_call(partial(self.thumbnails, leads))
         return leads[0].listing if leads else None
 
     async def thumbnail_of(self, file_name: str) -> str | None:
@@ -146,15 +146,8 @@ class Commons:
         return await extra_call(partial(get, params))
 
     async def _files(self, search: str, offset: int) -> Files:
-        reply = await self._query(
-            {
-                "generator": "search",
-                "gsrnamespace": 6,
-                "gsrsearch": f"{search} filetype:bitmap",
-                "gsrlimit": BATCH,
-                "gsroffset": offset,
-            }
-        )
+        page: dict[str, str | int] = {"gsrnamespace": 6, "gsrlimit": BATCH, "gsroffset": offset}
+        reply = await self._query({"generator": "search", "gsrsearch": f"{search} filetype:bitmap", **page})
         pages = sorted(reply.pages, key=lambda page: page.index)[:BATCH]
         following = reply.next_offset if (reply.next_offset or 0) > offset else None
         return Files(tuple(filter(None, map(_lead, pages))), following)

@@ -67,18 +67,14 @@ class Gemini:
         sdk = await self._sdk.get()
         from google.genai import errors, types
 
-        parts = [
-            types.Part.from_text(text=part)
-            if isinstance(part, str)
-            else types.Part.from_bytes(data=part.data, mime_type=part.mime_type)
+        parts: list[types.PartUnionDict] = [
+            part if isinstance(part, str) else types.Part.from_bytes(data=part.data, mime_type=part.mime_type)
             for part in prompt.parts
         ]
-        config = self._config(prompt)
+        generate = partial(sdk.aio.models.generate_content, model=self.model, config=self._config(prompt))
         try:
             async with network_call(SERVICE, prompt.timeout_seconds):
-                response = await sdk.aio.models.generate_content(
-                    model=self.model, contents=types.Content(role="user", parts=parts), config=config
-                )
+                response = await generate(contents=types.UserContent(parts))
         except errors.APIError as error:
             raise _failure(error) from None
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError):

@@ -1,7 +1,5 @@
 """Google's Custom Search API, for those whom it still serves."""
 
-from datetime import UTC, datetime, timedelta
-
 import httpx
 
 from app.errors import ServiceError
@@ -20,8 +18,6 @@ SERVICE = Service(
 )
 ENDED = "Google set 2027-01-01 as the end of this API."
 USE_SERPER = "Serper has the same results. Set SAMEFRAME_SERPER_API_KEY, and remove Google's settings."
-# The quota resets at midnight Pacific time. In summer the cooldown is an hour longer than it need be.
-_RESET_HOUR_UTC = 8
 
 
 class _Item(WebResult):
@@ -61,15 +57,11 @@ class Google:
 
 def _refusal(status: int, said: str) -> ServiceError | None:
     if status in (403, 429) and ("per day" in said or "dailylimitexceeded" in said):
-        now = datetime.now(UTC)
-        until_reset = (now.replace(hour=_RESET_HOUR_UTC, minute=0, second=0) - now) % timedelta(days=1)
         remedy = "Wait until midnight Pacific time, raise the quota, or add another image source."
-        return SERVICE.error("out_of_credit", remedy=remedy, cooldown_seconds=until_reset.total_seconds())
+        return SERVICE.error("out_of_credit", remedy=remedy)
     if status == 403 and ("api_key_" in said or "are blocked" in said):
         remedy = "In Google Cloud, let this key call the Custom Search API from this machine."
         return SERVICE.error("bad_key", "refused a key that is restricted", remedy)
-    if status == 403 and ("disabled" in said or "has not been used" in said):
-        return SERVICE.error("disabled", "is switched off for this key", f"{ENDED} {USE_SERPER}")
     if status in (403, 404, 410):
         return SERVICE.error("gone", "has ended, and no longer answers this key", f"{ENDED} {USE_SERPER}")
     return SERVICE.error("bad_key") if status == 400 else None

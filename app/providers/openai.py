@@ -165,9 +165,7 @@ class OpenAICompatible:
         # llama.cpp and Ollama refuse media with a 500, and OpenRouter with a 404, so the status says little.
         if any(part.is_picture for part in prompt.media) and _NO_PICTURES.search(said):
             self.sees = self._vision is True
-            remedy = (
-                "Name a model with vision in SAMEFRAME_OPENAI_MODEL, or set SAMEFRAME_OPENAI_VISION=false."
-            )
+            remedy = "Name one with vision in SAMEFRAME_OPENAI_MODEL, or set SAMEFRAME_OPENAI_VISION=false."
             return SERVICE.error("text_only", "has a model that takes no pictures", remedy)
         if refusal := _refusal(status, said):
             return refusal

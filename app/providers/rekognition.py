@@ -7,7 +7,6 @@ import re
 import ssl
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import cache, partial
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
@@ -19,7 +18,7 @@ from socksio import ProtocolError as SocksError
 from app.errors import ServiceError
 from app.evidence.people import Person
 from app.evidence.photos import Box, Sighting
-from app.providers.base import CONNECT_SECONDS, REPLY_SECONDS, Preloaded, ReplyModel, Service, parse
+from app.providers.base import CONNECT_SECONDS, REPLY_SECONDS, Preloaded, ReplyModel, Service, member, parse
 from app.providers.text import clean_text
 from app.proxies import Proxies, Proxy
 from app.rate_limits import RateLimiter
@@ -59,18 +58,6 @@ _WIKIDATA_URL = re.compile(r"(?:https?://)?(?:www\.)?wikidata\.org/wiki/(Q[1-9][
 _IMDB_URL = re.compile(r"(?:https?://)?(?:www\.)?imdb\.com/name/(nm[0-9]{1,12})/?")
 
 
-@dataclass(frozen=True)
-class AwsAccess:
-    """What is left out comes from AWS's standard chain."""
-
-    region: str | None = None
-    access_key_id: str | None = field(default=None, repr=False)
-    secret_access_key: str | None = field(default=None, repr=False)
-    session_token: str | None = field(default=None, repr=False)
-    profile: str | None = None
-    endpoint_url: str | None = None
-
-
 class _Box(ReplyModel):
     Left: float = 0
     Top: float = 0
@@ -87,7 +74,7 @@ class _Celebrity(ReplyModel):
     Id: str | None = Field(default=None, max_length=64, pattern=r"^[\w-]*$")
     MatchConfidence: float | None = Field(default=None, ge=0, le=100)
     Urls: list[str] | None = None
-    Face: _Face | None = None
+    BoundingBox: _Box | None = member("Face", "BoundingBox")
 
 
 class _Reply(ReplyModel):
@@ -99,15 +86,16 @@ class Rekognition:
     name = SERVICE.name
     usd = 0.001
 
-    def __init__(self, access: AwsAccess, rate_limiter: RateLimiter) -> None:
+    def __init__(self, rate_limiter: RateLimiter, region: str | None = None) -> None:
+        """The credentials, and a region that is not given, come from AWS's standard chain."""
         self.rate_limiter = rate_limiter
-        self._client = Preloaded(partial(_connect, access))
+        self._client = Preloaded(partial(_connect, region))
         # boto3 blocks. In a pool of its own, slow calls cannot hold up the decoding of pictures.
         self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="rekognition")
 
     async def recognise(self, jpeg: bytes) -> Recognition:
         if not 0 < len(jpeg) <= MAX_BYTES:
-            raise _bad_image()
+            raise SERVICE.error("bad_image")
         client = await self._client.get()
         body = await asyncio.get_running_loop().run_in_executor(self._threads, _call, client, jpeg)
         return _recognition(parse(SERVICE, _Reply, body))
@@ -117,7 +105,7 @@ class Rekognition:
         self._client.close(lambda client: client.close())
 
 
-def _connect(access: AwsAccess) -> "RekognitionClient":
+def _connect(region: str | None) -> "RekognitionClient":
     import boto3
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError, NoCredentialsError
@@ -130,19 +118,12 @@ def _connect(access: AwsAccess) -> "RekognitionClient":
         max_pool_connections=THREADS,
     )
     try:
-        session = boto3.Session(
-            aws_access_key_id=access.access_key_id,
-            aws_secret_access_key=access.secret_access_key,
-            aws_session_token=access.session_token,
-            region_name=access.region,
-            profile_name=access.profile,
-        )
+        session = boto3.Session(region_name=region)
         _use_proxies(session, Proxies.from_environment())
         # A client keeps for good the credentials that it was built with, even if there were none.
         if session.get_credentials() is None:
             raise NoCredentialsError
-        region = session.region_name or DEFAULT_REGION
-        client = session.client("rekognition", region, endpoint_url=access.endpoint_url, config=config)
+        client = session.client("rekognition", session.region_name or DEFAULT_REGION, config=config)
     except BotoCoreError as error:
         raise _not_set_up(error) from None
     except ValueError:
@@ -237,10 +218,6 @@ def _call(client: "RekognitionClient", jpeg: bytes) -> bytes:
     return bytes(reply["Body"])
 
 
-def _bad_image() -> ServiceError:
-    return SERVICE.error("bad_image", "could not read the picture")
-
-
 def _not_set_up(error: "BotoCoreError") -> ServiceError:
     """With botocore's own reason, which is about this machine's files and never holds a key."""
     from botocore import exceptions as aws
@@ -290,7 +267,7 @@ def _refusal(error: "ClientError") -> ServiceError:
         problem = f"has no usable credentials, because AWS refused the profile's {error.operation_name} call"
         return SERVICE.error("no_credentials", problem, remedy)
     if code in _BAD_IMAGE or status == 413:
-        return _bad_image()
+        return SERVICE.error("bad_image")
     if code in _THROTTLED:
         remedy = "Lower SAMEFRAME_REKOGNITION_PER_SECOND, or ask AWS for a higher quota."
         return SERVICE.error("rate_limited", remedy=remedy)
@@ -313,10 +290,10 @@ def _refusal(error: "ClientError") -> ServiceError:
 
 def _recognition(reply: _Reply) -> Recognition:
     sightings = []
-    others = [box for face in reply.UnrecognizedFaces if (box := _box(face))]
+    others = [box for face in reply.UnrecognizedFaces if (box := _box(face.BoundingBox))]
     for celebrity in reply.CelebrityFaces:
         # With no box, there is no telling that two names are two faces.
-        if not (box := _box(celebrity.Face)):
+        if not (box := _box(celebrity.BoundingBox)):
             continue
         if (person := _person(celebrity)) and celebrity.MatchConfidence is not None:
             sightings.append(Sighting(person, celebrity.MatchConfidence, box))
@@ -339,9 +316,9 @@ def _only_id(pattern: re.Pattern[str], urls: list[str]) -> str | None:
     return ids.pop() if len(ids) == 1 else None
 
 
-def _box(face: _Face | None) -> Box | None:
+def _box(box: _Box | None) -> Box | None:
     """A face at the edge of a picture has a box that runs over it."""
-    if not face or not (box := face.BoundingBox):
+    if not box:
         return None
     left, width = _clamp(box.Left, box.Width)
     top, height = _clamp(box.Top, box.Height)

@@ -1,11 +1,11 @@
 """Sanitises the words of a query on their way to a search engine, and the titles and links that return."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 import lxml.html
+import regex
 
 from app.evidence.photos import Listing
 from app.providers.base import ReplyModel
@@ -15,6 +15,8 @@ LONGEST_LINK = 2048
 LONG_PAGE = 100
 """The most results that are read of one answer."""
 
+# Joiners stay, because they are part of the spelling in Persian and Indic scripts.
+_UNPRINTABLE = regex.compile(r"(?![\s\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}]")
 _INVISIBLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _BLOCKS = ("br", "p", "div", "li", "td", "th", "dd", "dt")
 _OPERATORS = re.compile(r'["“”„\\:*?|~<>]')
@@ -27,15 +29,8 @@ _CRAWLER_HOSTS = ("lookaside.instagram.com", "lookaside.fbsbx.com", "lookaside.f
 
 def clean_text(text: str | None, limit: int = LONGEST_TEXT) -> str:
     """One bounded line, with no control characters or direction overrides."""
-    line = " ".join("".join(filter(_is_shown, (text or "")[:_LONGEST_MARKUP])).split())
+    line = " ".join(_UNPRINTABLE.sub("", (text or "")[:_LONGEST_MARKUP]).split())
     return line if len(line) <= limit else f"{line[: limit - 1]}…"
-
-
-def _is_shown(character: str) -> bool:
-    # Joiners are part of the spelling in Persian and Indic scripts.
-    if character.isspace() or character in "\u200c\u200d":
-        return True
-    return unicodedata.category(character) not in ("Cc", "Cf", "Cs")
 
 
 def strip_html(markup: str | None) -> str:

@@ -159,10 +159,7 @@ class WikimediaQueue:
     def _forget_old_calls(self) -> None:
         while self._started and self._started[0][0] < time.monotonic() - _MINUTE:
             _, requester = self._started.popleft()
-            for key in (requester, requester.client):
-                self._calls[key] -= 1
-                if not self._calls[key]:
-                    del self._calls[key]
+            self._calls -= Counter((requester, requester.client))
 
 
 def user_agent(contact: str | None) -> str:

@@ -26,7 +26,7 @@ PATIENCE_SECONDS = 20.0
 """How long busy hosts are waited for, for all sources together."""
 # A test that has had no answer for this long no longer holds up the next.
 _NEXT_TEST_SECONDS = 0.5
-_LAST_TEST_SECONDS = 5.0
+_LAST_TEST_SECONDS = 10.0
 _SECOND_TRY_SECONDS = 0.25
 _OUTAGE = "downloads_failed"
 

@@ -20,10 +20,6 @@ def call_to(source: ImageSource) -> Call:
     return Call.SEARCH if source.usd else Call.FREE
 
 
-def _billed(results: Results) -> float:
-    return results.usd
-
-
 class ImageSources:
     def __init__(
         self, state: SearchState, services: Services, store: SearchStore, wallet: Wallet, narrator: Narrator
@@ -141,8 +137,11 @@ class ImageSources:
                 return known.listings or ()
             self._narrator.query(chosen, source.name, paid=source.usd > 0)
             try:
-                paying = self._wallet.pay(call_to(source), source.name, source.usd, send, price_of=_billed)
-                return (await paying).listings
+                call = call_to(source)
+                results = await self._wallet.pay(
+                    call, source.name, source.usd, send, price_of=lambda r: r.usd
+                )
+                return results.listings
             except BudgetSpent:
                 pass
             except DailyCapReached:

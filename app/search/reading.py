@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from app.budget import Call, Wallet
 from app.errors import BudgetSpent, ServiceError
@@ -17,6 +17,8 @@ from app.search.ports import SearchStore, Services
 from app.search.querying import ImageSources
 from app.search.state import SearchState
 from app.search.tasks import Tasks
+
+T = TypeVar("T")
 
 # Wikimedia's queue can hold a request for a minute. A search that can pay instead waits only this long.
 PATIENCE_SECONDS = 2.5
@@ -122,16 +124,10 @@ class FreeReading:
         """By id, for each lead that needs one: its downloadable form, or None if it has none."""
         if not (narrow := [lead for lead in leads if lead.thumbnail_width]):
             return {}
-        found: dict[str, Lead] = {}
-
-        async def fetch() -> None:
-            found.update({lead.id: lead for lead in await self._reader.downloadable(narrow)})
-
-        fetching = self._tasks.start(self._from_catalogue(fetch))
+        fetching = self._tasks.start(self._from_catalogue(partial(self._reader.downloadable, narrow)))
 
         async def take(lead: Lead) -> Lead | None:
-            await fetching
-            return found.get(lead.id)
+            return next((ready for ready in await fetching or () if ready.id == lead.id), None)
 
         return {lead.id: self._tasks.start(take(lead)) for lead in narrow}
 
@@ -149,12 +145,13 @@ class FreeReading:
             self._narrator.reading(self._catalogue, [self._state.leads.people[key] for key in keys])
             await self._from_catalogue(partial(self._reader.read, keys))
 
-    async def _from_catalogue(self, read: Callable[[], Awaitable[None]]) -> None:
+    async def _from_catalogue(self, read: Callable[[], Awaitable[T]]) -> T | None:
         try:
             with suppress(BudgetSpent):
-                await read()
+                return await read()
         except ServiceError as error:
             self._sources.give_up_on(self._catalogue or error.service, error)
+        return None
 
     async def _ask(self, ask: Callable[[], Awaitable[None]]) -> None:
         """The search can do without Wikidata, so after a failure it is simply not asked again."""

@@ -16,7 +16,6 @@ from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.identity import may_be_same
 from app.evidence.people import Person
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
-from app.leads.reader import with_thumbnails
 from app.llm import parse_json
 from app.names import NameResolver
 from app.photos.scene_check import scene_question
@@ -44,7 +43,7 @@ async def download(pictures, listings):
 async def files_of(adapters, people):
     commons = adapters.wikimedia.catalogue
     leads = (await patiently(commons.mentioning, [person.name for person in people])).leads
-    return [lead.listing for lead in await with_thumbnails(leads[:IMAGES_PER_PAID_QUERY], commons, patiently)]
+    return [lead.listing for lead in await patiently(commons.thumbnails, leads[:IMAGES_PER_PAID_QUERY])]
 
 
 @pytest.fixture

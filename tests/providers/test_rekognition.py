@@ -18,7 +18,7 @@ from moto.rekognition.responses import RekognitionResponse
 from app.errors import ServiceError
 from app.evidence.people import Person
 from app.evidence.photos import Box, Sighting
-from app.providers.rekognition import AwsAccess, Rekognition
+from app.providers.rekognition import Rekognition
 from app.rate_limits import LocalRateLimiter
 from app.search.ports import Recognition
 from tests.fakes.aws import SSO_PROFILES, celebrity, face, rekognition_endpoint, write_aws_config
@@ -36,11 +36,13 @@ def endpoint():
 
 
 @pytest.fixture
-async def connect():
+async def connect(monkeypatch):
     opened = []
 
-    def connect(**access):
-        opened.append(Rekognition(AwsAccess(**access), LocalRateLimiter(5, 1)))
+    def connect(region=None, **variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(f"AWS_{name.upper()}", value)
+        opened.append(Rekognition(LocalRateLimiter(5, 1), region))
         return opened[-1]
 
     yield connect

@@ -335,7 +335,7 @@ async def test_a_network_failure_is_billed_only_if_the_request_may_have_arrived(
         ("google", 429, "Quota exceeded for 'Queries per minute'", "rate_limited", True, False),
         ("google", 403, "dailyLimitExceeded", "out_of_credit", False, True),
         ("google", 403, "This project does not have the access", "gone", False, True),
-        ("google", 403, "The API has not been used in project 1 or it is disabled", "disabled", False, True),
+        ("google", 403, "The API has not been used in project 1 or it is disabled", "gone", False, True),
         ("google", 404, "", "gone", False, True),
         ("google", 410, "", "gone", False, True),
         ("google", 400, "API key not valid", "bad_key", False, True),

@@ -8,7 +8,7 @@ from app.errors import BudgetSpent, PhotoSkipped
 from app.evidence.people import Person
 from app.leads.graph import LeadGraph
 from app.leads.preview import preview_leads
-from app.leads.reader import LeadReader, with_thumbnails
+from app.leads.reader import LeadReader
 from app.photos.download import GuardedDownloader
 from app.providers.commons import Commons
 from app.providers.wikidata import Wikidata
@@ -65,10 +65,6 @@ def commons(wikimedia):
     return Commons(wikimedia)
 
 
-async def call(send):
-    return await send()
-
-
 def addresses(listings):
     return [listing.image_url.removeprefix("https://thumb.example/") for listing in listings]
 
@@ -76,7 +72,7 @@ def addresses(listings):
 async def test_each_file_is_downloaded_at_the_best_standard_width_below_its_own(commons, files):
     files.widths = {1: 1280, 2: 1281, 3: 960, 4: 1024, 5: 400, 6: 330}
 
-    leads = await with_thumbnails((await commons.mentioning([ADA.name])).leads, commons, call)
+    leads = await commons.thumbnails((await commons.mentioning([ADA.name])).leads)
 
     assert addresses(lead.listing for lead in leads) == ["1/960", "2/1280", "3/500", "4/960", "5/330"]
     assert files.asked_again == [("1|4", 960), ("3", 500), ("5", 330)]
