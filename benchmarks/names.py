@@ -22,11 +22,11 @@ from pydantic import BaseModel
 from rich.console import Console
 from rich.table import Table
 
+from app.evidence.captions import parse, surname
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.photos import Listing
 from app.leads.graph import LIKELY, NAMED, Lead, LeadGraph
-from app.leads.names import parse, surname
 
 Reader = Callable[[str], Iterable[str]]
 

@@ -145,7 +145,7 @@ def add_leads(owners: list[int], everyone: int, connection: Connection) -> None:
             address = f"https://commons.example/{title.replace(' ', '_')}"
             listing = Listing("commons", f"{address}.jpg", address, title, author="Dot Lens", licence="CC0")
             notes = [f"{title} at the Lantern Film Festival", *(f"{name} in 2016" for name in names)]
-            files.append((f"M{number}", vars(listing), (), notes, None))
+            files.append((f"M{number}", vars(listing) | {"notes": notes}, (), None))
         key = FileSearch((Person(name_of(owner)),)).key
         rows.append({"wikidata_id": key, "scouted_at": time.time(), "files": to_json(files)})
     connection.execute(insert(tables.leads), rows)

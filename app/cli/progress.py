@@ -140,7 +140,10 @@ def _show_chain(chain: ChainView) -> None:
 
 def _show_hop(number: int, hop: HopView) -> None:
     photo = hop.photo
-    notes = [score(hop.confidence), "corroborated" if hop.corroborated else "one photo"]
+    notes = [
+        score(hop.confidence),
+        "in doubt" if hop.doubt else "corroborated" if hop.corroborated else "one photo",
+    ]
     if photo.supplied:
         notes.append("supplied")
     if "scene" not in photo.checks:

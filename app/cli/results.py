@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from app.service.searches import SearchView
 
 _PAGE = 100
-_STYLES = {"stands": "green", "weakened": "yellow", "broken": "red"}
+_STYLES = {"stands": "green", "weakened": "yellow", "in_doubt": "yellow", "broken": "red"}
 
 
 class _Status(StrEnum):

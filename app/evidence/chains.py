@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from app.evidence.doubt import Doubt
 from app.evidence.people import Person
-from app.evidence.photos import Photo, Sighting
+from app.evidence.photos import Proof
 
 MAX_HOPS = 6
 DISCLAIMER = (
@@ -14,36 +15,16 @@ DISCLAIMER = (
 
 
 @dataclass(frozen=True)
-class Proof:
-    """One photo that shows both people of an edge."""
-
-    photo: Photo
-    faces: tuple[Sighting, Sighting]
-
-    @property
-    def confidence(self) -> float:
-        return min(self.faces[0].confidence, self.faces[1].confidence)
-
-    @property
-    def title_agrees(self) -> bool:
-        return all(face.person.is_named_in(self.photo.listing.title) for face in self.faces)
-
-
-@dataclass(frozen=True)
 class Edge:
     start: Person
     end: Person
     proofs: tuple[Proof, ...]
     """At least one, best first."""
+    doubt: Doubt | None = None
 
     @property
     def confidence(self) -> float:
         return self.proofs[0].confidence
-
-    @property
-    def corroborated(self) -> bool:
-        """Whether something besides one recognition agrees: a second photo, or a title that names both."""
-        return len(self.proofs) > 1 or self.proofs[0].title_agrees
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,9 @@ def date_taken(year: int, month: int | None = None, day: int | None = None) -> s
 
 
 def completed(stored: Listing, other: Listing) -> Listing:
-    """A stored photo's listing, with the date and the licence that only another listing of it states."""
+    """A stored photo's listing, with the facts that only another listing of it states."""
+    source_type = stored.source_type or (stored if other.source_type is None else other).source_type
+    stored = replace(stored, notes=stored.notes or other.notes, source_type=source_type)
     if other.taken_on and not stored.taken_on:
         stored = replace(stored, taken_on=other.taken_on, taken_on_source=other.taken_on_source)
     if other.licence and not stored.licence:

@@ -4,14 +4,15 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice, pairwise, permutations
 
-from app.evidence.chains import Chain, Edge, Proof
+from app.evidence.chains import Chain, Edge
+from app.evidence.doubt import weigh
 from app.evidence.people import Person
-from app.evidence.photos import Photo
+from app.evidence.photos import Photo, Proof
 
 # Of one length. A dense graph holds millions.
 MAX_PATHS = 200
 
-Usable = Callable[[str, str], bool]
+Usable = Callable[[str, str], object]
 
 
 def _any(_start: str, _end: str) -> bool:
@@ -27,17 +28,24 @@ class Graph:
         self.people: dict[str, Person] = {}
         self._leave_out = leave_out
         self._proofs: dict[str, dict[str, dict[str, Proof]]] = {}
+        self._edges: dict[tuple[str, str], Edge] = {}
+        self._judged_by_companions: set[tuple[str, str]] = set()
 
     def put(self, photo: Photo) -> None:
         """Add a photo, or replace it: one that no longer counts takes its edges with it."""
+        # It may give any two people a companion in common, or take one away.
+        while self._judged_by_companions:
+            self._edges.pop(self._judged_by_companions.pop(), None)
         if earlier := self.photos.get(photo.id):
             for start, end, _ in self._pairs(earlier):
+                self._edges.pop((start, end), None)
                 del self._proofs[start][end][photo.id]
                 if not self._proofs[start][end]:
                     del self._proofs[start][end]
         self.photos[photo.id] = photo
         self.people |= {key: face.person for key, face in photo.verified(self.threshold).items()}
         for start, end, proof in self._pairs(photo):
+            self._edges.pop((start, end), None)
             self._proofs.setdefault(start, {}).setdefault(end, {})[photo.id] = proof
 
     def _pairs(self, photo: Photo) -> Iterator[tuple[str, str, Proof]]:
@@ -56,9 +64,23 @@ class Graph:
         proofs = self._proofs.get(start, {}).get(end)
         if not proofs:
             return None
-        distinct = (proof for proof in proofs.values() if not _repeats(proof.photo, proofs.values()))
-        best_first = sorted(distinct, key=lambda proof: (-proof.confidence, proof.photo.id))
-        return Edge(self.people[start], self.people[end], tuple(best_first))
+        if (start, end) not in self._edges:
+            distinct = (proof for proof in proofs.values() if not _repeats(proof.photo, proofs.values()))
+            best_first, doubt = weigh(distinct, lambda: self._have_companions(start, end))
+            self._edges[start, end] = Edge(self.people[start], self.people[end], tuple(best_first), doubt)
+        return self._edges[start, end]
+
+    def is_sure(self, start: str, end: str) -> bool:
+        return (edge := self.edge(start, end)) is not None and edge.doubt is None
+
+    def _have_companions(self, start: str, end: str) -> bool:
+        """Whether each is in a photo with the same third person, besides the photos of the two together."""
+        self._judged_by_companions.add((start, end))
+        ones, others, together = self._proofs[start], self._proofs[end], self._proofs[start][end].keys()
+        return any(
+            ones[third].keys() - together and others[third].keys() - together
+            for third in ones.keys() & others.keys()
+        )
 
     def depths(self, origin: str, usable: Usable = _any) -> dict[str, int]:
         """The hops from `origin` to everyone whom it reaches, nearest first."""

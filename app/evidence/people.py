@@ -1,5 +1,6 @@
 """People, and what makes two records the same person."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,9 +40,15 @@ class Person:
     def is_named_in(self, text: str) -> bool:
         """Whether a title holds this person's whole name. That is a lead, never proof."""
         padded = f" {fold(text)} "
-        return any(name in padded for name in self._title_names)
+        return any(f" {name} " in padded for name in self.whole_names)
 
     @cached_property
-    def _title_names(self) -> tuple[str, ...]:
-        # One-word aliases ("Bush", "Will") turn up in titles about other people.
-        return tuple(f" {name} " for name in self.names if " " in name or name == fold(self.name))
+    def whole_names(self) -> frozenset[str]:
+        """As a text would name them, folded. One-word aliases, such as "Will", turn up in texts on others."""
+        plain = fold(self.name.partition(" (")[0])
+        return frozenset({name for name in self.names if " " in name} | {plain}) - {""}
+
+
+def name_words(people: Iterable[Person]) -> set[str]:
+    """Every word of their names and aliases, folded."""
+    return {word for person in people for name in person.names for word in name.split()}

@@ -48,6 +48,18 @@ class Listing:
     supplied: bool = False
     """A user gave its address and named two people. Its photo holds their faces and no others."""
 
+    notes: tuple[str, ...] = ()
+    """Its description and its categories, from a source that has them."""
+    source_type: str | None = None
+    """The IPTC term by which its file says that no camera alone made it, or "". None until it is read."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", tuple(self.notes))  # JSON gives a list
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return (self.title, *self.notes)
+
     @property
     def taken_year(self) -> int | None:
         return int(self.taken_on[:4]) if self.taken_on else None
@@ -63,7 +75,7 @@ class Standing(StrEnum):
     COMPOSITE = "composite"
     """The free screen, given the face boxes, found it pasted together."""
     VETOED = "vetoed"
-    """The scene check found that it is not one real scene."""
+    """The scene check found that it is not one real scene, or its source or its file says so."""
     REJECTED = "rejected"
     """A user or the operator said that it is wrong."""
     NOT_AGREED = "not_agreed"
@@ -107,3 +119,15 @@ class Photo:
         floor = max(threshold, LOWEST_THRESHOLD)
         ascending = sorted(self.sightings, key=lambda sighting: sighting.confidence)
         return {sighting.person.id: sighting for sighting in ascending if sighting.confidence >= floor}
+
+
+@dataclass(frozen=True)
+class Proof:
+    """One photo that shows both people of an edge."""
+
+    photo: Photo
+    faces: tuple[Sighting, Sighting]
+
+    @property
+    def confidence(self) -> float:
+        return min(self.faces[0].confidence, self.faces[1].confidence)

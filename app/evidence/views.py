@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from app.evidence.chains import DISCLAIMER, Chain, Edge
+from app.evidence.headlines import corroborates
 from app.evidence.people import Person
 from app.evidence.photos import LOWEST_THRESHOLD, Box, Photo, Standing
 from app.shapes import Shape
@@ -14,7 +15,7 @@ from app.shapes import Shape
 MAX_OTHER_PHOTOS = 4
 
 Check = Literal["screen", "recognition", "cutouts", "scene"]
-Verdict = Literal["stands", "weakened", "broken"]
+Verdict = Literal["stands", "weakened", "in_doubt", "broken"]
 
 
 class PersonView(Shape):
@@ -119,7 +120,9 @@ class HopView(Shape):
     confidence: float
     """The lower of the two faces' scores, in the best photo."""
     corroborated: bool
-    """A second photo shows both people, or the photo's title names both."""
+    """It is sure, and a second photo shows both people or a title that is no headline names both."""
+    doubt: str | None = None
+    """Why it is in doubt. Null if it is sure."""
     photo_count: int
     photo: PhotoView
     other_photos: tuple[PhotoView, ...]
@@ -145,11 +148,16 @@ class HopView(Shape):
             from_id=edge.start.id,
             to_id=edge.end.id,
             confidence=edge.confidence,
-            corroborated=edge.corroborated,
+            corroborated=is_corroborated(edge.doubt, len(edge.proofs), best.title, (edge.start, edge.end)),
+            doubt=edge.doubt and edge.doubt.reason,
             photo_count=len(edge.proofs),
             photo=best,
             other_photos=tuple(others),
         )
+
+
+def is_corroborated(doubt: object, photo_count: int, title: str, pair: Sequence[Person]) -> bool:
+    return not doubt and (photo_count > 1 or corroborates(title, pair))
 
 
 class ChainView(Shape):
@@ -161,9 +169,9 @@ class ChainView(Shape):
     """The product of the hops' scores."""
     verdict: Verdict = "stands"
     """How it stands now. `weakened`: a hop's best photo was withdrawn, and another still proves the hop.
-    `broken`: every photo of a hop was withdrawn."""
+    `in_doubt`: a hop that was sure is no longer. `broken`: every photo of a hop was withdrawn."""
     warning: str | None = None
-    """What was withdrawn and why, unless the chain `stands`."""
+    """What was withdrawn or is in doubt, and why, unless the chain `stands`."""
     disclaimer: str = DISCLAIMER
 
     @property

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import permutations
 
+from app.evidence.captions import KnownNames, ParsedText, parse, surname
+from app.evidence.headlines import is_headline
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.photos import Listing
-from app.leads.headlines import is_headline
-from app.leads.names import KnownNames, ParsedText, parse, surname
 
 # The chance that someone is in a photo, by how its text points to them. docs/search.md says where each
 # number comes from.
@@ -51,8 +51,6 @@ class Lead:
     listing: Listing
     file_id: str | None = None
     """Set if it is a file of the catalogue, such as `M123` on Commons."""
-    notes: tuple[str, ...] = ()
-    """Its description and its categories."""
     tags: tuple[str, ...] = ()
     """The Wikidata ids of what it depicts, if they have been read. They need not be people."""
     thumbnail_width: int | None = None
@@ -68,8 +66,7 @@ class Lead:
 
     @cached_property
     def texts(self) -> tuple[ParsedText, ...]:
-        texts = (self.listing.title, *self.notes)
-        return tuple(parse(text, may_name_site=not self.file_id) for text in texts)
+        return tuple(parse(text, may_name_site=not self.file_id) for text in self.listing.texts)
 
 
 @dataclass
@@ -124,7 +121,7 @@ class LeadGraph:
             if (
                 (old := self.leads.get(lead.id))
                 and (old.tags or not lead.tags)
-                and (old.notes or not lead.notes)
+                and (old.listing.notes or not lead.listing.notes)
             ):
                 continue
             self.leads[lead.id] = lead
@@ -233,9 +230,7 @@ class LeadGraph:
         return math.sqrt(any_works * best) * (1 if corroborated else ONE_LEAD)
 
     def _claim_names(self, person: Person) -> None:
-        # One-word aliases, such as "Will", turn up in texts about other people.
-        names = {name for name in person.names if " " in name} | {fold(person.name.partition(" (")[0])}
-        for name in filter(None, names):
+        for name in person.whole_names:
             holder = self._names.ids.get(name)
             if holder is None or (person.id in self._verified and holder not in self._verified):
                 self._names.add(name, person.id)

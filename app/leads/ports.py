@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from app.evidence.people import Person
+from app.evidence.photos import Listing
 from app.leads.graph import Lead
 
 BATCH = 50
@@ -39,6 +40,9 @@ class Catalogue(Protocol):
 
     async def depicts(self, file_ids: Sequence[str]) -> Mapping[str, tuple[str, ...]]:
         """The tags of up to 50 files."""
+
+    async def notes_on(self, listing: Listing) -> tuple[str, ...]:
+        """The description and the categories of one of its files. Empty if the file has gone."""
 
     async def thumbnails(self, leads: Sequence[Lead]) -> Sequence[Lead]:
         """Up to 50 leads, each made ready to download or left out. Each width takes a request."""

@@ -11,6 +11,7 @@ from app.budget import Call, Wallet
 from app.errors import BudgetSpent
 from app.evidence.chains import MAX_HOPS
 from app.evidence.people import Person
+from app.evidence.vetoes import stated_veto
 from app.evidence.views import PersonView
 from app.leads.graph import Lead, LeadGraph
 from app.leads.ports import Catalogue, Directory, LeadStore
@@ -70,7 +71,7 @@ async def preview_leads(
     a: Person, b: Person, catalogue: Catalogue, directory: Directory, store: LeadStore, wallet: Wallet
 ) -> AsyncIterator[LeadPreview]:
     """A first result as soon as both ends are read, then the last. Raises ServiceError."""
-    leads = LeadGraph()
+    leads = LeadGraph(lambda lead: not stated_veto(lead.listing, (a, b)))
     leads.set_verified({a.id: a, b.id: b})
     reader = LeadReader(leads, catalogue, directory, store, wallet, attempts=_ATTEMPTS)
     path: Sequence[str] = ()

@@ -100,6 +100,8 @@ class Decoded:
     original_size: tuple[int, int]
     """Upright, before any shrinking."""
     taken_on: str | None = None
+    xmp: bytes = b""
+    """A PNG may hold it compressed."""
 
 
 def decode(data: bytes) -> Decoded:
@@ -120,6 +122,7 @@ def decode(data: bytes) -> Decoded:
 def _decode(data: bytes) -> Decoded:
     source, (width, height) = _load_jpeg(data) if data.startswith(_JPEG_START) else _load_other(data)
     taken_on, stored_size = date_in_file(source), source.size
+    xmp = source.info.get("xmp") or b""
     # Browsers show a picture with broken EXIF data as it is stored.
     with suppress(Exception):
         ImageOps.exif_transpose(source, in_place=True)
@@ -130,7 +133,7 @@ def _decode(data: bytes) -> Decoded:
         image = image.resize(fitted, Image.Resampling.BICUBIC)
     image = _srgb(image, source.info.get("icc_profile"))
     image.info = {}
-    return Decoded(image, (width, height), taken_on)
+    return Decoded(image, (width, height), taken_on, xmp)
 
 
 @functools.cache

@@ -7,6 +7,7 @@ from PIL import Image
 
 from app.errors import PhotoSkipped
 from app.evidence.fingerprint import SIDE, Fingerprint
+from app.evidence.vetoes import source_type_in
 from app.photos.decode import decode
 from app.photos.screen import screen_pixels
 from app.search.ports import Picture
@@ -35,6 +36,7 @@ def prepare(data: bytes) -> Picture:
         height=image.height,
         composite=screen_pixels(image),
         taken_on=decoded.taken_on,
+        source_type=source_type_in(data + decoded.xmp),
     )
 
 

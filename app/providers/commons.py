@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from urllib.parse import unquote
 
 from app.budget import extra_call
 from app.errors import ServiceError
@@ -122,6 +123,11 @@ class Commons:
                     ready[lead.id] = replace(lead, listing=listing, thumbnail_width=None)
         return [ready[lead.id] for lead in leads if lead.id in ready]
 
+    async def notes_on(self, listing: Listing) -> tuple[str, ...]:
+        file_name = unquote(listing.page_url.partition("/File:")[2])
+        found = await self.file(file_name) if file_name else None
+        return found.notes if found else ()
+
     async def file(self, file_name: str) -> Listing | None:
         """With its licence and date. None if it has gone, or is too small to have a thumbnail."""
         reply = await extra_call(partial(self._query, {"titles": f"File:{file_name}", "redirects": 1}))
@@ -174,7 +180,7 @@ def _lead(page: _Page) -> Lead | None:
     )
     categories = page.text("Categories").split("|")[:MAX_CATEGORIES]
     notes = filter(None, (strip_html(page.text("ImageDescription")), *map(clean_text, categories)))
-    return Lead(listing, f"M{page.pageid}", tuple(notes), thumbnail_width=width)
+    return Lead(replace(listing, notes=tuple(notes)), f"M{page.pageid}", thumbnail_width=width)
 
 
 def _taken_on(stated: str) -> str | None:

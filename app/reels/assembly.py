@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from app.evidence.chains import DISCLAIMER, Chain, Proof
+from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.licences import is_free
-from app.evidence.photos import Photo
+from app.evidence.photos import Photo, Proof
 from app.reels.brief import Brief
 from app.reels.directions import Directions
 from app.reels.edit import Beat, Cut, Edit, Excerpt, Label, Portrait, Source

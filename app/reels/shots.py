@@ -9,9 +9,9 @@ from typing import Any
 from app.annotations.schema_tree import JUSTIFICATION_SUFFIX
 from app.drawing.primitives import can_draw
 from app.errors import BadInput
-from app.evidence.chains import Chain, Edge, Proof
+from app.evidence.chains import Chain, Edge
 from app.evidence.licences import is_free
-from app.evidence.photos import Box, Photo
+from app.evidence.photos import Box, Photo, Proof
 from app.evidence.verdicts import judge, remaining
 from app.evidence.views import ChainView
 from app.reels.footage.log import FootageFile, FootageShot, ShotType

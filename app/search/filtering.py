@@ -53,9 +53,9 @@ class Filtering:
         return True
 
     def needs_its_file(self, stored: Photo, lead: Lead) -> bool:
-        """A photo that was stored before dates were read may have one in its file."""
-        is_dated = stored.listing.taken_on or lead.listing.taken_on
-        return self.filter.needs_date and stored.counts and not is_dated
+        """Whether a stored photo's file is unread, and may hold the date that the filter needs."""
+        is_known = stored.listing.taken_on or lead.listing.taken_on or stored.listing.source_type is not None
+        return self.filter.needs_date and stored.counts and not is_known
 
     def require(self, listing: Listing) -> None:
         """Raises PhotoSkipped, with the code FILTERED, unless the photo passes."""
@@ -64,8 +64,8 @@ class Filtering:
             raise PhotoSkipped(FILTERED, objection)
 
     def downloaded(self, lead: Lead, picture: Picture, leads: LeadGraph) -> Lead:
-        """The lead, with its file's date if its source gave none. Raises what `require` raises."""
-        listing = picture.dating(lead.listing)
+        """The lead, with what its file says of itself. Raises what `require` raises."""
+        listing = picture.describing(lead.listing)
         source = listing.source
         self._undated[source] = 0 if listing.taken_on else self._undated[source] + 1
         if self.filter.needs_date and self._undated[source] == UNDATED_IN_A_ROW:

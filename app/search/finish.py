@@ -5,7 +5,6 @@ from dataclasses import replace
 from app.budget import Call, Wallet
 from app.evidence.chains import Chain
 from app.evidence.views import ChainView
-from app.search.lookalikes import MIN_TRUST
 from app.search.narration import Narrator
 from app.search.ports import SearchStore, Services
 from app.search.results import Answer
@@ -52,7 +51,7 @@ class Finisher:
             for hop in checked.hops
         )
         route = [person.id for person in checked.people]
-        others = [c for c in self._state.chains(MIN_TRUST) if [p.id for p in c.people] != route]
+        others = [c for c in self._state.sure_chains() if [p.id for p in c.people] != route]
         return Answer(
             summary=summary,
             chain=ChainView.of(Chain(tuple(hops)), graph.threshold),

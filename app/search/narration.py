@@ -45,6 +45,7 @@ class Narrator:
         self._state = state
         self._ledger = ledger
         self._edges_told: set[frozenset[str]] = set()
+        self._doubts_told: set[frozenset[str]] = set()
         self._photos_told: set[str] = set()
         self._reading_told: set[str] = set()
         self._route_told: tuple[str, ...] = ()
@@ -112,10 +113,9 @@ class Narrator:
         self.say(f"Captions suggest {way}, which is not verified. Checking {count(photos, 'photo')}.")
 
     def doubt(self, hop: Edge) -> None:
-        self.say(f"The hop from {hop.start.name} to {hop.end.name} is in doubt, so it needs a second photo.")
-
-    def suspicion(self, hops: Iterable[Edge]) -> None:
-        self.say(" ".join(map(_why_suspect, hops)))
+        if (pair := frozenset((hop.start.id, hop.end.id))) not in self._doubts_told:
+            self._doubts_told.add(pair)
+            self.say(f"{_why_in_doubt(hop)} It needs a second photo.")
 
     def unused(self, listing: Listing, verdict: Verdict, reason: str) -> None:
         self._photo(listing, verdict, reason, None, reused=False)
@@ -242,11 +242,10 @@ def not_found(
     if not unknown:
         missed = (end for end in state.ends.values() if state.leads.misses(end.id) >= MISSES_WORTH_TELLING)
         said += [f"{_not_recognised(end)}. {_NOT_EVERYONE}" for end in missed if not state.is_sighted(end)]
-    doubtful, doubt = state.chain_without_pictures, None
-    if hop := state.doubtful_hop():
-        doubtful = max(state.chains(), key=state.chain_trust)
-        doubt = _why_suspect(hop) if state.rests_on_suspect(hop) else _why_lookalike(hop)
-    elif doubtful:
+    doubtful, doubt = state.unconfirmed_chain(), None
+    if doubtful:
+        doubt = " ".join(_why_in_doubt(hop) for hop in doubtful.hops if hop.doubt)
+    elif doubtful := state.chain_without_pictures:
         doubt = "One of its pictures has gone from the web, so nobody could check that it is one real scene."
     if doubtful:
         said.append("Rekognition did verify one chain, but it is still in doubt.")
@@ -264,18 +263,8 @@ def not_found(
     )
 
 
-def _why_lookalike(hop: Edge) -> str:
-    return (
-        f"The hop from {hop.start.name} to {hop.end.name} rests on a match of {score(hop.confidence)} "
-        "that may be a lookalike, and no other photo confirms it."
-    )
-
-
-def _why_suspect(hop: Edge) -> str:
-    return (
-        f"The only photo of {hop.start.name} with {hop.end.name} may be pasted together: it shows just the "
-        "two under a headline, and no vision model has checked it."
-    )
+def _why_in_doubt(hop: Edge) -> str:
+    return f"The hop from {hop.start.name} to {hop.end.name} is in doubt. {hop.doubt and hop.doubt.reason}"
 
 
 def _why_not_found(state: SearchState, unknown: Person | None, spent: Sequence[str], unseen: int) -> str:

@@ -80,9 +80,11 @@ class Picture:
     """Why the free screen takes it for several pictures pasted together."""
     taken_on: str | None = None
     """As its file states it."""
+    source_type: str = ""
 
-    def dating(self, listing: Listing) -> Listing:
-        """The listing, with the file's date if its source states none."""
+    def describing(self, listing: Listing) -> Listing:
+        """The listing, with what the file says of itself. A date that the source states comes first."""
+        listing = replace(listing, source_type=self.source_type)
         if listing.taken_on or not self.taken_on:
             return listing
         return replace(listing, taken_on=self.taken_on, taken_on_source="file")
@@ -229,7 +231,7 @@ class SearchStore(LeadStore, Protocol):
         """A stored photo turned up in this search, perhaps at a new address."""
 
     async def complete(self, photo: Photo, listing: Listing) -> Photo:
-        """The stored photo, with any date or licence that it lacked and that this listing of it states."""
+        """The stored photo, with any facts that it lacked and that this listing of it states."""
 
     async def set_standing(self, photo_id: str, standing: Standing, reason: str) -> None: ...
 
@@ -257,13 +259,16 @@ class SearchStore(LeadStore, Protocol):
         threshold: float,
         avoid: Collection[str],
     ) -> Sequence[Photo]:
-        """The photos behind the strongest few of the shortest stored chains, several for each hop if held.
+        """The photos behind the strongest few of the shortest sure chains, and behind any shorter in doubt.
 
         Empty without `reuse`.
         """
 
     async def around(self, person_ids: Collection[str], *, threshold: float, limit: int) -> Sequence[Photo]:
         """Up to `limit` photos that are edges, breadth first from these people. Empty without `reuse`."""
+
+    async def deciding(self, pairs: Collection[tuple[str, str]], *, threshold: float) -> Sequence[Photo]:
+        """The photos of these pairs, and of a few companions they have in common. Empty without `reuse`."""
 
     async def records_of(self, person: Person) -> Sequence[Person]:
         """Sighted people who have this person's Wikidata or IMDb id, or one of their folded names."""

@@ -159,7 +159,6 @@ class FreeReading:
             await ask()
         except (BudgetSpent, ServiceError):
             self._directory_is_up = False
-        self._state.reconsider()
 
 
 def _is_running(task: asyncio.Task[None] | None) -> bool:

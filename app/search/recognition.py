@@ -12,8 +12,10 @@ from app.errors import BudgetSpent, PhotoSkipped, ServiceError
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
 from app.evidence.photos import Photo, Standing
+from app.evidence.vetoes import stated_veto, with_stated_veto
 from app.leads.graph import Lead
 from app.search.downloads import Downloads, OnOutage
+from app.search.events import Verdict
 from app.search.filtering import FILTERED
 from app.search.narration import Narrator
 from app.search.ports import Picture, Recognition, SearchStore, Services
@@ -25,7 +27,8 @@ from app.search.tasks import Tasks
 SLOW_DOWNLOAD_SECONDS = 1.2
 # Unrecognised faces in this many photos titled with a name, and no sighting: Rekognition does not know them.
 MISSES_BEFORE_GIVING_UP = 5
-_COMPOSITE = "composite"
+_COMPOSITE, _VETOED = "composite", "vetoed"
+_TOLD_AS: dict[str, Verdict] = {_COMPOSITE: "composite", _VETOED: "vetoed"}
 
 
 class Recognitions:
@@ -93,6 +96,7 @@ class Recognitions:
         named = state.leads.mentions(lead).likely
         try:
             stored = await self._store.photo_at(url)
+            await self._refuse_if_unreal(lead, stored)
             if stored and state.filtering.needs_its_file(stored, lead):
                 stored = None
             photo, was_sent = (stored, False) if stored else await self._download(lead, when_slow)
@@ -110,22 +114,34 @@ class Recognitions:
         self.seen.add(lead.id)
         if not was_sent:
             await self._store.adopt(photo.id, url)
-        if photo.id not in state.graph.photos:
-            state.add_photos([photo])
+        is_new = photo.id not in state.graph.photos
+        state.add_photos([photo])  # a known one may have gained a description
+        if is_new:
             self._note_unproven(state.graph.photos[photo.id], state.leads.mentions(lead).likely)
         self._narrator.photo(photo.id, reused=not was_sent)
         if len(people := photo.verified(state.threshold)) > 1:
             await self._stored.load_around_newcomers(people)
 
+    async def _refuse_if_unreal(self, lead: Lead, stored: Photo | None) -> None:
+        """Raises PhotoSkipped if its listing vetoes it. That holds for a stored copy too."""
+        leads = self._state.leads
+        named = [leads.people.get(k) or Person(leads.spelling(k) or "") for k in leads.mentions(lead).likely]
+        # With a third name, two real people may be standing by a statue of that one.
+        if not (veto := stated_veto(lead.listing, [*lead.subjects, *(named if len(named) < 3 else ())])):
+            return
+        if stored and stored.counts and stated_veto(lead.listing, (s.person for s in stored.sightings)):
+            await self._store.set_standing(stored.id, Standing.VETOED, veto)
+            self._state.add_photos([replace(stored, standing=Standing.VETOED, reason=veto)])
+        raise PhotoSkipped(_VETOED, veto)
+
     def _note_skipped(self, lead: Lead, skipped: PhotoSkipped, named: list[str]) -> None:
         if not (skipped.temporary or skipped.code == FILTERED):  # another search may still want it
             self.seen.add(lead.id)
             self.unusable += 1
-        is_composite = skipped.code == _COMPOSITE
         # A title with just two names is too often a composite's.
-        if skipped.code not in (_COMPOSITE, FILTERED) and len(named) > 2:
+        if skipped.code not in (_COMPOSITE, _VETOED, FILTERED) and len(named) > 2:
             self._state.note_gaps(named)
-        self._narrator.unused(lead.listing, "composite" if is_composite else "skipped", skipped.message)
+        self._narrator.unused(lead.listing, _TOLD_AS.get(skipped.code, "skipped"), skipped.message)
 
     def _note_unproven(self, photo: Photo, named: list[str]) -> None:
         """Learn what the photo says about those whom it was expected to show."""
@@ -147,6 +163,7 @@ class Recognitions:
         lead = self._state.filtering.downloaded(lead, picture, self._state.leads)
         async with self._store.lock(f"photo:{self._first_copy(picture)}"):
             stored = await self._store.photo_like(picture.sha256, picture.fingerprint)
+            await self._refuse_if_unreal(lead, stored)
             photo = stored or await self._recognise(lead, picture)
         photo = await self._store.complete(photo, lead.listing)
         if photo.standing is not Standing.WITHHELD and (not stored or stored.sha256 == picture.sha256):
@@ -207,6 +224,7 @@ class Recognitions:
             sightings=recognition.sightings,
             all_recognised=not recognition.other_faces,
         )
+        photo = with_stated_veto(photo)
         if len(photo.verified()) < 2:
             return photo
         faces = [*(sighting.box for sighting in recognition.sightings), *recognition.other_faces]

@@ -15,12 +15,12 @@ from typing import Any
 
 from app.budget import Call, Wallet
 from app.evidence.chains import Chain
+from app.evidence.doubt import may_be_pasted
 from app.evidence.queries import Query
 from app.leads.graph import Lead
 from app.leads.reader import names_to_check
 from app.leads.routes import Route, Routes
 from app.search.finish import Finisher
-from app.search.lookalikes import SURE, spare_names
 from app.search.narration import Narrator, not_found
 from app.search.planning import ChosenQuery, choose_query
 from app.search.ports import SearchStore, Services
@@ -116,7 +116,7 @@ class _Search:
         state = self._state
         self._spent_on_shortening = 0
         await self._stored.load_chains()
-        if state.chains(SURE) and (answer := await self._finish()):
+        if state.best_chain() and (answer := await self._finish()):
             return answer
         if state.hop_limit < 1:
             return self._give_up()
@@ -147,11 +147,19 @@ class _Search:
     async def _settle_doubt(self) -> bool:
         """Returns whether anything was tried."""
         state = self._state
-        if not (hop := state.doubtful_hop()):
+        if state.best_chain() or not (chain := state.chain_to_confirm()):
             return False
-        pair, names = frozenset((hop.start.id, hop.end.id)), spare_names(hop.proofs[0].photo, state.leads)
-        if any(key not in state.leads.people for key in names) and await self._reading.check(names):
+        hop = min(chain.hops, key=lambda hop: state.trust(hop.start.id, hop.end.id))
+        pair, photo = frozenset((hop.start.id, hop.end.id)), hop.proofs[0].photo
+        if pair not in self._tries_at:
+            self._tries_at[pair] = 0
+            if await self._stored.load_deciding(hop):
+                return True
+        # A check costs less than a query, and a veto settles the doubt too.
+        if may_be_pasted(photo) and self.scenes.can_spare_a_check(photo):
+            await self.scenes.check([photo], chain)
             return True
+        self._narrator.doubt(hop)
         if self._tries_at[pair] < TRIES_AT_A_DOUBTFUL_HOP and (
             started := self._recognise(best_leads(state, [(hop.start.id, hop.end.id)]))
         ):
@@ -159,12 +167,12 @@ class _Search:
             return await self._wait(started)
         queries = (Query((hop.start, hop.end), "event"), Query((hop.start, hop.end)))
         query = next((query for query in queries if not state.has_asked(query)), None)
-        if not (query and self._queries_left) or pair in self._queried_doubts:
-            return False
-        self._queried_doubts.add(pair)
-        self._tries_at[pair] = 0
-        self._narrator.doubt(hop)
-        return await self._wait([self._ask(query)])
+        if query and self._queries_left and pair not in self._queried_doubts:
+            self._queried_doubts.add(pair)
+            self._tries_at[pair] = 0
+            return await self._wait([self._ask(query)])
+        state.give_up_on(hop)
+        return True
 
     async def _shorten(self, chain: Chain) -> bool:
         """Returns whether anything was tried."""

@@ -3,13 +3,14 @@
 import asyncio
 import uuid
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from app.budget import Call, Wallet
 from app.errors import BudgetSpent, PhotoSkipped, ServiceError
 from app.evidence.chains import Chain
+from app.evidence.doubt import may_be_pasted
 from app.evidence.photos import Photo, Standing
-from app.leads.headlines import needs_second_photo
 from app.search.narration import Narrator
 from app.search.ports import SearchStore, Services
 from app.search.state import SearchState
@@ -17,6 +18,7 @@ from app.wording import count
 
 DOWNLOAD_WAIT_SECONDS = 180.0
 """How long an answer waits for the local model to be fetched."""
+REREAD_SECONDS = 8.0
 
 
 class SceneCheck:
@@ -30,7 +32,9 @@ class SceneCheck:
         self._store = store
         self._wallet = wallet
         self._narrator = narrator
+        self._catalogue = services.catalogue
         self._offered: set[str] = set()
+        self._reread: set[str] = set()
         self._vision_failed = False
         if self._local and not self.has_vision:
             self._local.preload()
@@ -44,7 +48,18 @@ class SceneCheck:
     async def passes(self, chain: Chain) -> bool:
         """Whether the chain may be offered. A photo that no model could check still counts."""
         shown = {hop.proofs[0].photo.id: hop.proofs[0].photo for hop in chain.hops}
-        if not await self._check(shown.values(), chain) or not await self._has_second_photos(chain):
+        # Two people who are in the news together are pasted together more than once.
+        seconds = [
+            proof.photo
+            for hop in chain.hops
+            if may_be_pasted(hop.proofs[0].photo)
+            for proof in hop.proofs[1:2]
+        ]
+        relied_on = {*shown.values(), *seconds}
+        await asyncio.gather(*(self._read_file(p) for p in relied_on if p.listing.source_type is None))
+        if not (
+            self._still_rests_on(chain) and await self.check(relied_on, chain) and self._still_rests_on(chain)
+        ):
             return False
         if unchecked := sum(map(self._is_unchecked, shown)):
             photos, marked = count(unchecked, "photo"), "it is" if unchecked == 1 else "they are"
@@ -53,18 +68,37 @@ class SceneCheck:
             )
         return True
 
-    async def _has_second_photos(self, chain: Chain) -> bool:
-        """It comes after the check, so that a photo which a vision model passes is never doubted."""
-        photos = self._state.graph.photos
-        hops = [hop for hop in chain.hops if needs_second_photo(photos[hop.proofs[0].photo.id])]
-        self._state.suspect(hop.proofs[0].photo for hop in hops)
-        if alone := [hop for hop in hops if self._state.rests_on_suspect(hop)]:
-            self._narrator.suspicion(alone)
-            return False
-        # Two people who are in the news together are pasted together more than once.
-        return await self._check({hop.proofs[1].photo for hop in hops}, chain)
+    def _still_rests_on(self, chain: Chain) -> bool:
+        """Whether every hop is still sure, with the same photo to show."""
+        edges = ((hop, self._state.graph.edge(hop.start.id, hop.end.id)) for hop in chain.hops)
+        return all(
+            now and not now.doubt and now.proofs[0].photo.id == hop.proofs[0].photo.id for hop, now in edges
+        )
 
-    async def _check(self, photos: Collection[Photo], chain: Chain) -> bool:
+    async def _read_file(self, photo: Photo) -> None:
+        """Learn, once, what the file and the catalogue say of a photo that was stored without that."""
+        if photo.id in self._reread:
+            return
+        self._reread.add(photo.id)
+        listing = photo.listing
+        # After a failure that may pass, a later search tries again. This one goes by the title.
+        with suppress(TimeoutError, BudgetSpent, ServiceError):
+            async with asyncio.timeout(REREAD_SECONDS):
+                if self._catalogue and listing.source == self._catalogue.name and not listing.notes:
+                    listing = replace(listing, notes=await self._catalogue.notes_on(listing))
+                try:
+                    picture = await self._pictures.fetch(listing)
+                    is_same = picture.fingerprint.matches(photo.fingerprint)
+                    listing = picture.describing(listing) if is_same else replace(listing, source_type="")
+                except PhotoSkipped as error:
+                    listing = listing if error.temporary else replace(listing, source_type="")
+        completed = await self._store.complete(self._state.stored_photo(photo.id), listing)
+        self._state.add_photos([completed])
+        if not completed.counts:
+            await self._store.set_standing(photo.id, completed.standing, completed.reason)
+            self._narrator.veto(photo)
+
+    async def check(self, photos: Collection[Photo], chain: Chain) -> bool:
         """Check those of a chain's photos that are due. Returns whether they all still count."""
         if due := [photo for photo in photos if self._is_due(photo)]:
             told = count(len(due), "photo")
@@ -88,6 +122,10 @@ class SceneCheck:
             if key in (vetoes := await ask({key: jpeg})):
                 return Standing.VETOED if vetoes[key] else passed
         return Standing.UNCHECKED
+
+    def can_spare_a_check(self, photo: Photo) -> bool:
+        """Whether it is due one, and that would leave a vision model's last call for the answer."""
+        return self._is_due(photo) and (not self.has_vision or self._wallet.left(Call.LLM) > 1)
 
     def _is_due(self, photo: Photo) -> bool:
         if photo.id in self._offered or photo.standing is Standing.PASSED:

@@ -7,23 +7,24 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from app.evidence.chains import Chain, Edge
-from app.evidence.graph import Graph
+from app.evidence.doubt import Cause
+from app.evidence.graph import Graph, Usable
 from app.evidence.identity import Identities, may_be_same
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Photo
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.leads.graph import Lead, LeadGraph
 from app.leads.routes import Routes
-from app.search import lookalikes
 from app.search.filtering import Filtering
-from app.search.lookalikes import MIN_TRUST
 from app.search.request import SearchRequest
 from app.search.results import Side
 
 SIDES: tuple[Side, Side] = ("a", "b")
 MAX_ALTERNATIVES = 3
-SUSPECT_TRUST = 0.5
-"""What is left of the trust in a hop whose only photo may be a composite. It is too little to offer."""
+TRUST = {Cause.UNCHECKED: 0.95, Cause.COMPOSITE: 0.86, Cause.LOOKALIKE: 0.6, Cause.MISNAMED: 0.3}
+"""The chance that an edge in doubt can be made sure. It steers the search, and is never shown."""
+MIN_TRUST = 0.85
+"""Nothing is built on a way that is trusted less."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class SearchState:
         self._identities = Identities(self.stops)
         self._photos: dict[str, Photo] = {}
         self._gone: set[str] = set()
-        self._suspected: set[str] = set()
+        self._unconfirmable: set[frozenset[str]] = set()
         self._asked: set[str] = set()
         self._lapsed: set[str] = set()
         self._times_asked: Counter[str] = Counter()
@@ -53,8 +54,7 @@ class SearchState:
         self._page_size = IMAGES_PER_PAID_QUERY
         self._gaps: set[frozenset[str]] = set()
         self._sides: dict[Side, dict[str, Place]] = {}
-        self._chains: dict[float, list[Chain]] = {}
-        self._trust: dict[frozenset[str], float] = {}
+        self._chains: dict[Usable, list[Chain]] = {}
         self.turn_to(request)
         self.leads.learn({person.id: person for person in request.avoided})
 
@@ -91,14 +91,10 @@ class SearchState:
             self.note_gaps(photo.verified())
         self._put(self._photos[photo.id] for photo in photos)
 
-    def suspect(self, photos: Iterable[Photo]) -> None:
-        """These may be composites that the checks missed, so from now on none proves a hop on its own."""
-        if new := {photo.id for photo in photos} - self._suspected:
-            self._suspected |= new
-            self.reconsider()
-
-    def rests_on_suspect(self, edge: Edge) -> bool:
-        return len(edge.proofs) == 1 and edge.proofs[0].photo.id in self._suspected
+    def give_up_on(self, hop: Edge) -> None:
+        """No second photo could be found, so nothing more is built on it while it is in doubt."""
+        self._unconfirmable.add(frozenset((hop.start.id, hop.end.id)))
+        self._reconsider()
 
     def add_records(self, records: Iterable[Person]) -> None:
         """The store's records that may stand for an end."""
@@ -118,7 +114,10 @@ class SearchState:
 
     def ids_of(self, side: Side) -> set[str]:
         """The ids under which the store may hold that end."""
-        return self._identities.ids_of(self.ends[side])
+        return self.stored_ids(self.ends[side])
+
+    def stored_ids(self, person: Person) -> set[str]:
+        return self._identities.ids_of(person)
 
     def avoids(self, person: Person) -> bool:
         return any(may_be_same(a, person) for a in self.request.avoided) and person not in self.ends.values()
@@ -141,7 +140,7 @@ class SearchState:
             self.graph.put(replace(photo, sightings=()) if photo.id in self._gone else photo)
             self._avoided_ids.update(s.person.id for s in photo.sightings if self.avoids(s.person))
         self.leads.set_verified(self.graph.people)
-        self.reconsider()
+        self._reconsider()
 
     # Queries and their leads
 
@@ -209,20 +208,16 @@ class SearchState:
 
     # Sides, routes and chains
 
-    def reconsider(self) -> None:
-        """Work out trust afresh, because the evidence or the meaning of a name in a title has changed."""
-        self._trust.clear()
+    def _reconsider(self) -> None:
         self._sides.clear()
         self._chains.clear()
 
     def trust(self, start: str, end: str) -> float:
-        key = frozenset((start, end))
-        if key not in self._trust:
-            edge = self.graph.edge(start, end)
-            self._trust[key] = lookalikes.trust(edge, self.leads) if edge else 0
-            if edge and self.rests_on_suspect(edge):
-                self._trust[key] *= SUSPECT_TRUST
-        return self._trust[key]
+        edge = self.graph.edge(start, end)
+        if edge and not edge.doubt:
+            return 1
+        is_open = frozenset((start, end)) not in self._unconfirmable
+        return TRUST[edge.doubt.cause] if edge and edge.doubt and is_open else 0
 
     def chain_trust(self, chain: Chain) -> float:
         return math.prod(self.trust(hop.start.id, hop.end.id) for hop in chain.hops)
@@ -270,33 +265,30 @@ class SearchState:
             path.append(via)
         return path[::-1]
 
-    def chains(self, min_trust: float = 0) -> list[Chain]:
-        """The best few that meet the goal and are trusted this much: shortest first, then strongest."""
-        if min_trust not in self._chains:
-            earlier = {chain.person_ids for chain in self.request.earlier if self.request.goal == "another"}
-            chains = self.graph.chains(
-                self.ends["a"].id,
-                self.ends["b"].id,
-                self.hop_limit,
-                wanted=1 + MAX_ALTERNATIVES + len(earlier),
-                usable=lambda start, end: not min_trust or self.trust(start, end) >= min_trust,
-            )
-            self._chains[min_trust] = [
-                chain
-                for chain in chains
-                if self.chain_trust(chain) >= min_trust and tuple(p.id for p in chain.people) not in earlier
-            ]
-        return self._chains[min_trust]
-
-    def doubtful_hop(self) -> Edge | None:
-        """The weakest hop of the most promising chain, if there are chains and none is sure."""
-        chains = [] if self.chains(lookalikes.SURE) else self.chains(MIN_TRUST)[:1] or self.chains()
-        hops = max(chains, key=self.chain_trust).hops if chains else ()
-        return min(hops, key=lambda hop: self.trust(hop.start.id, hop.end.id), default=None)
+    def sure_chains(self) -> list[Chain]:
+        return self._chains_over(self.graph.is_sure)
 
     def best_chain(self) -> Chain | None:
-        """One that is sure if there is any, or else one that is doubtful but may be offered."""
-        return next(iter(self.chains(lookalikes.SURE) or self.chains(MIN_TRUST)), None)
+        return next(iter(self.sure_chains()), None)
+
+    def chain_to_confirm(self) -> Chain | None:
+        """The likeliest of those that a second photo may still make sure."""
+        return max(self._chains_over(self.trust), key=self.chain_trust, default=None)
+
+    def unconfirmed_chain(self) -> Chain | None:
+        """The one with the fewest hops in doubt."""
+        chains = self._chains_over(self.graph.edge)
+        return min(chains, key=lambda chain: sum(bool(hop.doubt) for hop in chain.hops), default=None)
+
+    def _chains_over(self, usable: Usable) -> list[Chain]:
+        """The best few that meet the goal: shortest first, then strongest."""
+        if usable not in self._chains:
+            earlier = {chain.person_ids for chain in self.request.earlier if self.request.goal == "another"}
+            a, b = (end.id for end in self.ends.values())
+            wanted = 1 + MAX_ALTERNATIVES + len(earlier)
+            chains = self.graph.chains(a, b, self.hop_limit, wanted=wanted, usable=usable)
+            self._chains[usable] = [c for c in chains if tuple(p.id for p in c.people) not in earlier]
+        return self._chains[usable]
 
 
 def _limits(request: SearchRequest) -> tuple[int, float]:

@@ -1,7 +1,10 @@
 """Brings the photos that are already paid for into a search."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import product
 
+from app.evidence.chains import Edge
+from app.evidence.photos import Photo
 from app.search.ports import SearchStore
 from app.search.state import SIDES, SearchState
 
@@ -35,6 +38,11 @@ class StoredEvidence:
                 )
             )
 
+    async def load_deciding(self, hop: Edge) -> bool:
+        """Load what the store holds that may make a hop sure. Returns whether that was anything new."""
+        ones, twos = (self._state.stored_ids(person) for person in (hop.start, hop.end))
+        return self._add(await self._store.deciding([*product(ones, twos)], threshold=self._state.threshold))
+
     async def load_around_ends(self) -> None:
         for side in SIDES:
             await self._load_around(self._state.ids_of(side), PHOTOS_AROUND_AN_END)
@@ -49,7 +57,9 @@ class StoredEvidence:
         if not (self._reuse and new):
             return False
         self._explored |= new
-        photos = await self._store.around(new, threshold=self._state.threshold, limit=limit)
+        return self._add(await self._store.around(new, threshold=self._state.threshold, limit=limit))
+
+    def _add(self, photos: Sequence[Photo]) -> bool:
         unseen = [photo for photo in photos if photo.id not in self._state.graph.photos]
         self._state.add_photos(unseen)
         return bool(unseen)

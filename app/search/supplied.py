@@ -49,7 +49,7 @@ class SuppliedPhoto:
         self._narrator.say(f"Checking the supplied photo of {list_names(pair).removesuffix('.')}.")
         try:
             listing, picture = await pictures.fetch(self._supply.photo_url, pair)
-            listing = picture.dating(listing)
+            listing = picture.describing(listing)
             self._state.filtering.require(listing)
             if listing.page_url:
                 self._narrator.say(f"The picture that was taken from that page is {listing.image_url}")

@@ -39,7 +39,7 @@ _COLUMNS = (
     *("summary", "disclaimer", "notice"),
     *("verdict", "warning", "withdrawn"),
     *("outcome", "unconfirmed_chain", "unconfirmed_reason"),
-    *("taken_on", "taken_on_source", "supplied"),
+    *("taken_on", "taken_on_source", "supplied", "doubt"),
 )
 
 
@@ -171,6 +171,7 @@ def _hop_cells(chain: ChainView, hop: HopView) -> dict[str, object]:
         "to_id": hop.to_id,
         "confidence": hop.confidence,
         "corroborated": "yes" if (left := remaining_hop(hop)) and left.corroborated else "no",
+        "doubt": hop.doubt,
         "supplied": "yes" if hop.photo.supplied else "no",
         "checks": " ".join(hop.photo.checks),
         "found_at": hop.photo.found_at.isoformat(),

@@ -47,6 +47,7 @@ def _facts(hop: HopView) -> dict[str, object]:
         "score": float(hop.confidence),
         "photo_count": hop.photo_count,
         "corroborated": hop.corroborated,
+        "doubt": hop.doubt,
         "photo_id": photo.id,
         # Not `source`, which in an edge list is the person that an edge starts from.
         "photo_source": photo.source,

@@ -11,7 +11,6 @@ from app.evidence.chains import DISCLAIMER, Edge
 from app.evidence.graph import Graph
 from app.evidence.names import fold
 from app.evidence.people import Person
-from app.evidence.photos import LOWEST_THRESHOLD, Photo
 from app.evidence.views import HopView, PersonView
 from app.names import NameResolver
 from app.rate_limits import Requester, on_behalf_of
@@ -33,6 +32,8 @@ class GraphEdge(Shape):
     photo_id: str
     """Its best photo among those read."""
     photo_count: int
+    doubt: str | None
+    """Why it is in doubt. Null if it is sure."""
 
     @classmethod
     def of(cls, edge: Edge) -> Self:
@@ -42,6 +43,7 @@ class GraphEdge(Shape):
             confidence=edge.confidence,
             photo_id=edge.proofs[0].photo.id,
             photo_count=len(edge.proofs),
+            doubt=edge.doubt and edge.doubt.reason,
         )
 
 
@@ -139,21 +141,20 @@ class People:
         self._admit(caller)
         centre = await self._one_sighted(person_id)
         most_edges = limit * _EDGES_PER_PERSON
-        photos = await self._evidence.neighbourhood(centre.id, caller.owner, limit=most_edges)
-        graph = _graph_of(photos)
+        graph = await self._evidence.neighbourhood(centre.id, caller.owner, limit=most_edges)
         reached = list(graph.depths(centre.id))
         edges = _edges_among(graph, reached[:limit])
         return Neighbourhood(
             people=[centre, *(graph.people[key] for key in reached[1:limit])],
             edges=edges[:most_edges],
-            truncated=len(reached) > limit or len(edges) > most_edges or len(photos) == most_edges,
+            truncated=len(reached) > limit or len(edges) > most_edges or len(graph.photos) >= most_edges,
         )
 
     async def edge(self, caller: Caller, person_id: str, other_id: str) -> HopView:
         """The stored photos that show both people. Raises NotFound if none counts."""
         self._admit(caller)
         a, b = await self._one_sighted(person_id), await self._one_sighted(other_id)
-        edge = _graph_of(await self._evidence.together(a.id, b.id, caller.owner)).edge(a.id, b.id)
+        edge = await self._evidence.together(a.id, b.id, caller.owner)
         if edge is None:
             raise NotFound(f"No stored photo of {a.name} with {b.name} counts as evidence.")
         return HopView.of(edge)
@@ -207,13 +208,6 @@ class People:
                 "For two real people, the chat gives an unverified preview."
             ) + (" Or did you mean one of these?" if choices else "")
         return UnresolvedName(error.code, message, typed=error.typed, choices=choices)
-
-
-def _graph_of(photos: Sequence[Photo]) -> Graph:
-    graph = Graph(LOWEST_THRESHOLD)
-    for photo in photos:
-        graph.put(photo)
-    return graph
 
 
 def _edges_among(graph: Graph, nearest_first: Sequence[str]) -> list[Edge]:

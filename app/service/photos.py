@@ -65,7 +65,7 @@ class Photos:
         It downloads nothing. Returns the SHA-256 of each picture that was at hand, by photo id.
         """
         await self._kept.hold(job_id, photo_ids)
-        photos = await self._evidence.photos(photo_ids, with_sightings=False)
+        photos = await self._evidence.photos(photo_ids)
         jpegs = await self._pictures.stored([photos[id_] for id_ in photo_ids if id_ in photos])
         return {photo_id: hashlib.sha256(jpeg).hexdigest() for photo_id, jpeg in jpegs.items()}
 

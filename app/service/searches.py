@@ -14,7 +14,7 @@ from app.callers import Caller
 from app.errors import BadInput, Conflict, DailyCapReached
 from app.evidence.chains import DISCLAIMER
 from app.evidence.people import Person
-from app.evidence.verdicts import headline, judge, photo_ids
+from app.evidence.verdicts import headline
 from app.evidence.views import ChainView, PersonView, PhotoView, Verdict, best_photos_first
 from app.jobs import Ending, Handler, Run
 from app.jobs.service import JobManager, JobService
@@ -393,9 +393,7 @@ class Searches(JobService[SearchView]):
         answer = Answer.model_validate(job.result) if job.result else None
         found = (answer.chain, *answer.alternatives) if answer and answer.chain else ()
         shown = (answer.unconfirmed_chain,) if answer and answer.unconfirmed_chain else found
-        ids = photo_ids(shown)
-        photos = await self._store.evidence.photos(ids, job.owner, with_sightings=False) if ids else {}
-        chains = [judge(chain, photos) for chain in shown]
+        chains = await self._store.evidence.judge(shown, job.owner, request.stops, were_sure=bool(found))
         withdrawn = {photo.id for chain in chains for photo in chain.photos if photo.withdrawn}
         first = next(iter(chains), None)
         judged = {"chain": first, "alternatives": chains[1:]} if found else {"unconfirmed_chain": first}

@@ -6,12 +6,17 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection, delete, func, select
 
 from app.errors import BadInput, NotFound
+from app.evidence.chains import Edge
 from app.evidence.filters import NO_FILTER, PhotoFilter
+from app.evidence.graph import Graph
 from app.evidence.identity import may_be_same
 from app.evidence.names import fold
 from app.evidence.people import Person
-from app.evidence.photos import LOWEST_THRESHOLD, Photo, Standing
+from app.evidence.photos import Photo, Standing
+from app.evidence.verdicts import doubts_now, judge, photo_ids
+from app.evidence.views import ChainView
 from app.store import people, photos, supplied, tables
+from app.store.chains import StoredGraph
 from app.store.database import Database
 from app.store.forgetting import forgotten_people
 from app.store.graph import Walk
@@ -40,14 +45,20 @@ class Evidence:
     async def photo(self, photo_id: str, owner: str | None = None) -> Photo | None:
         return (await self.photos([photo_id], owner)).get(photo_id)
 
-    async def photos(
-        self, photo_ids: Collection[str], owner: str | None = None, *, with_sightings: bool = True
-    ) -> dict[str, Photo]:
-        def load(connection: Connection) -> list[Photo]:
-            pks = connection.scalars(_PKS, {"ids": photo_ids}).all()
-            return photos.load(connection, pks, owner, with_sightings=with_sightings)
+    async def photos(self, photo_ids: Collection[str], owner: str | None = None) -> dict[str, Photo]:
+        return await self._db.read(lambda c: _with_ids(c, photo_ids, owner))
 
-        return {photo.id: photo for photo in await self._db.read(load)}
+    async def judge(
+        self, chains: Sequence[ChainView], owner: str, named: Sequence[Person], *, were_sure: bool
+    ) -> list[ChainView]:
+        """How a search's chains stand now. `named` are the people whom it was asked about."""
+
+        def judged(connection: Connection) -> list[ChainView]:
+            shown = _with_ids(connection, photo_ids(chains), owner)
+            beside = Walk(connection, owner).have_companions
+            return [judge(c, shown, doubts_now(c, shown, named, beside) if were_sure else {}) for c in chains]
+
+        return await self._db.read(judged) if chains else []
 
     async def rejected(self, photo_ids: Collection[str], owner: str | None = None) -> set[str]:
         """Those that this owner or the operator has rejected."""
@@ -86,19 +97,21 @@ class Evidence:
         if forgotten := await self.forgotten(persons):
             raise BadInput("person_forgotten", f"{forgotten[0].name} cannot be searched for on this server.")
 
-    async def neighbourhood(
-        self, person_id: str, owner: str | None = None, *, limit: int, threshold: float = LOWEST_THRESHOLD
-    ) -> list[Photo]:
+    async def neighbourhood(self, person_id: str, owner: str | None = None, *, limit: int) -> Graph:
         """Up to `limit` photos that are edges, breadth first from this person."""
-        return await self._db.read(
-            lambda c: photos.load(c, Walk(c, owner, threshold).around([person_id], limit), owner)
-        )
 
-    async def together(self, a_id: str, b_id: str, owner: str | None) -> list[Photo]:
-        """The best few photos that are an edge between these two people."""
-        return await self._db.read(
-            lambda c: photos.load(c, Walk(c, owner, LOWEST_THRESHOLD).between([a_id], [b_id], 1, ()), owner)
-        )
+        def load(connection: Connection) -> Graph:
+            stored = StoredGraph(connection, owner)
+            graph = stored.around([person_id], limit)
+            pairs = ((one, two) for one in graph.people for two in graph.neighbours(one) if one < two)
+            return stored.judge(pair for pair in pairs if not graph.is_sure(*pair))
+
+        return await self._db.read(load)
+
+    async def together(self, a_id: str, b_id: str, owner: str | None) -> Edge | None:
+        """On the best few photos of these two people."""
+        graph = await self._db.read(lambda c: StoredGraph(c, owner).judge([(a_id, b_id)]))
+        return graph.edge(a_id, b_id)
 
     async def count_chains(
         self,
@@ -111,7 +124,7 @@ class Evidence:
         avoid: Sequence[Person],
         photo_filter: PhotoFilter = NO_FILTER,
     ) -> int:
-        """How many of the shortest stored chains link the two, counting only the best few."""
+        """How many of the shortest sure chains in the store link the two, counting only the best few."""
 
         def ids_of(connection: Connection, person: Person) -> list[str]:
             named = (record.person for record in people.named(connection, person.names))
@@ -119,8 +132,8 @@ class Evidence:
 
         def count(connection: Connection) -> int:
             avoided = [id_ for person in avoid for id_ in ids_of(connection, person)]
-            walk = Walk(connection, owner, threshold, photo_filter)
-            return len(walk.paths(ids_of(connection, a), ids_of(connection, b), hops, avoided))
+            stored = StoredGraph(connection, owner, threshold, photo_filter)
+            return len(stored.sure_paths(ids_of(connection, a), ids_of(connection, b), hops, avoided))
 
         return await self._db.read(count)
 
@@ -172,6 +185,11 @@ class Evidence:
     async def rule_on_supplied(self, photo_id: str, *, agreed: bool) -> None:
         """Whether it counts for everyone, or only for those who supplied it. Raises NotFound."""
         await self._db.write(lambda c: supplied.rule(c, photo_id, agreed=agreed))
+
+
+def _with_ids(connection: Connection, ids: Collection[str], owner: str | None) -> dict[str, Photo]:
+    pks = connection.scalars(_PKS, {"ids": ids}).all()
+    return {photo.id: photo for photo in photos.load(connection, pks, owner)}
 
 
 def _original(connection: Connection, photo_id: str) -> int:

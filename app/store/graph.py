@@ -5,16 +5,14 @@ It only says where to look. Whether a photo is evidence is decided again when it
 
 import heapq
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Exists,
     Select,
     bindparam,
     case,
@@ -29,6 +27,7 @@ from sqlalchemy import (
 )
 
 from app.evidence.filters import NO_FILTER, PhotoFilter
+from app.evidence.people import Person
 from app.evidence.photos import COUNTING, LOWEST_THRESHOLD
 from app.evidence.views import MAX_OTHER_PHOTOS
 from app.store.sql import among
@@ -78,10 +77,10 @@ def reindexing(connection: Connection, photo_pks: Collection[int]) -> Iterator[N
     index_pairs(connection, photo_pks)
 
 
-MAX_CHAINS = 4
 PHOTOS_PER_HOP = 1 + MAX_OTHER_PHOTOS
 # A famous person has tens of thousands of pairs. Their surroundings are picked from a sample.
 _PAIRS_READ_PER_PHOTO = 20
+_COMPANIONS_READ = 2
 
 SUPPLIED_BY_OTHERS = select(supplied_photos.c.photo).where(
     supplied_photos.c.agreed.is_not(True),
@@ -106,8 +105,12 @@ _PROOFS = (
     .order_by(pairs.c.confidence.desc(), pairs.c.photo)
     .limit(PHOTOS_PER_HOP)
 )
+_together = select(pairs.c.photo).where(pairs.c.person == bindparam("one"), pairs.c.other == bindparam("two"))
+_APART = _USABLE & pairs.c.photo.not_in(_together.correlate(None))
+_WITH_OTHERS = select(pairs.c.other, pairs.c.photo).where(pairs.c.person == bindparam("person"), _APART)
 _PHOTO_COUNT = select(func.sum(people.c.photo_count)).where(among(people.c.pk, "people"))
-_PKS = select(person_ids.c.person).where(among(person_ids.c.id, "ids"))
+_PKS = select(person_ids.c.id, person_ids.c.person).where(among(person_ids.c.id, "ids"))
+_PEOPLE = select(people).where(among(people.c.pk, "people"))
 _PAIRS_OF = (
     select(pairs.c.other, pairs.c.confidence, pairs.c.photo)
     .where(pairs.c.person == bindparam("one"), _USABLE)
@@ -133,23 +136,42 @@ class Walk:
         self,
         connection: Connection,
         owner: str | None,
-        threshold: float,
+        threshold: float = LOWEST_THRESHOLD,
         photo_filter: PhotoFilter = NO_FILTER,
     ) -> None:
         self._connection = connection
         self._view = {"owner": owner, "threshold": threshold}
-        self._passing = _passing(photo_filter)
+        self._conditions = _passing(photo_filter)
+        self._left_out: set[tuple[int, int]] = set()
 
-    def between(
-        self, starts: Collection[str], ends: Collection[str], hops: int, avoid: Collection[str]
-    ) -> list[int]:
-        """The photos behind those `paths`."""
-        return self._proofs(self.paths(starts, ends, hops, avoid))
+    def leave_out(self, edges: Collection[tuple[int, int]]) -> None:
+        """From now on `paths` does not cross these."""
+        self._left_out.update(edges, ((two, one) for one, two in edges))
+
+    def proofs(self, one: int, two: int) -> list[int]:
+        return [photo for (photo,) in self._rows(_PROOFS, one=one, two=two)]
+
+    def beside(self, one: int, two: int) -> list[int]:
+        """A photo of each with a few companions whom they have in common, apart from their own photos."""
+        ones, twos = (dict(self._rows(_WITH_OTHERS, person=pk, one=one, two=two)) for pk in (one, two))
+        shared = sorted(ones.keys() & twos.keys())[:_COMPANIONS_READ]
+        return [photos_with[third] for third in shared for photos_with in (ones, twos)]
+
+    def have_companions(self, one_id: str, two_id: str) -> bool:
+        pks = self.pks_by_id([one_id, two_id])
+        return len(pks) == 2 and bool(self.beside(*pks.values()))
+
+    def pks_by_id(self, ids: Collection[str]) -> dict[str, int]:
+        return dict(self._connection.execute(_PKS, {"ids": ids}).all())
+
+    def ids_of(self, pks: Collection[int]) -> dict[int, str]:
+        rows = self._connection.execute(_PEOPLE, {"people": pks}) if pks else ()
+        return {row.pk: Person(row.name, row.wikidata_id, row.recognition_id).id for row in rows}
 
     def paths(
-        self, starts: Collection[str], ends: Collection[str], hops: int, avoid: Collection[str]
+        self, starts: Collection[str], ends: Collection[str], hops: int, avoid: Collection[str], most: int
     ) -> list[Path]:
-        """The strongest few of the shortest chains.
+        """The strongest of the shortest ways, at most `most`.
 
         Only the side that is cheaper to read grows, and the last hop is probed for instead of read.
         So a chain through famous people seldom reads all of their pairs.
@@ -163,7 +185,7 @@ class Walk:
         for length in range(1, hops + 1):
             near, far = sorted((near, far), key=lambda side: side.weight)
             if crossings := self._edges(near.levels[-1], far.levels[-1], near.weight):
-                return self._strongest(near, far, crossings)
+                return self._strongest(near, far, crossings, most)
             if length == hops or not self._grow(near):
                 break
         return []
@@ -200,11 +222,11 @@ class Walk:
         return [(other, photos[:PHOTOS_PER_HOP]) for other, photos in closest]
 
     def _rows(self, query: Select[*tuple[Any, ...]], **values: Any) -> Sequence[Any]:
-        query = query if self._passing is None else query.where(self._passing)
+        query = query.where(*self._conditions) if self._conditions else query
         return self._connection.execute(query, self._view | values).all()
 
     def _pks(self, ids: Collection[str]) -> set[int]:
-        return set(self._connection.scalars(_PKS, {"ids": ids}))
+        return set(self.pks_by_id(ids).values())
 
     def _weight(self, level: Collection[int]) -> int:
         return int(self._connection.scalar(_PHOTO_COUNT, {"people": level}) or 0)
@@ -213,7 +235,14 @@ class Walk:
         return _Side([level], level | blocked, self._weight(level))
 
     def _grow(self, side: _Side) -> bool:
-        level = {other for (other,) in self._rows(_NEIGHBOURS, people=side.levels[-1])} - side.seen
+        last = side.levels[-1]
+        hindered = last & {one for one, _ in self._left_out}
+        level = {other for (other,) in self._rows(_NEIGHBOURS, people=last - hindered)}
+        for one in hindered:
+            level.update(
+                two for (two,) in self._rows(_NEIGHBOURS, people=[one]) if (one, two) not in self._left_out
+            )
+        level -= side.seen
         side.levels.append(level)
         side.seen |= level
         side.weight = self._weight(level)
@@ -221,40 +250,33 @@ class Walk:
 
     def _edges(self, these: Collection[int], those: Collection[int], weight: int) -> Sequence[Any]:
         query = _PROBE if len(these) * len(those) < weight else _SCAN
-        return self._rows(query, people=these, others=those)
+        return [row for row in self._rows(query, people=these, others=those) if row[:2] not in self._left_out]
 
-    def _strongest(self, near: _Side, far: _Side, crossings: Sequence[Any]) -> list[Path]:
-        back = self._paths_to({one for one, _, _ in crossings}, near.levels[:-1])
-        on = self._paths_to({two for _, two, _ in crossings}, far.levels[:-1])
-        return _best(
+    def _strongest(self, near: _Side, far: _Side, crossings: Sequence[Any], most: int) -> list[Path]:
+        back = self._paths_to({one for one, _, _ in crossings}, near.levels[:-1], most)
+        on = self._paths_to({two for _, two, _ in crossings}, far.levels[:-1], most)
+        joined = (
             (min(before, confidence, after), head + tail[::-1])
             for one, two, confidence in crossings
             for before, head in back[one]
             for after, tail in on[two]
         )
+        return heapq.nlargest(most, joined)
 
-    def _paths_to(self, targets: set[int], levels: Sequence[set[int]]) -> Mapping[int, list[Path]]:
-        """The strongest few paths from a side's start, through these levels, to each target."""
+    def _paths_to(self, targets: set[int], levels: Sequence[set[int]], most: int) -> Mapping[int, list[Path]]:
+        """The strongest paths from a side's start, through these levels, to each target."""
         if not levels:
             return {target: [(100.0, (target,))] for target in targets}
         edges = self._edges(targets, levels[-1], self._weight(targets))
-        earlier = self._paths_to({previous for _, previous, _ in edges}, levels[:-1])
+        earlier = self._paths_to({previous for _, previous, _ in edges}, levels[:-1], most)
         paths: dict[int, list[Path]] = defaultdict(list)
         for target, previous, confidence in edges:
             paths[target] += [(min(c, confidence), (*path, target)) for c, path in earlier[previous]]
-        return defaultdict(list, {target: _best(found) for target, found in paths.items()})
-
-    def _proofs(self, paths: Iterable[Path]) -> list[int]:
-        hops = dict.fromkeys(hop for _, path in paths for hop in pairwise(path))
-        return [photo for one, two in hops for (photo,) in self._rows(_PROOFS, one=one, two=two)]
+        return defaultdict(list, {target: heapq.nlargest(most, found) for target, found in paths.items()})
 
 
-def _passing(photo_filter: PhotoFilter) -> Exists | None:
+def _passing(photo_filter: PhotoFilter) -> list[ColumnElement[bool]]:
     years = photo_filter.years
     tests: list[ColumnElement[bool]] = [photos.c.free] if photo_filter.free_only else []
     tests += [photos.c.taken_year.between(years[0], years[-1])] if photo_filter.needs_date else []
-    return exists().where(photos.c.pk == pairs.c.photo, *tests) if tests else None
-
-
-def _best(paths: Iterable[Path]) -> list[Path]:
-    return heapq.nlargest(MAX_CHAINS, paths)
+    return [exists().where(photos.c.pk == pairs.c.photo, *tests)] if tests else []

@@ -1,7 +1,7 @@
 """The pages of files that were read on Commons, and what Wikidata said of the names and tags in them."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -49,9 +49,9 @@ def keep_files(connection: Connection, visibility: Visibility, key: str, found: 
         return
     names = Names.forgotten(connection)
     rows = [
-        (lead.id, vars(lead.listing), lead.tags, lead.notes, lead.thumbnail_width)
+        (lead.id, vars(lead.listing), lead.tags, lead.thumbnail_width)
         for lead in found.leads
-        if forgotten.isdisjoint(lead.tags) and not any(map(names.are_in, (lead.listing.title, *lead.notes)))
+        if forgotten.isdisjoint(lead.tags) and not any(map(names.are_in, lead.listing.texts))
     ]
     _KEEP.one(connection, wikidata_id=key, scouted_at=now, next_offset=found.next_offset, files=to_json(rows))
     _note(connection, visibility, _LEADS, [key])
@@ -108,14 +108,8 @@ def learn_non_people(
     _note(connection, visibility, _DIRECTORY, ids)
 
 
-def _lead(
-    file_id: str,
-    listing: dict[str, Any],
-    tags: list[str],
-    notes: Sequence[str] = (),
-    width: int | None = None,
-) -> Lead:
-    return Lead(Listing(**listing), file_id, tuple(notes), tuple(tags), width)
+def _lead(file_id: str, listing: dict[str, Any], tags: list[str], width: int | None) -> Lead:
+    return Lead(Listing(**listing), file_id, tuple(tags), width)
 
 
 def _visible(connection: Connection, visibility: Visibility, what: str, ids: Collection[str]) -> set[str]:

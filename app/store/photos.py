@@ -16,6 +16,7 @@ from app.evidence.fingerprint import Fingerprint
 from app.evidence.licences import is_free
 from app.evidence.people import Person
 from app.evidence.photos import COUNTING, Box, Listing, Photo, Sighting, Standing
+from app.evidence.vetoes import with_stated_veto
 from app.store import graph, people, tables
 from app.store.redaction import Names
 from app.store.sql import AnyRow, Upsert, among, indexable, storable, to_json
@@ -128,12 +129,11 @@ def load(
     owner: str | None,
     *,
     as_supplier: bool = False,
-    with_sightings: bool = True,
 ) -> list[Photo]:
     """In the order given, as this owner sees them, or would see them after supplying them."""
     if not pks:
         return []
-    faces = _sightings_in(connection, pks) if with_sightings else {}
+    faces = _sightings_in(connection, pks)
     rows = {row.pk: row for row in connection.execute(_PHOTOS, {"pks": pks, "owner": owner}).all()}
     loaded = {pk: _photo(rows[pk], faces.get(pk, ())) for pk in pks}
     supplied = [pk for pk, photo in loaded.items() if photo.listing.supplied and photo.counts]
@@ -218,7 +218,7 @@ def _photo(row: AnyRow, faces: Sequence[Sighting]) -> Photo:
         faces = ()
     elif row.is_rejected:
         standing, reason = Standing.REJECTED, REJECTED_REASON
-    return Photo(
+    photo = Photo(
         id=row.id,
         sha256=row.sha256.removeprefix(_SUPPLIED),
         fingerprint=Fingerprint.from_bytes(row.fingerprint),
@@ -232,6 +232,7 @@ def _photo(row: AnyRow, faces: Sequence[Sighting]) -> Photo:
         reason=reason,
         all_recognised=row.all_recognised,
     )
+    return with_stated_veto(photo)
 
 
 def save(connection: Connection, visibility: Visibility, photo: Photo) -> Photo:
@@ -307,7 +308,7 @@ def _make_repost(connection: Connection, pk: int, original: int) -> None:
 
 def _storable_listing(listing: Listing) -> Listing:
     fields: dict[str, Any] = {k: storable(v) if isinstance(v, str) else v for k, v in vars(listing).items()}
-    return Listing(**fields)
+    return replace(Listing(**fields), notes=tuple(map(storable, listing.notes)))
 
 
 def _listing_columns(listing: Listing) -> dict[str, object]:
@@ -324,6 +325,7 @@ def complete(connection: Connection, photo_id: str, other: Listing) -> Listing:
     row = connection.execute(_LISTING, {"id": photo_id}).one()
     listing = Listing(**json.loads(row.listing))
     if row.standing != Standing.WITHHELD:
+        other = Listing(**Names.forgotten(connection).redact_value(vars(other)))
         listing = completed(listing, _storable_listing(other))
         connection.execute(update(photos).where(photos.c.id == photo_id).values(_listing_columns(listing)))
     return listing

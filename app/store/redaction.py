@@ -81,7 +81,7 @@ class Names:
         def redacted(part: Any, key: str = "") -> Any:
             if isinstance(part, dict):
                 return {name: redacted(member, name) for name, member in part.items()}
-            if isinstance(part, list):
+            if isinstance(part, list | tuple):
                 return list(map(redacted, part))
             if isinstance(part, str) and (key == "title" or not _NOT_PROSE.fullmatch(part)):
                 return self.redact(part, others, same_length=same_length)

@@ -1,6 +1,6 @@
 """The store as one search uses it. `app.search.ports` says what each method promises."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 
@@ -11,12 +11,13 @@ from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Photo, Standing
 from app.evidence.queries import Query
+from app.evidence.vetoes import with_stated_veto
 from app.leads.ports import Files
 from app.search.ports import Asked, Trial
 from app.store import answers, leads, people, photos, supplied
+from app.store.chains import StoredGraph
 from app.store.coordination import Leases, LocalLocks
 from app.store.database import Database
-from app.store.graph import Walk
 from app.store.retention import DAY, Retention
 from app.store.service_states import ServiceStates
 from app.store.visibility import Visibility
@@ -67,7 +68,8 @@ class SqlSearchStore:
     async def complete(self, photo: Photo, listing: Listing) -> Photo:
         if not photo.counts or completed(photo.listing, listing) == photo.listing:
             return photo
-        return replace(photo, listing=await self._db.write(lambda c: photos.complete(c, photo.id, listing)))
+        stored = await self._db.write(lambda c: photos.complete(c, photo.id, listing))
+        return with_stated_veto(replace(photo, listing=stored))
 
     async def set_standing(self, photo_id: str, standing: Standing, reason: str) -> None:
         await self._db.write(lambda c: photos.set_standing(c, photo_id, standing, reason))
@@ -94,23 +96,23 @@ class SqlSearchStore:
         threshold: float,
         avoid: Collection[str],
     ) -> Sequence[Photo]:
-        if not self._visibility.reuse:
-            return []
-        owner, ids = self._visibility.owner, (list(starts), list(ends))
-        avoided = list(avoid)
-        return await self._db.read(
-            lambda c: photos.load(
-                c, Walk(c, owner, threshold, self._filter).between(*ids, hops, avoided), owner
-            )
-        )
+        sought = list(starts), list(ends), hops, list(avoid)
+        return await self._stored(threshold, lambda stored: stored.sure_paths(*sought))
 
     async def around(self, person_ids: Collection[str], *, threshold: float, limit: int) -> Sequence[Photo]:
-        if not self._visibility.reuse:
-            return []
-        owner, ids = self._visibility.owner, list(person_ids)
-        return await self._db.read(
-            lambda c: photos.load(c, Walk(c, owner, threshold, self._filter).around(ids, limit), owner)
-        )
+        ids = list(person_ids)
+        return await self._stored(threshold, lambda stored: stored.around(ids, limit))
+
+    async def deciding(self, pairs: Collection[tuple[str, str]], *, threshold: float) -> Sequence[Photo]:
+        wanted = list(pairs)
+        return await self._stored(threshold, lambda stored: stored.judge(wanted))
+
+    async def _stored(self, threshold: float, load: Callable[[StoredGraph], object]) -> list[Photo]:
+        def read(connection: Connection) -> list[Photo]:
+            load(stored := StoredGraph(connection, self._visibility.owner, threshold, self._filter))
+            return list(stored.graph.photos.values())
+
+        return await self._db.read(read) if self._visibility.reuse else []
 
     async def records_of(self, person: Person) -> Sequence[Person]:
         def find(connection: Connection) -> list[Person]:

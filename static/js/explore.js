@@ -83,10 +83,10 @@ function mountExplorer(element) {
       .flatMap(({ person, beyond }) => [[view.centre, person], ...beyond.map((other) => [person, other])])
       .map(([from, to]) => [edgeKey(from.id, to.id), `The photo of ${from.name} with ${to.name}`]),
   );
-  const edges = view.edges.map(({ fromId, toId }) => ({
+  const edges = view.edges.map(({ fromId, toId, doubt }) => ({
     from: fromId,
     to: toId,
-    kind: fromId === view.centre.id ? "side-a" : "is-faint",
+    kind: doubt ? "is-doubt" : fromId === view.centre.id ? "side-a" : "is-faint",
     label: labels.get(edgeKey(fromId, toId)),
     open: () => openEdge(fromId, toId),
   }));

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.evidence.captions import parse
 from app.evidence.people import Person
 from app.evidence.photos import Listing
 from app.leads.graph import Lead, LeadGraph
-from app.leads.names import parse
 
 ADA, BO = Person("Ada Example", "Q1"), Person("Bo Sample", "Q2", aliases=("Robert Sample", "Bo"))
 
@@ -16,11 +16,12 @@ def likely_names(text):
     return [guess.spelling for guess in parse(text).guesses if guess.chance >= 0.4]
 
 
-def graph_of(*titles, asked_about=(), known=(ADA, BO), **more):
+def graph_of(*titles, asked_about=(), known=(ADA, BO), notes=(), **more):
     graph = LeadGraph()
     graph.set_verified({person.id: person for person in known})
     leads = [
-        Lead(Listing("web", f"url{n}", title=t), subjects=asked_about, **more) for n, t in enumerate(titles)
+        Lead(Listing("web", f"url{n}", title=t, notes=notes), subjects=asked_about, **more)
+        for n, t in enumerate(titles)
     ]
     graph.add(leads)
     return graph, *leads

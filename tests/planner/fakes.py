@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 
 from app.budget import Budgets, Spent, Wallet
 from app.errors import BudgetSpent
-from app.evidence.chains import Edge, Proof
+from app.evidence.chains import Edge
 from app.evidence.people import Person
-from app.evidence.photos import Box, Listing, Photo, Sighting
+from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
 from app.llm import Reply
 from app.planner.plan import Candidate, PlanTask
 

@@ -48,7 +48,7 @@ async def test_a_file_comes_with_its_credit_as_plain_text(wikimedia, respx_mock)
 
     [lead] = (await Commons(wikimedia).tagged(["Q1"])).leads
 
-    assert (lead.id, lead.notes) == ("M7", ("Ada Example & friend", "Ada Example in 2016", "Galas"))
+    assert (lead.id, lead.listing.notes) == ("M7", ("Ada Example & friend", "Ada Example in 2016", "Galas"))
     assert lead.listing == Listing(
         "commons",
         "https://thumb.example/7.jpg?utm=1",

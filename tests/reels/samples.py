@@ -4,9 +4,9 @@ import json
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from app.evidence.chains import Chain, Edge, Proof
+from app.evidence.chains import Chain, Edge
 from app.evidence.people import Person
-from app.evidence.photos import Box, Listing, Photo, Sighting
+from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
 from app.reels.brief import Brief
 from app.reels.editor import Editor
 from app.reels.footage.log import FootageFile, FootageShot, uploaded_clip

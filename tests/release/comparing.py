@@ -64,7 +64,7 @@ def _may_differ(old, new, where):
         case "verdict":
             return old == "stands" and new not in (None, "", "weakened", "broken")
         case "corroborated":
-            return str(new).lower() == "false"
+            return str(new).lower() in ("false", "no")
     return bool(_PROSE.search(where) and isinstance(new, str) and new)
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from sqlalchemy import text
+
 from app.budget import Budgets, Wallet
 from app.metrics import Metrics
 from app.search.request import EarlierChain, Options, SearchRequest
@@ -108,6 +110,11 @@ class Stage:
         answer = await run_search(request, services, store, wallet, self)
         self.job = await self.store.jobs.end(job, Status.FOUND if answer.chain else Status.NOT_FOUND)
         return answer
+
+    async def forget_what_files_said(self):
+        """Leave the photos as an earlier release stored them."""
+        without = "UPDATE photos SET listing = json_remove(listing, '$.notes', '$.source_type')"
+        await self.store.db.write(lambda connection: connection.execute(text(without)))
 
     async def search(self, *names, **options):
         return await self.attempt(await self.submit(*names, **options))

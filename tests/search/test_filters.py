@@ -54,6 +54,7 @@ async def test_a_date_says_where_it_came_from_and_the_source_s_comes_first(stage
 async def test_a_photo_stored_with_no_date_gains_its_file_s_without_a_second_recognition(stage):
     stage.show(undated := shot(ADA, BO))
     await stage.search()
+    await stage.forget_what_files_said()
     object.__setattr__(undated, "file_date", "2010-06-01")
 
     answer = await stage.search(**YEARS, a=BO, b=ADA)

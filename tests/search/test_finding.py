@@ -128,8 +128,8 @@ async def test_a_high_score_is_doubted_if_the_title_names_someone_for_whom_no_fa
 @pytest.mark.parametrize(
     ("title", "faces"),
     [
-        (f"{BO} and {FLO}", ((BO, 99), (CY, 96), (None, 0))),
-        (f"{BO}, {FLO} and Bridge", ((BO, 99), (CY, 96))),
+        (f"{BO} and {FLO}", ((BO, 99), (CY, 98.5), (None, 0))),
+        (f"{BO}, {FLO} and Bridge at the gala", ((BO, 99), (CY, 96))),
     ],
     ids=["an unrecognised face may be theirs", "it gives the surname"],
 )
@@ -148,9 +148,9 @@ async def test_one_more_search_can_confirm_a_doubtful_chain(stage):
     assert route(first.unconfirmed_chain) == route((await stage.search(after=first)).chain) == [ADA, CY, BO]
 
 
-@pytest.mark.parametrize("title", ["{} at the Met Gala", "{} Lights Up Monte Carlo", "{}, Royal Ascot"])
-async def test_only_people_count_as_other_names_in_a_title(stage, title):
-    stage.show(*(shot(end, CY, title=title.format(end), faces=((end, 99), (CY, 90))) for end in (ADA, BO)))
+@pytest.mark.parametrize("title", ["{} at the Met Gala", "{} in Monte Carlo", "{} - Evening Star"])
+async def test_a_place_or_a_site_is_no_other_name_in_a_title(stage, title):
+    stage.show(*(shot(end, CY, title=title.format(end), faces=((end, 99), (CY, 98))) for end in (ADA, BO)))
 
     assert route((await stage.search()).chain) == [ADA, CY, BO]
 

@@ -39,3 +39,16 @@ async def test_a_plans_words_are_not_shown_once_a_photo_behind_them_is_vetoed(ve
     assert chosen.query.people == (CY, BO)
     assert chosen.narration == (None if vetoed else ANSWER["narration"])
     assert (chosen.pick and chosen.pick.reason) == (None if vetoed else ANSWER["reason"])
+
+
+@pytest.mark.parametrize(("pair", "is_true"), [((CY, ADA), True), ((CY, DEE), False), ((CY, BO), False)])
+async def test_narration_claims_no_photo_that_does_not_exist(pair, is_true):
+    state = SearchState(SearchRequest(person_a=ADA, person_b=BO))
+    state.add_photos(replace(edge(ADA, person, 99.9).proofs[0].photo, id=person.name) for person in (CY, DEE))
+    claim = "{} appears with {}.".format(*(person.name for person in pair))
+
+    ranked = [RankedQuery(Query((person, BO)), 0.1) for person in (DEE, CY)]
+    model = ScriptedModel(ANSWER | {"narration": claim})
+    chosen = await choose_query(state, ranked, ModelPlanner(model), wallet())
+
+    assert (chosen.narration == claim) == is_true

@@ -139,13 +139,30 @@ async def test_without_vision_a_lone_photo_under_a_headline_is_unconfirmed(stage
     assert "needs a second photo" in stage.narration
 
 
-async def test_with_vision_a_headline_costs_nothing(stage, local):
+async def with_a_companion(stage, **options):
+    stage.show(shot(ADA, CY), shot(CY, BO))
+    for end in (ADA, BO):
+        await stage.search(end, CY, **options)
+
+
+async def test_a_vision_models_pass_is_not_enough_for_a_lone_photo_under_a_headline(stage, local):
     stage.show(shot(ADA, BO, title=HEADLINE))
 
-    assert route((await stage.search()).chain) == [ADA, BO]
-    assert stage.paid == 2
-    assert route((await stage.search(**lose_vision(stage, "unset"))).chain) == [ADA, BO]
-    assert stage.paid == 2
+    for answer in (await stage.search(), await stage.search()):
+        [hop] = answer.unconfirmed_chain.hops
+        assert (answer.chain, hop.photo.checks[-1], hop.corroborated) == (None, "scene", False)
+        assert "no known companion in common" in hop.doubt
+
+
+async def test_a_pass_is_enough_for_it_if_the_two_have_a_companion_in_common(stage, local):
+    stage.show(shot(ADA, BO, title=HEADLINE))
+    await stage.search()
+    await with_a_companion(stage)
+    paid = stage.paid
+
+    [hop] = (await stage.search()).chain.hops
+
+    assert (hop.doubt, hop.corroborated, stage.paid) == (None, False, paid)
 
 
 @pytest.mark.parametrize(
@@ -177,10 +194,10 @@ async def test_a_sure_chain_is_offered_in_place_of_a_shorter_one_under_a_headlin
     assert route((await stage.search(**lose_vision(stage, "unset"))).chain) == [ADA, CY, BO]
 
 
-async def test_one_more_search_with_vision_confirms_a_headline_without_a_query(stage, local):
+async def test_a_companion_in_common_is_not_enough_without_a_pass(stage, local):
     stage.show(shot(ADA, BO, title=HEADLINE))
-    first = await stage.search(**lose_vision(stage, "no calls"))
-    paid = stage.paid
+    no_calls = lose_vision(stage, "no calls")
+    await stage.search(**no_calls)
+    await with_a_companion(stage, **no_calls)
 
-    assert route(first.unconfirmed_chain) == route((await stage.search(after=first)).chain) == [ADA, BO]
-    assert stage.paid == paid
+    assert route((await stage.search(**no_calls)).chain) == [ADA, CY, BO]

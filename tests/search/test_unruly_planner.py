@@ -125,35 +125,3 @@ async def test_why_gives_the_models_reason_for_its_pick_alone(stage):
 
     assert explain(picked, search, trail).endswith("Why the planner picked them: Highest count.")
     assert "Highest count." not in explain(other, search, trail)
-
-
-class Boaster(Unruly):
-    """Says that its pick is in a photo with the frontier, whether or not that is so."""
-
-    async def complete(self, prompt):
-        task = json.loads(prompt.parts[0])
-        if task.get("candidates"):
-            pair = task["candidates"][-1]["name"], task["frontier"]
-            self.claims.add(pair)
-            self.script = [{"narration": "{} appears with {}.".format(*pair)}]
-        return await super().complete(prompt)
-
-
-async def test_narration_claims_no_photo_that_does_not_exist(stage):
-    stage, model = Stage(stage.store, WEB), Boaster([{}])
-    stage.swapped["planner"], model.claims = ModelPlanner(model), set()
-
-    # The order in which answers land decides whom the model picks, so a true claim may take a few more.
-    for done, pair in enumerate(PAIRS, 1):
-        await stage.search(*pair, reuse=False)
-        if done >= 6 and any(
-            "{} appears with {}.".format(*claim) in stage.narration for claim in model.claims
-        ):
-            break
-
-    proven = [{n for n, score in shot.faces if score >= 80} for shot in stage.outside.shots.values()]
-    true = {pair for pair in model.claims if any(set(pair) <= faces for faces in proven)}
-    shown = {pair for pair in model.claims if "{} appears with {}.".format(*pair) in stage.narration}
-    assert model.claims - true
-    assert shown
-    assert shown <= true

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from app.budget import Call, Wallet
@@ -114,14 +114,19 @@ class Catalogue:
         await self.outside.serve(self.name, "free")
         theirs = dict.fromkeys(shot for name in names for shot in self.outside.web.shots_of(name))
         shots = [shot for shot in theirs if shot.tags is not None and matches(shot)]
-        listed = ((self.outside.listing(self.name, shot), shot) for shot in shots[offset : offset + BATCH])
-        leads = tuple(Lead(listing, listing.image_url, shot.notes) for listing, shot in listed)
+        page = shots[offset : offset + BATCH]
+        listings = (replace(self.outside.listing(self.name, shot), notes=shot.notes) for shot in page)
+        leads = tuple(Lead(listing, listing.image_url) for listing in listings)
         return Files(leads, offset + BATCH if len(shots) > offset + BATCH else None)
 
     async def depicts(self, file_ids: Sequence[str]) -> Mapping[str, tuple[str, ...]]:
         await self.outside.serve(self.name, "free")
         tags = {key: self.outside.shots[key].tags or () for key in file_ids}
         return {key: tuple(self.outside.person(name).id for name in names) for key, names in tags.items()}
+
+    async def notes_on(self, listing: Listing) -> tuple[str, ...]:
+        await self.outside.serve(self.name, "free")
+        return self.outside.shots[listing.image_url].notes
 
     async def thumbnails(self, leads: Sequence[Lead]) -> Sequence[Lead]:
         return leads
@@ -167,7 +172,8 @@ class Pictures:
         cells = hashlib.shake_128(str(id(shot.copy_of or shot)).encode()).digest(SIDE * SIDE)
         sha256 = hashlib.sha256(url.encode()).hexdigest()
         seam = "It has a seam." if shot.kind == "seam" else None
-        return Picture(url.encode(), sha256, Fingerprint(640, 400, cells), 640, 400, seam, shot.file_date)
+        stated = shot.file_date, shot.source_type
+        return Picture(url.encode(), sha256, Fingerprint(640, 400, cells), 640, 400, seam, *stated)
 
     async def screen_faces(self, picture: Picture, faces: Sequence[Box]) -> str | None:
         return None

@@ -41,6 +41,7 @@ class Shot:
     licence: str | None = None
     listed_date: str | None = None
     file_date: str | None = None
+    source_type: str = ""
 
 
 class Web(Protocol):

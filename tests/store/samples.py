@@ -35,7 +35,7 @@ def photo(*people, confidence=95.0, **changes):
         width=800,
         height=600,
         listing=listing(),
-        query="a query",
+        query=" ".join(person.name for person in people),
         found_at=datetime(2026, 5, 1, 12, tzinfo=UTC),
         sightings=tuple(Sighting(p, confidence, Box(i / 100, 0.2, 0.1, 0.3)) for i, p in enumerate(people)),
     )

@@ -5,9 +5,9 @@ from sqlalchemy import select
 
 from app.budget import Budgets, Call
 from app.errors import BadInput, JobOver
-from app.evidence.chains import Chain, Edge, Proof
+from app.evidence.chains import Chain, Edge
 from app.evidence.people import Person
-from app.evidence.photos import Standing
+from app.evidence.photos import Proof, Standing
 from app.evidence.queries import Query
 from app.evidence.views import ChainView, PersonView
 from app.leads.graph import Lead
@@ -64,7 +64,7 @@ async def leave_traces_of_cy(store):
 
 
 async def read_about_cy(memory):
-    lead = Lead(listing(), "M2", notes=("Guests at Cy Bridge's party",))
+    lead = Lead(replace(listing(), notes=("Guests at Cy Bridge's party",)), "M2")
     await memory.keep_files("name:bo sample", Files((lead,), None))
     await memory.keep_files("name:cy bridge", Files((Lead(listing(), "M3"),), None))
     await memory.learn_non_people(["Cy Bridge Foundation"])

@@ -43,7 +43,8 @@ async def test_a_search_engines_thumbnail_is_marked_in_the_api_and_on_the_page(
     client, monkeypatch, thumbnail
 ):
     async def search(self, query, original=DemoSource.search):
-        return [replace(listing, thumbnail=thumbnail) for listing in await original(self, query)]
+        results = await original(self, query)
+        return replace(results, listings=[replace(each, thumbnail=thumbnail) for each in results.listings])
 
     monkeypatch.setattr(DemoSource, "search", search)
 

@@ -7,7 +7,7 @@ guesses, generously. A name counts as a person's once Wikidata or Rekognition ha
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
@@ -15,8 +15,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from app.evidence.names import fold
+from app.evidence.people import Person, name_words
 
-_LISTS = tomllib.loads(files("app.leads").joinpath("words.toml").read_text(encoding="utf-8"))
+_LISTS = tomllib.loads(files("app.evidence").joinpath("words.toml").read_text(encoding="utf-8"))
 _ORDINARY, _TITLES, _OPENERS, _MONTHS, _THINGS, _PARTICLES, _COMPANY, _MAKING = (
     frozenset(_LISTS[name].split())
     for name in ("ordinary", "titles", "openers", "months", "things", "particles", "company", "making")
@@ -46,6 +47,7 @@ _WHOLE_RUN_IN_HEADLINE = {2: 0.7, 3: 0.4, 4: 0.15}
 # As in "Al Example" or "J. K. Sample". It may also be a surname alone, as in "Van Sample".
 _ONE_MAIN_WORD = 0.4
 _DOUBTFUL = 0.25
+_LIKELY = 0.35
 
 
 class Guess(NamedTuple):
@@ -234,6 +236,21 @@ def surname(name: str) -> str:
     """Folded. Wikipedia's way of telling namesakes apart, as in "Ada Example (singer)", is no part of it."""
     words = [word for word in fold(name.partition(" (")[0]).split() if word not in _SUFFIXES]
     return words[-1] if words else ""
+
+
+def other_names(text: str, people: Collection[Person]) -> bool:
+    """Whether the text seems to name anyone besides these people, in full or by a surname."""
+    parsed = parse(text)
+    theirs = name_words(people)
+    if any(
+        g.chance > _LIKELY and not theirs.issuperset(parsed.words[g.start : g.end]) for g in parsed.guesses
+    ):
+        return True
+    # One capitalised word may be anything, unless the text calls these people by their surnames too.
+    if any(person.is_named_in(text) for person in people):
+        return False
+    alone = {parsed.words[at] for at in parsed.capitalised}
+    return bool(alone & {surname(person.name) for person in people}) and not alone <= theirs
 
 
 class KnownNames:

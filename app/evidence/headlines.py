@@ -7,10 +7,9 @@ people who never met is illustrated by pasting their portraits together.
 import re
 from collections.abc import Sequence
 
+from app.evidence.captions import surname, without_site
 from app.evidence.names import fold
-from app.evidence.people import Person
-from app.evidence.photos import Photo, Standing
-from app.leads.names import surname, without_site
+from app.evidence.people import Person, name_words
 
 _IN_CAPTIONS = re.compile(
     r"""\b(?: (?:attend|greet|perform)(?:s|ed|ing)? | (?:arriv|pos)(?:e|es|ed|ing) | shak(?:e|es|ing)\ hands
@@ -29,29 +28,29 @@ _JOINERS = frozenset({"and", "with", "file", "jpg", "jpeg", "png"})
 _WORDS_OF_A_STORY = 4
 
 
-def needs_second_photo(photo: Photo) -> bool:
-    """Whether it has two faces and a headline for a title, and no vision model has passed it."""
-    if photo.standing is Standing.PASSED or len(photo.sightings) != 2:
-        return False
-    return is_headline(photo.listing.title, [sighting.person for sighting in photo.sightings])
-
-
 def is_headline(title: str, pair: Sequence[Person]) -> bool:
     """Whether the title may be a story about the two, and says nothing of an occasion."""
     title = without_site(title)
     words = fold(title).split()
-    names = {word for person in pair for name in person.names for word in name.split()}
-    if _is_caption(title, names):
+    names = name_words(pair)
+    if gives_an_occasion(title, pair):
         return False
     story = [word for word in words if word not in names and word not in _JOINERS and word.isalpha()]
     named = sum(person.is_named_in(title) or surname(person.name) in words for person in pair)
-    # A story about one of them gives nobody a reason to paste the other in.
-    return bool(story) if named == len(pair) else not named and len(story) >= _WORDS_OF_A_STORY
+    if not named:
+        return len(story) >= _WORDS_OF_A_STORY
+    # A story about one of them gives nobody a reason to paste the other in, but a cut title may name both.
+    return bool(story) and (named == len(pair) or title.rstrip().endswith(("...", "…")))
 
 
-def _is_caption(title: str, names: set[str]) -> bool:
+def corroborates(title: str, pair: Sequence[Person]) -> bool:
+    """Whether the title names both, and is not the headline that a composite would have too."""
+    return all(person.is_named_in(title) for person in pair) and not is_headline(title, pair)
+
+
+def gives_an_occasion(title: str, pair: Sequence[Person]) -> bool:
     """Whether it reads as a caption, which says who is with whom, where or when. A name is no place."""
-    folded = fold(title)
+    folded, names = fold(title), name_words(pair)
     before_with, has_with, _ = f" {folded}".partition(" with ")
     if _PLACED_OR_DATED.search(title) or (has_with and names.issuperset(before_with.split())):
         return True

@@ -2,8 +2,8 @@
 
 import pytest
 
+from app.evidence.headlines import is_headline
 from app.evidence.people import Person
-from app.leads.headlines import is_headline
 
 PAIR = Person("Ada Example"), Person("Bo Sample")
 
@@ -25,6 +25,7 @@ PAIR = Person("Ada Example"), Person("Bo Sample")
         "Ada Example kritisiert Bo Sample",
         "Ada Example leads Bo Sample in first poll of the 2028 race",
         "Ada Example clashes with Bo Sample over tax",
+        "Ada Example opens up about her long feud with the singer ...",
     ],
 )
 def test_a_story_about_the_two_is_a_headline(title):

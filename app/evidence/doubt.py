@@ -1,0 +1,114 @@
+"""The one rule for whether an edge is sure or in doubt, whenever its photos were found.
+
+Rekognition sometimes names a lookalike, and the checks sometimes miss a composite. Either mistake joins two
+people who are otherwise far apart, so such edges gather on the shortest chains.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache, lru_cache
+from typing import get_args
+
+from app.evidence.captions import other_names, surname
+from app.evidence.headlines import gives_an_occasion, is_headline
+from app.evidence.names import fold
+from app.evidence.people import Person, name_words
+from app.evidence.photos import Listing, Photo, Proof, Sighting, Standing
+from app.evidence.queries import Suffix
+from app.evidence.vetoes import is_retouched
+from app.wording import score
+
+# The least score that lets one photo prove a face which no text names. Right matches crowd against 100,
+# while wrong ones spread down to the threshold.
+UNNAMED_FACE = 95.0
+UNNAMED_BESIDE_A_MISSING_NAME = 98.0
+"""Someone who is named or was asked for is not recognised, though this face need not be theirs."""
+WITH_COMPANIONS = 6.0
+"""Points off either, if the two have a companion in common, as a lookalike and a stranger seldom do."""
+_SUFFIX_WORDS = set(" ".join(get_args(Suffix)).split())
+
+
+class Cause(StrEnum):
+    MISNAMED = "misnamed"
+    """The text names someone for whom no face is left, so a face that it does not name may be theirs."""
+    LOOKALIKE = "lookalike"
+    COMPOSITE = "composite"
+    UNCHECKED = "unchecked"
+    """It may be a composite, but a vision model's pass would settle that."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    cause: Cause
+    reason: str
+
+
+def weigh(proofs: Iterable[Proof], have_companions: Callable[[], bool]) -> tuple[list[Proof], Doubt | None]:
+    """An edge's photos, best first, and its doubt, which is None if it is sure.
+
+    A photo that is enough by itself is better than one that is not, whatever their scores.
+    `have_companions` says whether other photos join both people to a third.
+    """
+    have_companions = cache(have_companions)
+    doubts = [(proof, _doubt_alone(proof, have_companions)) for proof in proofs]
+    ranked = sorted(doubts, key=lambda d: (d[1] is not None, -d[0].confidence, d[0].photo.id))
+    # The same lookalike is misnamed in every shot of an occasion, so such photos do not confirm each other.
+    is_confirmed = len(ranked) > 1 and any(d and d.cause is not Cause.MISNAMED for _, d in ranked)
+    return [proof for proof, _ in ranked], None if is_confirmed else ranked[0][1]
+
+
+def may_be_pasted(photo: Photo) -> bool:
+    """A story about two people who never met is illustrated by pasting their portraits together."""
+    listing, people = photo.listing, [sighting.person for sighting in photo.sightings]
+    if is_retouched(listing):
+        return True
+    if len(people) != 2 or not is_headline(listing.title, people):
+        return False
+    return not any(gives_an_occasion(note, people) for note in listing.notes)
+
+
+def _doubt_alone(proof: Proof, have_companions: Callable[[], bool]) -> Doubt | None:
+    photo, pair = proof.photo, " with ".join(face.person.name for face in proof.faces)
+    if unnamed := [face for face in proof.faces if not _is_expected(face.person, photo)]:
+        weakest = min(unnamed, key=lambda face: face.confidence)
+        if doubt := _doubt_of_face(weakest, photo, have_companions):
+            return doubt
+    if not may_be_pasted(photo):
+        return None
+    why = "it shows just the two under a headline"
+    if is_retouched(photo.listing):
+        why = "its own file says that a part was generated or added"
+    reason = f"The only photo of {pair} may be pasted together: {why}"
+    if not have_companions():
+        return Doubt(Cause.COMPOSITE, f"{reason}, and they have no known companion in common.")
+    if photo.standing is not Standing.PASSED:
+        return Doubt(Cause.UNCHECKED, f"{reason}, and no vision model has checked it.")
+    return None
+
+
+def _doubt_of_face(face: Sighting, photo: Photo, have_companions: Callable[[], bool]) -> Doubt | None:
+    reason = f"The match of {score(face.confidence)} for {face.person.name} may be a lookalike"
+    sighted = tuple(sighting.person for sighting in photo.sightings)
+    is_missing = _names_someone_else(photo.listing, sighted)
+    asked_in_vain = not set(fold(photo.query).split()) <= name_words(sighted) | _SUFFIX_WORDS
+    # Most results of a query for two people show only one of them, so that alone says less.
+    is_missing |= asked_in_vain and not any(person.is_named_in(photo.query) for person in sighted)
+    if is_missing and photo.all_recognised:
+        because = "the photo's text or query names someone else, for whom no face is left"
+        return Doubt(Cause.MISNAMED, f"{reason}: {because}.")
+    least = UNNAMED_BESIDE_A_MISSING_NAME if is_missing or asked_in_vain else UNNAMED_FACE
+    if face.confidence >= least or (face.confidence >= least - WITH_COMPANIONS and have_companions()):
+        return None
+    return Doubt(Cause.LOOKALIKE, f"{reason}: no text names them, and no other photo confirms it.")
+
+
+def _is_expected(person: Person, photo: Photo) -> bool:
+    """A stranger who happens to resemble the very person who is named, or was asked for, is very rare."""
+    words = (word for text in photo.listing.texts for word in fold(text).split())
+    return any(map(person.is_named_in, (photo.query, *photo.listing.texts))) or surname(person.name) in words
+
+
+@lru_cache(maxsize=4096)
+def _names_someone_else(listing: Listing, sighted: tuple[Person, ...]) -> bool:
+    return any(other_names(text, sighted) for text in listing.texts)
