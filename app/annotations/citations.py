@@ -1,13 +1,14 @@
-"""What a justification holds, and whether what it cites is really there."""
+"""What a justification holds, whether what it cites is really there, and keeping names away from faces."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from app.annotations.faces import withhold
 from app.llm_media import Asset, same_uuid
 
+JUSTIFICATION_SUFFIX = "_justification"
+WITHHELD = "[name withheld]"
 MAX_CITATIONS = 20
 # Models round, and a clip's stated length is itself approximate.
 _BOX_SLACK = 0.005
@@ -68,6 +69,25 @@ def spelt(citation: Mapping[str, Any]) -> str:
     if "box" in citation:
         return f"region: {citation['box']['label']}"
     return f"{citation['start_seconds']} to {citation['end_seconds']} s"
+
+
+def withhold(value: Any, names: Sequence[str]) -> Any:
+    """`value` without these names or any part of one. Quotations from the document are left whole."""
+    if isinstance(value, dict):
+        return {
+            withhold(key, names): part if key == "text_spans" else withhold(part, names)
+            for key, part in value.items()
+        }
+    if isinstance(value, list):
+        return [withhold(part, names) for part in value]
+    if not isinstance(value, str):
+        return value
+    words = [name.split() for name in names if name.strip()]
+    whole = [r"(?i:" + r"\s+".join(map(re.escape, name)) + ")" for name in words]
+    parts = {word.strip(",.") for name in words for word in name} - {"The"}
+    # With their capitals, so that "Will" goes and "will" stays.
+    alone = [re.escape(part) for part in sorted(parts, reverse=True) if len(part) > 2 and not part.islower()]
+    return re.sub(rf"(?<!\w)(?:{'|'.join(whole + alone)})(?!\w)", WITHHELD, value) if words else value
 
 
 def _span(cited: Mapping[str, Any], asset: Asset) -> Citation:

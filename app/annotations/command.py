@@ -297,7 +297,7 @@ def _show(ended: "RunView", as_json: bool) -> None:
 
 
 def _lines(value: Mapping[str, Any], indent: str) -> Iterator[str]:
-    from app.annotations.schema_tree import JUSTIFICATION_SUFFIX
+    from app.annotations.citations import JUSTIFICATION_SUFFIX
 
     for name, member in value.items():
         items = member if isinstance(member, list) else [member]

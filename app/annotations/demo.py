@@ -6,9 +6,9 @@ from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
-from app.annotations.constraints import checker
-from app.annotations.placeholders import UNSCRIPTED, placeholders, with_limits
-from app.annotations.schema_tree import JUSTIFICATION_SUFFIX
+from app.annotations.citations import JUSTIFICATION_SUFFIX
+from app.annotations.dialects import Schema, fits
+from app.annotations.sections import options_of
 from app.demo.world import Scene, identify
 from app.llm import Media, Prompt
 from app.llm_media import UUID_FIELD
@@ -16,6 +16,7 @@ from app.llm_media import UUID_FIELD
 Script = Mapping[str, tuple[Any, dict[str, Any]]]
 """By a field's name: its value, and its justification."""
 
+_UNSCRIPTED = "The demo's model has no script for this."
 _QUOTES = {
     "occasion": (r" at ([^.\n]+)", "The headline names the occasion."),
     "place": (r"The setting is ([^.\n]+)", "The article describes the setting."),
@@ -32,16 +33,11 @@ def answer(prompt: Prompt) -> dict[str, Any] | None:
     filled: dict[str, Any] = {}
     if "document" in sections:
         filled["document"] = _fill(sections["document"], _read_page(heading.split()[-1], text))
-    for label, medium in pairwise(prompt.parts):
+    for label, medium in pairwise(prompt.parts) if "per_image" in sections else ():
         if isinstance(label, str) and isinstance(medium, Media):
-            section, uuid = f"per_{label.split()[0].lower()}", label.split()[-1]
-            if section in sections:
-                scene = identify(medium.data) if section == "per_image" else None
-                # It cannot hear, and an invented transcript would be shown as someone's words.
-                script = _look_at(uuid, scene) if scene else {"transcript": ("", {"reasoning": UNSCRIPTED})}
-                filled.setdefault(section, []).append(
-                    _fill(sections[section]["items"], script) | {UUID_FIELD: uuid}
-                )
+            uuid, scene = label.split()[-1], identify(medium.data)
+            entry = _fill(sections["per_image"]["items"], _look_at(uuid, scene) if scene else {})
+            filled.setdefault("per_image", []).append(entry | {UUID_FIELD: uuid})
     return filled
 
 
@@ -76,14 +72,31 @@ def _look_at(uuid: str, scene: Scene) -> Script:
     }
 
 
-def _fill(schema: Mapping[str, Any], script: Script) -> Any:
+def _fill(schema: Schema, script: Script) -> Any:
     """The script's value for each field that it knows and that it fits, and a placeholder for the rest."""
-    whole = with_limits(schema)
-    entry: dict[str, Any] = next(placeholders(whole), {})
-    fits = checker(whole)
+    schema = options_of(schema)[0]
+    entry = _placeholder(schema)
     for name, (value, why) in script.items():
-        if name in entry and fits(entry | {name: value}):
+        if name in entry and fits(value, schema["properties"][name]):
             entry[name] = value
             if name + JUSTIFICATION_SUFFIX in entry:
                 entry[name + JUSTIFICATION_SUFFIX] = why
     return entry
+
+
+def _placeholder(schema: Schema) -> Any:
+    """The emptiest value of the right kind. The engine leaves it out if it misses a pattern or the like."""
+    options = options_of(schema)
+    match next((option for option in options if option.get("type") == "null"), options[0]):
+        case {"$ref": _}:  # Only a justification is a reference.
+            return {"reasoning": _UNSCRIPTED}
+        case {"enum": choices}:
+            return choices[-1]
+        case {"properties": members}:
+            return {name: _placeholder(member) for name, member in members.items()}
+        case {"items": item} as array:
+            return [_placeholder(item)] * min(int(array.get("minItems", 0)), 3)
+        case {"type": "integer" | "number"} as number:
+            return number.get("minimum", min(number.get("maximum", 0), 0))
+        case other:
+            return {"string": _UNSCRIPTED, "boolean": False}.get(other["type"])

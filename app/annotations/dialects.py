@@ -1,15 +1,23 @@
 """Restating JSON Schema, as Pydantic, Zod, OpenAPI and Open Politics HQ write it, in one plain form.
 
-The plain form is draft 2020-12 with every `$ref` replaced by what it names.
+The plain form is draft 2020-12 with every `$ref` replaced by what it names. `jsonschema` checks values
+against it, in a time that no user's pattern can stretch.
 """
 
 import json
-from collections.abc import Mapping
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
+from fractions import Fraction
+from functools import cache, lru_cache
 from typing import Any
-from urllib.parse import unquote
 
-from app.annotations.constraints import compile_pattern
+import regex
+from pydantic_core import SchemaError, SchemaValidator, core_schema
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+
 from app.errors import BadInput
 
 MAX_DEPTH = 8
@@ -18,6 +26,10 @@ MAX_PATTERNS = 30
 # References multiply: a small schema can stand for a huge one without adding a single field.
 MAX_PARTS = 1000
 _MAX_NESTING = 40
+LONGEST_PATTERN = 1000
+_MATCH_SECONDS = 0.1
+# The backtracking engine writes out each counted repeat when it compiles.
+_MAX_REPEATS = 20_000
 
 _TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
 _ONE_SCHEMA = {"items", "additionalProperties", "propertyNames", "contains", "not", "if", "then", "else"}
@@ -39,7 +51,7 @@ REMARKS = ("title", "description", "include_justification", "justification_promp
 """These are about a field, whichever of its options the value takes."""
 _RENAMED = {"unevaluatedProperties": "additionalProperties", "unevaluatedItems": "items"}
 
-Schema = dict[str, Any] | bool
+Schema = dict[str, Any]
 
 
 def bad_schema(where: str, cause: str) -> BadInput:
@@ -91,7 +103,7 @@ def _check_size(schema: Mapping[str, Any]) -> None:
         raise bad_schema("#", f"it has more than {2 * MAX_PARTS} objects and lists, so it is too large")
 
 
-def _check_validity(schema: Schema) -> None:
+def _check_validity(schema: Schema | bool) -> None:
     from jsonschema import Draft202012Validator  # Slow to import, and most commands never need it.
 
     # With no format checker, so that Python's own `re` never sees a user's pattern.
@@ -105,7 +117,7 @@ class _Restater:
     """It leaves anything misshapen as it is, for the check of validity to name."""
 
     def __init__(self, root: Mapping[str, Any]) -> None:
-        self._root = root
+        self._resolver = Registry[Any]().resolver_with_root(Resource.opaque(root))
         self._parts = 0
         self._patterns: set[str] = set()
 
@@ -145,24 +157,18 @@ class _Restater:
     def _target(self, reference: Any, path: str) -> Any:
         if not str(reference).startswith("#"):
             raise bad_schema(path, "its $ref is remote, and nothing is fetched")
-        start, *steps = unquote(reference).split("/")
-        target: Any = self._root if start == "#" else None
         try:
-            for step in steps:
-                key = step.replace("~1", "/").replace("~0", "~")
-                target = target[int(key) if isinstance(target, list) else key]
-        except (LookupError, TypeError, ValueError):
-            target = None
-        if target is None:
-            raise bad_schema(path, "its $ref must name an entry of $defs, or another part of the schema")
-        return target
+            return self._resolver.lookup(reference).contents
+        except (Unresolvable, TypeError, ValueError):
+            cause = "its $ref must name an entry of $defs, or another part of the schema"
+            raise bad_schema(path, cause) from None
 
     def _check_pattern(self, pattern: str, path: str) -> None:
         self._patterns.add(pattern)
         if len(self._patterns) > MAX_PATTERNS:
             raise bad_schema(path, f"it may have {MAX_PATTERNS} patterns")
         try:
-            compile_pattern(pattern)
+            _compile_pattern(pattern)
         except ValueError as error:
             raise bad_schema(path, str(error)) from None
 
@@ -199,7 +205,7 @@ def _modern(schema: Mapping[str, Any]) -> dict[str, Any]:
     return modern
 
 
-def flattened(schema: Schema) -> dict[str, Any] | None:
+def flattened(schema: Schema | bool) -> Schema | None:
     """With the parts of its `allOf` merged into it, or None if nothing can fit."""
     if isinstance(schema, bool):
         return {} if schema else None
@@ -226,8 +232,6 @@ def _merge(merged: dict[str, Any], keyword: str, value: Any) -> None:
             merged[keyword] = list(dict.fromkeys([*known, *value]))
         case "items" | "additionalProperties":
             merged[keyword] = {"allOf": [known, value]}
-        case "enum":
-            merged[keyword] = [choice for choice in known if choice in value]
         case "type":
             ours, theirs = types_of({"type": known}), types_of({"type": value})
             shared = [kind for kind in ours if kind in theirs]
@@ -245,3 +249,58 @@ def types_of(schema: Mapping[str, Any]) -> list[str]:
         implied = "array" if schema.keys() & {"items", "prefixItems"} else "any"
     stated = schema.get("type", implied)
     return [stated] if isinstance(stated, str) else list(stated)
+
+
+def fits(value: Any, schema: Schema) -> bool:
+    return bool(_validator_type()(schema).is_valid(value))
+
+
+@lru_cache(maxsize=32)
+def _compile_pattern(pattern: str) -> Callable[[str], bool]:
+    """Whether a text holds a match. Raises ValueError with the cause."""
+    if len(pattern) > LONGEST_PATTERN:
+        raise ValueError(f"a pattern may have {LONGEST_PATTERN:,} characters")
+    try:
+        # Rust's engine matches in linear time, but has no look-around or back-references.
+        linear = SchemaValidator(core_schema.str_schema(pattern=pattern, regex_engine="rust-regex"))
+    except SchemaError:
+        return _with_time_limit(pattern)
+    return linear.isinstance_python
+
+
+def _with_time_limit(pattern: str) -> Callable[[str], bool]:
+    counts = re.findall(r"\{(\d+)", pattern)
+    if math.prod(max(int(count), 1) for count in counts) > _MAX_REPEATS:
+        raise ValueError("its pattern is too large")
+    # In verbose mode, a comment could split a count and hide it from the test above.
+    if re.search(r"\(\?\w*x", pattern):
+        raise ValueError("its pattern is invalid, or is both verbose and uses look-around")
+    try:
+        compiled = regex.compile(pattern, cache_pattern=False)
+    except (regex.error, ValueError, RecursionError):
+        raise ValueError("its pattern is not a valid regular expression") from None
+
+    def matches(text: str) -> bool:
+        try:
+            return bool(compiled.search(text, concurrent=True, timeout=_MATCH_SECONDS))
+        except TimeoutError:
+            return False
+
+    return matches
+
+
+@cache
+def _validator_type() -> Any:
+    import jsonschema  # Slow to import, and most commands never need it.
+
+    def pattern(_: Any, pattern: str, value: Any, __: Any) -> Iterator[Exception]:
+        if isinstance(value, str) and not _compile_pattern(pattern)(value):
+            yield jsonschema.ValidationError("It does not match the pattern.")
+
+    def multiple_of(validator: Any, step: float, value: Any, _: Any) -> Iterator[Exception]:
+        # As decimals, since in floating point 0.3 is no multiple of 0.1.
+        if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+            yield jsonschema.ValidationError("It is not a multiple.")
+
+    keywords = {"pattern": pattern, "multipleOf": multiple_of}
+    return jsonschema.validators.extend(jsonschema.Draft202012Validator, keywords)  # type: ignore[no-untyped-call]

@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 import structlog
-from pydantic import ValidationError
 
-from app.annotations.answer_models import AnswerContext, answer_schema, section_model
-from app.annotations.faces import withhold
-from app.annotations.schema_tree import DOCUMENT, MEDIA_SECTIONS
+from app.annotations.citations import withhold
 from app.annotations.schemas import AnnotationSchema, RunOptions, justification_prompts
+from app.annotations.sections import DOCUMENT, MEDIA_SECTIONS, Fitter, Misfit, answer_schema, members_of
 from app.errors import BadInput
 from app.llm import Prompt, Reply, parse_json
 from app.llm_media import Asset, match_by_uuid, system_message, user_message
@@ -79,14 +77,13 @@ class Engine:
         self._options = options or RunOptions()
         self._sections = schema.sections()
         self._prompts = justification_prompts(schema, self._sections, self._options)
-        self._models = {
-            name: section_model(name, node, self._prompts) for name, node in self._sections.items()
-        }
 
     def prompt(self, asset: Asset) -> Prompt:
         """Raises BadInput if the schema asks nothing about what the asset holds."""
         sections = {name: self._sections[name] for name in self._sections if self._owners(name, asset)}
-        if not any(any(node.properties()) or node.children for node in sections.values()):
+        if not any(
+            each.get("properties") != {} or "additionalProperties" in each for each in sections.values()
+        ):
             raise BadInput("nothing_to_annotate", "The schema asks only about media that the asset lacks.")
         prompts = {path: text for path, text in self._prompts.items() if path.split(".")[0] in sections}
         return Prompt(
@@ -102,15 +99,16 @@ class Engine:
     def read(self, reply: Reply, asset: Asset) -> Reading:
         """Raises InvalidAnswer if the reply is not a JSON object."""
         answer = parse_json(reply.text)
-        context, skipped = AnswerContext(asset), Counter[str]()
+        fitter, skipped = Fitter(asset, self._prompts), Counter[str]()
         values: dict[str, dict[str, Any]] = {}
-        for section in self._sections:
+        for section, schema in self._sections.items():
             for uuid, entry in self._entries(section, answer, asset, skipped).items():
                 try:
-                    values[uuid] = self._models[section].validate_python(entry, context=context)
-                except (ValidationError, RecursionError):
+                    values[uuid], left_out = fitter.fit(entry, schema, section)
+                    skipped["invalid_fields"] += left_out
+                except (Misfit, RecursionError):
                     skipped["invalid"] += 1
-        if skipped := +(skipped + Counter(invalid_fields=context.fields_left_out)):
+        if skipped := +skipped:
             log.warning("annotation_entries_skipped", asset=asset.uuid, **skipped)
 
         annotations = []
@@ -149,10 +147,10 @@ class Engine:
 
     def _max_tokens(self, asset: Asset) -> int:
         tokens = sum(_TOKENS_PER_CLIP_SECOND * (medium.seconds or 0) for medium in asset.media)
-        for section, node in self._sections.items():
+        for section, schema in self._sections.items():
             each = sum(
                 _TOKENS_PER_FIELD + _TOKENS_PER_JUSTIFICATION * (member.path in self._prompts)
-                for member in node.properties()
+                for member in members_of(schema, section)
             )
             tokens += each * len(self._owners(section, asset))
         return min(max(int(tokens), _LEAST_TOKENS), _MAX_TOKENS)

@@ -1,5 +1,6 @@
 """A schema to annotate to, which of its fields a run justifies, and the schemas that every user has."""
 
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Annotated, Any
@@ -7,9 +8,9 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 from pydantic.alias_generators import to_camel, to_snake
 
-from app.annotations.dialects import bad_schema
-from app.annotations.faces import refuse_naming
-from app.annotations.schema_tree import MAX_FIELDS, Node, Property, read_sections
+from app.annotations.dialects import Schema, bad_schema
+from app.annotations.sections import MAX_FIELDS, Member, members_of, read_sections
+from app.evidence.names import fold
 from app.shapes import Shape
 
 DEFAULT_PROMPT = "Say why, and cite the evidence."
@@ -25,6 +26,14 @@ _BOOKKEEPING = {
     *("description", "version", "tags", "target_level", "is_active", "annotation_count"),
     *("id", "uuid", "infospace_id", "user_id", "created_at", "updated_at"),
 }
+
+# A `per_image` field whose own name plainly asks who is pictured. Rekognition alone says that.
+_SOMEONE = r"(?:persons?|people|faces?|subjects?|celebrit(?:y|ies)|man|woman|actors?|individuals?)"
+_ASKS_WHO = re.compile(
+    rf"who(?: ?is.*)?|identit(?:y|ies)|celebrit(?:y|ies)|(?:full|first|last|sur) ?names?"
+    rf"|{_SOMEONE} ?(?:names?|identit(?:y|ies)|identified|recogni[sz]ed)"
+    rf"|(?:names? ?of|identified|recogni[sz]ed) ?(?:the )?{_SOMEONE}"
+)
 
 
 class FieldJustification(Shape):
@@ -65,24 +74,29 @@ class AnnotationSchema(Shape):
             ours[name] = given[key] or {}
         return ours | {"instructions": given.get("instructions") or given.get("description") or ""}
 
-    def sections(self) -> dict[str, Node]:
-        """The tree of each. Raises BadInput with the cause."""
+    def sections(self) -> dict[str, Schema]:
+        """Raises BadInput with the cause."""
         sections = read_sections(self.json_schema)
-        paths = {member.path for node in sections.values() for member in node.properties()}
+        paths = {member.path for name, section in sections.items() for member in members_of(section, name)}
         if not paths:
             raise bad_schema("properties", "it has no fields")
         if unknown := sorted(self.justifications.keys() - {end for path in paths for end in _endings(path)}):
             raise bad_schema(unknown[0], "justifications names it, but there is no such field")
-        if images := sections.get("per_image"):
-            refuse_naming(images.properties())
+        for member in members_of(sections.get("per_image", {}), "per_image"):
+            if _ASKS_WHO.fullmatch(fold(member.name)):
+                raise bad_schema(member.path, "annotations never say who is in a picture")
         return sections
 
-    def justification(self, member: Property) -> FieldJustification:
+    def justification(self, member: Member) -> FieldJustification:
         """The entry that names most of the field's path, or else what the field says of itself."""
         for ending in _endings(member.path):
             if ending in self.justifications:
                 return self.justifications[ending]
-        return FieldJustification.model_construct(enabled=member.justified, custom_prompt=member.prompt)
+        asks, prompt = (
+            member.schema.get("include_justification"),
+            member.schema.get("justification_prompt", ""),
+        )
+        return FieldJustification.model_construct(enabled=bool(asks), custom_prompt=prompt.strip())
 
 
 def _endings(path: str) -> list[str]:
@@ -109,16 +123,18 @@ class RunOptions(Shape):
 
 
 def justification_prompts(
-    schema: AnnotationSchema, sections: Mapping[str, Node], options: RunOptions
+    schema: AnnotationSchema, sections: Mapping[str, Schema], options: RunOptions
 ) -> dict[str, str]:
     """The prompt for each field that this run justifies, by path."""
     mode, prompts = options.justification_mode, {}
     if mode is Mode.NONE:
         return {}
-    for member in (member for node in sections.values() for member in node.properties()):
+    for member in (member for name, section in sections.items() for member in members_of(section, name)):
         own = schema.justification(member)
         # A group is explained by its members, unless the schema asks for more.
-        if own.enabled or (mode is not Mode.SCHEMA_DEFAULT and member.is_leaf):
+        if own.enabled or (
+            mode is not Mode.SCHEMA_DEFAULT and not any(members_of(member.schema, member.path))
+        ):
             chosen = options.global_prompt if mode is Mode.ALL_WITH_GLOBAL_PROMPT else own.custom_prompt
             prompts[member.path] = chosen or options.default_prompt or DEFAULT_PROMPT
     return prompts

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
-from app.annotations.schema_tree import JUSTIFICATION_SUFFIX
+from app.annotations.citations import JUSTIFICATION_SUFFIX
 from app.drawing.primitives import can_draw
 from app.errors import BadInput
 from app.evidence.chains import Chain, Edge

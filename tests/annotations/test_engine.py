@@ -3,9 +3,8 @@ import json
 import pytest
 from structlog.testing import capture_logs
 
-from app.annotations.citations import check_justification
+from app.annotations.citations import WITHHELD, check_justification, withhold
 from app.annotations.engine import Engine, Skipped
-from app.annotations.faces import WITHHELD, withhold
 from app.annotations.schemas import DEFAULT_PROMPT, RunOptions
 from app.errors import BadInput
 from app.llm import Media, Reply

@@ -1,4 +1,4 @@
-"""Schemas as Pydantic, Zod and Open Politics HQ write them: each is accepted, enforced and demonstrated."""
+"""Schemas as Pydantic, Zod and Open Politics HQ write them: each is accepted and enforced."""
 
 import json
 from datetime import date, datetime, time, timedelta
@@ -113,14 +113,13 @@ class Tagged(BaseModel):
     ],
     ids=lambda value: str(value)[:30],
 )
-def test_a_pydantic_field_is_enforced_and_the_demos_answer_passes_its_own_model(kind, good, bad):
+def test_a_pydantic_field_is_enforced(kind, good, bad):
     document = create_model("Document", x=kind)
     contract = create_model("Contract", document=document, per_image=(list[Place] | None, None))
     engine = engine_for(contract.model_json_schema())
 
     assert (value_of(engine, good), value_of(engine, bad)) == (good, NOTHING)
-    document.model_validate_json(json.dumps(demonstrated(engine)))
-    demonstrated(engine_for(contract.model_json_schema(), "ALL_WITH_GLOBAL_PROMPT"))
+    assert value_of(engine_for(contract.model_json_schema(), "ALL_WITH_GLOBAL_PROMPT"), good) == good
 
 
 @pytest.mark.parametrize(
@@ -158,11 +157,10 @@ def test_a_pydantic_field_is_enforced_and_the_demos_answer_passes_its_own_model(
     ],
     ids=range(18),
 )
-def test_what_zod_writes_for_any_target_is_enforced_and_demonstrated(field, good, bad):
+def test_what_zod_writes_for_any_target_is_enforced(field, good, bad):
     engine = engine_for(fields(document=fields(x=field)) | {"definitions": {"a/b": PLACE}})
 
     assert (value_of(engine, good), value_of(engine, bad)) == (good, NOTHING)
-    assert "x" in demonstrated(engine)
 
 
 @pytest.mark.parametrize(
@@ -233,7 +231,20 @@ def test_a_free_key_cannot_pass_for_a_checked_justification():
     assert value_of(engine, {"a": {"b": 1, "b_justification": 1}, "a_justification": 1}) == {"a": {"b": 1}}
 
 
-def test_the_demo_uses_its_script_only_where_it_fits():
-    engine = engine_for(fields(occasion=TEXT, date=TEXT | {"format": "date"}))
+def test_the_demo_uses_its_script_where_it_fits_and_simple_placeholders_elsewhere():
+    others = {
+        "stars": {"type": "integer", "minimum": 1},
+        "towns": {"type": "array", "items": PLACE, "minItems": 1},
+        "tone": {"enum": ["warm", "unclear"]},
+        "year": {"type": ["integer", "null"]},
+    }
 
-    assert demonstrated(engine) == {"occasion": "the town hall", "date": "2000-01-01"}
+    value = demonstrated(engine_for(fields(occasion=TEXT, date=TEXT, **others), "ALL_WITH_GLOBAL_PROMPT"))
+
+    assert [value[name] for name in ("occasion", "stars", "tone", "year")] == [
+        "the town hall",
+        1,
+        "unclear",
+        None,
+    ]
+    assert value["date"] == value["towns"][0]["town"] == "The demo's model has no script for this."

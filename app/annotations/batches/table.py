@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from app.annotations.batches.views import AssetRow, BatchRequest, MediumResult, ResultRow
-from app.annotations.citations import citations_of, spelt
-from app.annotations.schema_tree import DOCUMENT, JUSTIFICATION_SUFFIX, Node
+from app.annotations.citations import JUSTIFICATION_SUFFIX, citations_of, spelt
+from app.annotations.dialects import Schema
 from app.annotations.schemas import justification_prompts
+from app.annotations.sections import DOCUMENT, options_of
 from app.annotations.views import NOTICE, RunResult
 from app.service.exports import csv_text
 
@@ -53,13 +54,13 @@ def as_csv(request: BatchRequest, rows: Sequence[ResultRow]) -> str:
         yield from {"file": row.file, "status": row.status, "problem": row.problem}.items()
         fields = _Fields(justified, {medium.uuid: medium.file for medium in (*row.images, *row.audio)})
         if DOCUMENT in sections:
-            yield from fields.of(sections[DOCUMENT], row.document, DOCUMENT)
+            yield from fields.of(sections[DOCUMENT], row.document, DOCUMENT, DOCUMENT)
         for kind, media, most in (("image", row.images, most_images), ("audio", row.audio, most_clips)):
             for number in range(most):
                 medium, column = media[number] if number < len(media) else None, f"{kind}_{number + 1}"
                 yield column, medium and medium.file
                 if section := sections.get(f"per_{kind}"):
-                    yield from fields.of(section, medium and medium.value, column)
+                    yield from fields.of(section, medium and medium.value, f"per_{kind}", column)
         if request.options.include_thoughts:
             yield "thoughts", row.thoughts
         yield from {"notes": " ".join(row.notes), "usd": row.usd, "run_id": row.run_id}.items()
@@ -76,17 +77,19 @@ class _Fields:
         self._justified = justified
         self._files = files
 
-    def of(self, node: Node, value: object, column: str) -> Cells:
+    def of(self, schema: Schema, value: object, path: str, column: str) -> Cells:
         given = value if isinstance(value, dict) else {}
-        members = {member.name: member for option in node.options for member in option.fields}
+        members = {
+            name: part for one in options_of(schema) for name, part in one.get("properties", {}).items()
+        }
         for name, member in members.items():
-            if _has_only_named_fields(member.node):
-                yield from self.of(member.node, given.get(name), f"{column}.{name}")
+            if _has_only_named_fields(member):
+                yield from self.of(member, given.get(name), f"{path}.{name}", f"{column}.{name}")
             else:
                 yield f"{column}.{name}", _cell(given.get(name))
-            if member.path in self._justified:
+            if f"{path}.{name}" in self._justified:
                 yield from self._why(given.get(name + JUSTIFICATION_SUFFIX) or {}, f"{column}.{name}")
-        if not _has_only_named_fields(node):
+        if not _has_only_named_fields(schema):
             others = {k: v for k, v in given.items() if k.removesuffix(JUSTIFICATION_SUFFIX) not in members}
             yield f"{column}.*", _cell(others or None)
 
@@ -104,9 +107,11 @@ class _Fields:
         return f"Held: {what}" if citation["supported"] else f"Not held: {what}. {citation['problem']}"
 
 
-def _has_only_named_fields(node: Node) -> bool:
-    options = [option for option in node.options if option.type != "null"]
-    return bool(options) and all(option.fields and not option.children for option in options)
+def _has_only_named_fields(schema: Schema) -> bool:
+    options = [option for option in options_of(schema) if option.get("type") != "null"]
+    return bool(options) and all(
+        one.get("properties") and "additionalProperties" not in one for one in options
+    )
 
 
 def _cell(value: object) -> object:

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from app.annotations.annotator import MAX_CALLS
+from app.annotations.citations import WITHHELD
 from app.annotations.engine import Engine
-from app.annotations.faces import WITHHELD
 from app.annotations.schemas import AnnotationSchema
 from app.errors import BudgetSpent, InvalidAnswer, ServiceError
 from app.llm import LanguageModel
