@@ -63,6 +63,8 @@ def _may_differ(old, new, where):
         # Today's rules may doubt a hop that the release was sure of. They may not withdraw its photos.
         case "verdict":
             return old == "stands" and new not in (None, "", "weakened", "broken")
+        case "checks":  # A later search may have had the photo checked.
+            return isinstance(new, list) and set(old) <= set(new)
         case "corroborated":
             return str(new).lower() in ("false", "no")
     return bool(_PROSE.search(where) and isinstance(new, str) and new)
