@@ -82,7 +82,7 @@ def opening(install, release, source, backend):
         today = install(settings, now=recording["recordedAt"] + 60)
         fill(today, recorded(f"{source}.sql"), source)
         retries = [each for each in recording["exchanges"] if "Idempotency-Key" in each["request"]["headers"]]
-        # A sign-in need not outlast an upgrade.
+        # Sign-ins have a test of their own, since a back-up holds none.
         others = [
             each
             for each in recording["exchanges"]

@@ -175,6 +175,16 @@ def test_a_folder_that_is_annotated_again_pays_for_no_stored_answer(opened):
 
 
 @since("efe84fe")
+def test_a_browser_is_still_signed_in_unless_the_database_was_restored(opened):
+    search = opened.ids["supplied"][str(cast.AGREED)]["search"]
+
+    reply = opened.client.get(f"/api/searches/{search}", headers=opened.ids["signedIn"])
+    opened.client.cookies.clear()
+
+    assert reply.json()["mine"] != opened.restored
+
+
+@since("efe84fe")
 def test_a_source_that_was_out_of_credit_is_not_asked_first_unless_the_database_was_restored(opened):
     search = search_for(opened, cast.HAL, cast.ED, budgets={"searchCalls": 1, "freeCalls": 0})
 
