@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-import lxml.html
 import regex
+from lxml import etree
 
 from app.evidence.photos import Listing
 from app.providers.base import ReplyModel
@@ -38,14 +38,16 @@ def strip_html(markup: str | None) -> str:
     line = clean_text(markup, _LONGEST_MARKUP)
     if "<" not in line and "&" not in line:
         return clean_text(line)
-    page = lxml.html.document_fromstring(f"<body><div>{line}")
-    for element in page.xpath("body//*"):
-        if element.tag in _BLOCKS:
-            element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
+    page = etree.HTML(f"<div>{line}", etree.HTMLParser(remove_comments=True, remove_pis=True))
+    shown, walk = [], etree.iterwalk(page, events=("start", "end"))
+    for event, element in walk:
+        shown.append(" " if element.tag in _BLOCKS else "")
         is_hidden = "hidden" in element.attrib or _INVISIBLE.search(element.get("style", ""))
-        if is_hidden or element.tag in ("style", "script"):
-            element.drop_tree()
-    return clean_text(page.text_content())
+        if event == "start" and (is_hidden or element.tag in ("style", "script")):
+            walk.skip_subtree()
+        else:
+            shown.append((element.text if event == "start" else element.tail) or "")
+    return clean_text("".join(shown))
 
 
 def strip_operators(text: str) -> str:
