@@ -69,9 +69,8 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
     shared_limiter = store.shared_limiter if store else lambda *_: None
     async with AsyncExitStack() as stack:
         proxies = Proxies.from_environment()
-        client = await stack.enter_async_context(
-            httpx.AsyncClient(transport=RoutingTransport(proxies, _POOL))
-        )
+        transport = RoutingTransport(proxies, _POOL)
+        client = await stack.enter_async_context(httpx.AsyncClient(transport=transport))
         wikimedia = Wikimedia(
             client,
             contact=settings.contact,

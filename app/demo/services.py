@@ -16,6 +16,7 @@ from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.photos import Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
+from app.leads.ports import Article
 from app.llm import Media, Prompt, Reply
 from app.names.index import Match
 from app.names.matching import by_fame
@@ -162,8 +163,9 @@ class DemoIndex:
     async def people_titled(self, titles: Sequence[str]) -> dict[str, Person]:
         return {person.name: person for person in _PEOPLE.values() if person.name in titles}
 
-    async def sitelinks(self, titles: Sequence[str]) -> dict[str, int]:
-        return {title: person.sitelinks or 0 for title, person in (await self.people_titled(titles)).items()}
+    async def articles(self, titles: Sequence[str]) -> dict[str, Article]:
+        people = await self.people_titled(titles)
+        return {title: Article(person.id, person.sitelinks or 0) for title, person in people.items()}
 
     async def with_word(self, word: str, *, fuzzy: bool = False) -> list[str]:
         return [p.id for p in _PEOPLE.values() if any(fold(word) in name.split() for name in p.names)]

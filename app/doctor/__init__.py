@@ -12,7 +12,7 @@ from enum import StrEnum
 
 from app.adapters import Adapters, DailyQuota, daily_quota, open_adapters
 from app.budget import FreeLedger, Wallet
-from app.doctor.checks import Check, Concern, Say, demo_checks, live_checks
+from app.doctor.checks import Check, Concern, Say, live_checks, wikimedia_checks
 from app.errors import BadSettings, DailyCapReached, ServiceError
 from app.metrics import Metrics
 from app.photos.loader import PictureLoader
@@ -50,10 +50,11 @@ async def examine(
     async with (
         aclosing(store) if store else nullcontext(),
         open_adapters(settings, store) as adapters,
-        aclosing(PictureLoader(adapters.downloader, picture_cache(settings))) as pictures,
+        aclosing(PictureLoader(adapters.wikimedia.downloader, picture_cache(settings))) as pictures,
     ):
         live = live_checks(adapters, pictures, say, needs_cutouts=bool(settings.screen_cutouts))
-        announce(checks := list(demo_checks(adapters) if settings.demo else live))
+        free = wikimedia_checks(adapters.wikimedia.index, adapters.wikimedia.catalogue, pictures)
+        announce(checks := list(free if settings.demo else live))
         for finding in (*_settings_advice(settings), *_services_advice(settings, adapters), database):
             yield finding
         if store and not settings.demo:

@@ -57,16 +57,12 @@ class Concern(Exception):
     remedy: str
 
 
-def demo_checks(adapters: Adapters) -> Iterator[Check]:
-    yield from _wikimedia_checks(adapters.wikimedia.index, adapters.wikimedia.catalogue, None)
-
-
 def live_checks(adapters: Adapters, pictures: Pictures, say: Say, *, needs_cutouts: bool) -> Iterator[Check]:
     blank = io.BytesIO()
     Image.new("RGB", (640, 400), "grey").save(blank, "JPEG")
     picture, recogniser = prepare(blank.getvalue()), adapters.recogniser
     yield Check(recogniser.name, "a recognition", partial(_recognise, recogniser, picture), recogniser.usd)
-    yield from _wikimedia_checks(adapters.index, adapters.catalogue, pictures)
+    yield from wikimedia_checks(adapters.index, adapters.catalogue, pictures)
     for source in adapters.sources:
         yield Check(source.name, "a query", partial(_query, source, pictures), source.usd)
     # A local server may answer one request at a time, and a wait for the others would make each late.
@@ -80,9 +76,7 @@ def live_checks(adapters: Adapters, pictures: Pictures, say: Say, *, needs_cutou
         yield Check(cutouts.name, "the local model", partial(_screen, cutouts, picture, say, needs_cutouts))
 
 
-def _wikimedia_checks(
-    index: NameIndex, catalogue: Catalogue | None, pictures: Pictures | None
-) -> Iterator[Check]:
+def wikimedia_checks(index: NameIndex, catalogue: Catalogue | None, pictures: Pictures) -> Iterator[Check]:
     yield Check(index.name, "a name and a person's record", partial(_look_up, index))
     if catalogue:
         yield Check(catalogue.name, "a page of files", partial(_read_files, catalogue, pictures))
@@ -102,11 +96,11 @@ async def _look_up(index: NameIndex, wallet: Wallet) -> str:
     call = wallet.free_caller(index.name, attempts=_FREE_ATTEMPTS)
     await call(partial(index.search, FAMOUS.name))
     await call(partial(index.people, [FAMOUS.id]))
-    await call(partial(index.sitelinks, [FAMOUS.name]))
+    await call(partial(index.articles, [FAMOUS.name]))
     return "It answered."
 
 
-async def _read_files(catalogue: Catalogue, pictures: Pictures | None, wallet: Wallet) -> str:
+async def _read_files(catalogue: Catalogue, pictures: Pictures, wallet: Wallet) -> str:
     call = wallet.free_caller(catalogue.name, attempts=_FREE_ATTEMPTS)
     leads = (await call(partial(catalogue.mentioning, [FAMOUS.name]))).leads
     await call(partial(catalogue.filed_under, [FAMOUS.name], [COMPANION.name]))
@@ -122,12 +116,10 @@ async def _query(source: ImageSource, pictures: Pictures, wallet: Wallet) -> str
     return await _download(source.name, found.listings, pictures)
 
 
-async def _download(service: str, listings: Sequence[Listing], pictures: Pictures | None) -> str:
+async def _download(service: str, listings: Sequence[Listing], pictures: Pictures) -> str:
     if not listings:
         remedy = "Check its address, and what it is set up to search."
         raise Concern(f"It answered, but has no photo of {FAMOUS.name}.", remedy)
-    if pictures is None:
-        return "It found photos."
     for listing in listings[:IMAGES_PER_PAID_QUERY]:
         try:
             await pictures.fetch(listing)

@@ -5,7 +5,7 @@ A call to a service makes one attempt and raises ServiceError. The wallet charge
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from app.evidence.people import Person
 from app.evidence.photos import Listing
@@ -23,6 +23,12 @@ class Files:
     """None after the last page."""
 
 
+class Article(NamedTuple):
+    wikidata_id: str
+    sitelinks: int
+    """How many wikis have it."""
+
+
 class Catalogue(Protocol):
     """A free collection of photos, with descriptions, categories and tags."""
 
@@ -35,8 +41,8 @@ class Catalogue(Protocol):
     async def filed_under(self, some: Sequence[str], others: Sequence[str]) -> Files:
         """Up to 50 files that are in a category named after one of `some`, and in one of `others`."""
 
-    async def tagged(self, wikidata_ids: Sequence[str], offset: int = 0) -> Files:
-        """Up to 50 files that are tagged with all of these. `depicts` gives their other tags."""
+    async def tagged(self, some: Sequence[str], others: Sequence[str] = (), offset: int = 0) -> Files:
+        """Up to 50 files that are tagged with one of `some` Wikidata ids, and one of any `others`."""
 
     async def depicts(self, file_ids: Sequence[str]) -> Mapping[str, tuple[str, ...]]:
         """The tags of up to 50 files."""
@@ -63,8 +69,8 @@ class Directory(Protocol):
     async def people_titled(self, titles: Sequence[str]) -> Mapping[str, Person]:
         """Like `people`, by the exact titles of their articles in the English Wikipedia."""
 
-    async def sitelinks(self, titles: Sequence[str]) -> Mapping[str, int]:
-        """For up to 50 such titles, how many wikis have that article, whatever it is about. It is light."""
+    async def articles(self, titles: Sequence[str]) -> Mapping[str, Article]:
+        """For up to 50 such titles, whatever each is about. It is light."""
 
 
 class LeadStore(Protocol):

@@ -61,6 +61,8 @@ class LeadReader:
         self._read: dict[str, Files] = {}
         self._pages: Counter[str] = Counter()
         self._looked_up: set[str] = set()
+        self._ids: dict[str, str] = {}
+        """The Wikidata id of each name that has been looked up."""
         self._pairs_sought: set[frozenset[str]] = set()
 
     def fame(self, key: str) -> int:
@@ -90,20 +92,26 @@ class LeadReader:
             for side in self._own_people(routes)
         )
         pairs = set(map(frozenset, product(some, others)))
-        return (
-            (some, others) if len(pairs - self._pairs_sought) > max(1, NEW_PAIRS_SHARE * len(pairs)) else None
-        )
+        new_pairs = len(pairs - self._pairs_sought)
+        return (some, others) if new_pairs > max(1, NEW_PAIRS_SHARE * len(pairs)) else None
 
     async def read_across(self, some: Sequence[str], others: Sequence[str]) -> None:
-        """One request looks for a file of anyone on one side with anyone on the other."""
+        """Look for a file of anyone on one side with anyone on the other, by category and then by tag.
+
+        Most photos of famous people are in subcategories, which only their tags reach.
+        """
         self._pairs_sought.update(map(frozenset, product(some, others)))
-        if self._catalogue:
-            self._graph.add(
-                (await self._ask_catalogue(partial(self._catalogue.filed_under, some, others))).leads
-            )
+        if not (catalogue := self._catalogue):
+            return
+        self._graph.add((await self._ask_catalogue(partial(catalogue.filed_under, some, others))).leads)
+        known = self._ids | {p.name: p.wikidata_id for p in self._graph.people.values() if p.wikidata_id}
+        some_ids, other_ids = ([known[name] for name in names if name in known] for names in (some, others))
+        if some_ids and other_ids:
+            self._graph.add((await self._ask_catalogue(partial(catalogue.tagged, some_ids, other_ids))).leads)
 
     def may_hide_pair(self, one: str, other: str) -> bool:
-        return self._is_partly_read(one) and self._is_partly_read(other) and not self._pages_of((one, other))
+        are_partly_read = self._is_partly_read(one) and self._is_partly_read(other)
+        return are_partly_read and not self._pages[self._searches((one, other))[0].key]
 
     async def read(self, keys: Sequence[str]) -> None:
         """Read the next page of files about these people, or take the pages that are stored."""
@@ -134,9 +142,10 @@ class LeadReader:
         self._looked_up.update(keys)
         titles = {title: key for key in keys if (title := graph.spelling(key))}
         if unknown := await self._take_known_titles(titles):
-            counts = await self._ask_directory(partial(self._directory.sitelinks, unknown))
-            missing = [title for title in unknown if title not in counts]
-            graph.learn_sitelinks({titles[title]: count for title, count in counts.items()})
+            found = await self._ask_directory(partial(self._directory.articles, unknown))
+            missing = [title for title in unknown if title not in found]
+            self._ids |= {title: article.wikidata_id for title, article in found.items()}
+            graph.learn_sitelinks({titles[title]: article.sitelinks for title, article in found.items()})
             graph.learn({titles[title]: None for title in missing})
             await self._store.learn_non_people(missing)
 
@@ -189,9 +198,6 @@ class LeadReader:
             return 0
         return PER_PAGE ** self._pages[search.key] * (TAGS_WORTH if search.by_tag else 1)
 
-    def _pages_of(self, keys: Sequence[str]) -> int:
-        return self._pages[self._searches(keys)[0].key]
-
     def _is_partly_read(self, key: str) -> bool:
         files = key in self._graph.people and self._read.get(self._searches([key])[0].key)
         return bool(files and files.next_offset)
@@ -202,7 +208,7 @@ class LeadReader:
         if not search.by_tag:
             names = [person.name.partition(" (")[0] for person in search.people]
             return await self._ask_catalogue(partial(catalogue.mentioning, names, offset))
-        page = await self._ask_catalogue(partial(catalogue.tagged, [search.people[0].id], offset))
+        page = await self._ask_catalogue(partial(catalogue.tagged, [search.people[0].id], (), offset))
         ids = [lead.id for lead in page.leads]
         tags = await self._ask_catalogue(partial(catalogue.depicts, ids)) if ids else {}
         return replace(page, leads=tuple(replace(lead, tags=tags.get(lead.id, ())) for lead in page.leads))

@@ -95,14 +95,15 @@ class Commons:
         return await self._files(" ".join(f'"{strip_operators(name)}"' for name in names), offset)
 
     async def filed_under(self, some: Sequence[str], others: Sequence[str]) -> Files:
-        # A bar means "any of these". `deepcat` would reach subcategories too, but takes a single name.
+        # A bar means "any of these". `deepcat` reaches subcategories, but of one name, and is often busy.
         sets = ("|".join(map(strip_operators, names))[:_LONGEST_CATEGORY_LIST] for names in (some, others))
         return await self._files(" ".join(f'incategory:"{names}"' for names in sets), 0)
 
-    async def tagged(self, wikidata_ids: Sequence[str], offset: int = 0) -> Files:
-        if not wikidata_ids or not all(map(ITEM_ID.fullmatch, wikidata_ids)):
+    async def tagged(self, some: Sequence[str], others: Sequence[str] = (), offset: int = 0) -> Files:
+        if not some or not all(map(ITEM_ID.fullmatch, (*some, *others))):
             return Files((), None)
-        return await self._files(" ".join(f"haswbstatement:{DEPICTS}={id_}" for id_ in wikidata_ids), offset)
+        sets = ("|".join(f"{DEPICTS}={id_}" for id_ in ids) for ids in (some, others) if ids)
+        return await self._files(" ".join(f"haswbstatement:{ids}" for ids in sets), offset)
 
     async def depicts(self, file_ids: Sequence[str]) -> dict[str, tuple[str, ...]]:
         if not (ids := list(filter(_FILE_ID.fullmatch, file_ids))):

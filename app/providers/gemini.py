@@ -136,8 +136,7 @@ def _answer(response: "types.GenerateContentResponse") -> tuple[str, str]:
 
 
 def _failure(error: "errors.APIError") -> ServiceError:
-    response = error.response
-    if not isinstance(response, httpx.Response):
+    if not isinstance(response := error.response, httpx.Response):
         return SERVICE.error("bad_reply")
     status, said = response.status_code, response.text
     if 400 <= status < 500 and (refusal := _refusal(status, said)):

@@ -18,7 +18,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt
 
 from app.errors import InvalidAnswer, ServiceError
 from app.llm import THINKING_TOKENS, Media, Price, Prompt, Reply, parse_json
-from app.providers.base import Endpoint, ReplyModel, Service, member, parse, retry_after
+from app.providers.base import Endpoint, Envelope, ReplyModel, Service, member, parse, retry_after
 
 URL = "https://api.openai.com/v1"
 SERVICE = Service(
@@ -46,21 +46,18 @@ _ONE_PICTURE = re.compile(r"at most \d+ image|only supports (a single|one) image
 _TOO_LONG = re.compile(r"context[_ ](length|size|window)|max_model_len|tokens'? is too large")
 _UNKNOWN_MODEL = re.compile(r"model.*(not[_ ]found|does not exist)|not a valid model|no endpoints found for")
 _NO_CREDIT = re.compile(r"insufficient_quota|per.day|key limit exceeded")
+_MESSAGE = ("choices", 0, "message")
 
 
 class _Part(ReplyModel):
     text: str = ""
 
 
-class _Message(ReplyModel):
-    content: str | list[_Part] | None = None
-    refusal: str | None = None
-    reasoning: str | None = None
-    reasoning_content: str | None = None
-
-
-class _Reply(ReplyModel):
-    message: _Message | None = member("choices", 0, "message")
+class _Reply(Envelope):
+    content: str | list[_Part] | None = member(*_MESSAGE, "content")
+    refusal: str | None = member(*_MESSAGE, "refusal")
+    reasoning: str | None = member(*_MESSAGE, "reasoning")
+    reasoning_content: str | None = member(*_MESSAGE, "reasoning_content")
     finish_reason: str | None = member("choices", 0, "finish_reason")
     read: NonNegativeInt | None = member("usage", "prompt_tokens")
     written: NonNegativeInt | None = member("usage", "completion_tokens")
@@ -266,18 +263,15 @@ def _refusal(status: int, said: str) -> ServiceError | None:
 
 def _answer(reply: _Reply) -> tuple[str, str | None]:
     """The answer and the thoughts. A reply with no answer still has the status 200."""
-    if not (reply.message or reply.finish_reason):
-        raise SERVICE.error("bad_reply")
-    message = reply.message or _Message()
     if reply.finish_reason == "error":
         raise SERVICE.error("unavailable", "failed while answering", billed=True)
     if reply.finish_reason == "length":
         raise SERVICE.error("cut_off", remedy="Ask for less at once, or give the model a longer context.")
-    if reply.finish_reason == "content_filter" or message.refusal:
+    if reply.finish_reason == "content_filter" or reply.refusal:
         raise SERVICE.error("blocked")
-    content = message.content or ""
+    content = reply.content or ""
     text = content if isinstance(content, str) else "".join(part.text for part in content)
-    thoughts = message.reasoning or message.reasoning_content or ""
+    thoughts = reply.reasoning or reply.reasoning_content or ""
     # A server that holds a model's thinking to the schema gets the whole answer there.
     if not text.strip() and _is_answer(thoughts):
         return thoughts, None

@@ -119,7 +119,8 @@ def _connect(region: str | None) -> "RekognitionClient":
     )
     try:
         session = boto3.Session(region_name=region)
-        _use_proxies(session, Proxies.from_environment())
+        if (proxies := Proxies.from_environment()).by_scheme:
+            _use_proxies(session, proxies)
         # A client keeps for good the credentials that it was built with, even if there were none.
         if session.get_credentials() is None:
             raise NoCredentialsError
@@ -141,8 +142,6 @@ def _use_proxies(session: Any, proxies: Proxies) -> None:
     from botocore import exceptions as aws
     from botocore.httpsession import URLLib3Session
 
-    if not proxies.by_scheme:
-        return
     bundle = session._session.get_config_variable("ca_bundle") or os.environ.get("REQUESTS_CA_BUNDLE")
 
     @cache

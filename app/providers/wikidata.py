@@ -8,6 +8,7 @@ from functools import partial
 from app.budget import extra_call
 from app.errors import NoSuchEntity, ServiceError
 from app.evidence.people import Person
+from app.leads.ports import Article
 from app.names.index import Match
 from app.providers.base import PhpMap, ReplyModel, Service, member
 from app.providers.text import clean_text, strip_operators
@@ -135,9 +136,9 @@ class Wikidata:
         people = {title: _person("", entity) for title, entity in entities.items() if _is_human(entity)}
         return {title: person for title, person in people.items() if person}
 
-    async def sitelinks(self, titles: Sequence[str]) -> dict[str, int]:
+    async def articles(self, titles: Sequence[str]) -> dict[str, Article]:
         entities = await self._by_titles(titles, "sitelinks")
-        return {title: len(entity.sitelinks) for title, entity in entities.items()}
+        return {title: Article(entity.id or "", len(entity.sitelinks)) for title, entity in entities.items()}
 
     async def by_article(self, language: str, title: str) -> Person | None:
         site = _IRREGULAR_SITES.get(language, language).replace("-", "_")
@@ -181,9 +182,8 @@ class Wikidata:
         """By the id asked for, and by the one that it was merged into. None marks what is no person."""
         items: dict[str, Person | None] = {}
         for key, entity in (await self._entities(which, _PROPS_WITH_CLAIMS if claims else _PROPS)).items():
-            is_person = not claims or _is_human(entity)
-            merged = filter(None, (entity.merged_from, entity.merged_into))
-            items |= dict.fromkeys((key, *merged), _person(key, entity) if is_person else None)
+            person = _person(key, entity) if not claims or _is_human(entity) else None
+            items |= dict.fromkeys(filter(None, (key, entity.merged_from, entity.merged_into)), person)
         return items
 
     async def _entities(self, which: Mapping[str, str], props: str) -> dict[str, _Entity]:

@@ -69,16 +69,14 @@ class FreeReading:
             if not self._sources.queries_left and self._reader.may_hide_pair(*ends):
                 await self._read(ends)
 
-        return self._start_reading(read) if self._can_read else None
+        return self._start(read()) if self._can_read else None
 
     def read_on(self, routes: Routes) -> asyncio.Task[None] | None:
         """Start on the most promising page, unless an earlier one is still in Wikimedia's queue."""
         if not self._can_read:
             return None
         if names := self._reader.names_across(routes):
-            return self._start_reading(
-                partial(self._from_catalogue, partial(self._reader.read_across, *names))
-            )
+            return self._start(self._from_catalogue(partial(self._reader.read_across, *names)))
         people = self._state.leads.people
         wanted = [key for key in self._reader.worth_reading(routes) if self._directory_is_up or key in people]
 
@@ -88,7 +86,7 @@ class FreeReading:
             for key in [key for key in self._reader.worth_reading(self._state.routes()) if key in people][:1]:
                 await self._read([key])
 
-        return self._start_reading(read) if wanted else None
+        return self._start(read()) if wanted else None
 
     async def check(self, keys: Iterable[str]) -> bool:
         """Settle who these are. Returns whether that could be done just now."""
@@ -136,8 +134,8 @@ class FreeReading:
         is_up = self._catalogue is not None and self._sources.is_up(self._catalogue)
         return is_up and not _is_running(self._reading) and not self.is_out_of_budget
 
-    def _start_reading(self, read: Callable[[], Coroutine[Any, Any, None]]) -> asyncio.Task[None]:
-        self._reading = self._tasks.start(read())
+    def _start(self, reading: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._reading = self._tasks.start(reading)
         return self._reading
 
     async def _read(self, keys: Sequence[str]) -> None:

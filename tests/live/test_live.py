@@ -93,7 +93,7 @@ async def test_commons_finds_the_pair_by_their_categories_and_its_thumbnails_dow
 async def test_wikidata_tells_people_from_places_by_their_titles(adapters, people):
     titles = [people[0].name, "Buenos Aires", "Nobody Of This Name"]
 
-    assert set(await patiently(adapters.index.sitelinks, titles)) == set(titles[:2])
+    assert set(await patiently(adapters.index.articles, titles)) == set(titles[:2])
     assert list(await patiently(adapters.index.people_titled, titles)) == titles[:1]
 
 

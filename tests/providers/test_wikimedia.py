@@ -80,7 +80,7 @@ async def lead_with(wikimedia, respx_mock, **facts):
         ({"Artist": 'Anonymous<span style="display: none;">Anonymous</span>'}, "Anonymous"),
         ({"Artist": "Cy<div style='top:0;DISPLAY:none'><div>Q1</div>label QS</div>Lens"}, "Cy Lens"),
         ({"Artist": "<table><tr><td>Cy</td><td>Lens <!-- cl9 --><3</td></table>"}, "Cy Lens <3"),
-        ({"Artist": "</div></body><body hidden>Cy Lens"}, "Cy Lens"),
+        ({"Artist": "</div></body>Cy&#1;<br>&#11;Lens"}, "Cy Lens"),
     ],
 )
 async def test_the_credit_is_what_the_licensor_asks_for_as_a_reader_sees_it(
@@ -122,12 +122,12 @@ async def test_titles_become_people_and_only_that_call_reads_claims(wikimedia, r
     route = respx_mock.route().mock(side_effect=wikidata)
     titles = ["Ada Example", "Monte Carlo", "Teases Comeback"]
 
-    counts, people = (
-        await Wikidata(wikimedia).sitelinks(titles),
+    articles, people = (
+        await Wikidata(wikimedia).articles(titles),
         await Wikidata(wikimedia).people_titled(titles),
     )
 
-    assert counts == {"Ada Example": 30, "Monte Carlo": 90}
+    assert articles == {"Ada Example": ("Q1", 30), "Monte Carlo": ("Q2", 90)}
     assert {title: person.wikidata_id for title, person in people.items()} == {"Ada Example": "Q1"}
     assert ["claims" in call.request.url.params["props"] for call in route.calls] == [False, True]
     wikidata.most_entities = 1
@@ -139,11 +139,11 @@ async def test_tagged_files_come_in_order_a_page_at_a_time(wikimedia, respx_mock
     pages = [file(3, extmetadata=[]), {"pageid": 2, "index": 2}, file(1)]
     route = respx_mock.route().respond(json={"continue": {"gsroffset": 100}, "query": {"pages": pages}})
 
-    page = await Commons(wikimedia).tagged(["Q1", "Q2"], 50)
+    page = await Commons(wikimedia).tagged(["Q1", "Q2"], ["Q3"], 50)
 
     assert ([lead.id for lead in page.leads], page.next_offset) == (["M1", "M3"], 100)
     params = route.calls.last.request.url.params
-    assert params["gsrsearch"] == "haswbstatement:P180=Q1 haswbstatement:P180=Q2 filetype:bitmap"
+    assert params["gsrsearch"] == "haswbstatement:P180=Q1|P180=Q2 haswbstatement:P180=Q3 filetype:bitmap"
     assert (params["gsroffset"], params["gsrlimit"]) == ("50", "50")
 
 

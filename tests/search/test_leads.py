@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from app.budget import FreeLedger, Wallet
 from app.errors import ServiceError
-from app.leads.ports import CLAIMS_BATCH
+from app.leads.ports import CLAIMS_BATCH, Article
 from app.leads.preview import preview_leads
 from app.search import reading
 from app.search.ports import Recognition
@@ -216,8 +216,8 @@ async def test_claims_are_read_a_few_at_a_time_and_never_for_the_sighted(stage):
             checked.append(titles)
             return await super().people_titled(titles)
 
-        async def sitelinks(self, titles):
-            return dict.fromkeys(titles, 20)
+        async def articles(self, titles):
+            return {title: Article(self.outside.person(title).id, 20) for title in titles}
 
         async def describe(self, wikidata_ids):
             described.extend(wikidata_ids)
@@ -268,6 +268,18 @@ async def test_what_wikidata_said_of_a_name_is_remembered(stage):
         assert (await stage.search(one, other)).chain
 
     assert asked.count("Monte Carlo") == asked.count(CY) == 1
+
+
+async def test_a_file_in_subcategories_is_found_by_its_tags_without_reading_every_page(stage):
+    stage.sources = ("commons",)
+    stage.show(
+        filed(ADA, CY), filed(DI, BO), *(tagged(name, notes=(name,)) for name in (CY, DI) for _ in range(400))
+    )
+    stage.show(tagged(CY, DI, notes=(f"{CY} in 2016", f"{DI} in 2016")))
+
+    answer = await stage.search(budgets={"free_calls": 20})
+
+    assert route(answer.chain) == [ADA, CY, DI, BO]
 
 
 async def test_a_long_page_is_read_whole_and_only_the_route_is_recognised(stage):

@@ -14,7 +14,7 @@ from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Sighting
 from app.evidence.queries import Query
 from app.leads.graph import Lead
-from app.leads.ports import BATCH, Files
+from app.leads.ports import BATCH, Article, Files
 from app.planner import ModelPlanner
 from app.search.ports import Picture, Recognition, Results, Services
 from tests.simulation.titles import LOOK_LIKE_PEOPLE
@@ -106,9 +106,13 @@ class Catalogue:
 
         return await self._page(some, is_filed, 0)
 
-    async def tagged(self, wikidata_ids: Sequence[str], offset: int = 0) -> Files:
-        names = [self.outside.names[key] for key in wikidata_ids]
-        return await self._page(names, lambda shot: set(names) <= set(shot.tags or ()), offset)
+    async def tagged(self, some: Sequence[str], others: Sequence[str] = (), offset: int = 0) -> Files:
+        sets = [[self.outside.names[key] for key in ids] for ids in (some, others) if ids]
+
+        def is_tagged(shot: Shot) -> bool:
+            return not any(set(names).isdisjoint(shot.tags or ()) for names in sets)
+
+        return await self._page(sets[0], is_tagged, offset)
 
     async def _page(self, names: Sequence[str], matches: Callable[[Shot], bool], offset: int) -> Files:
         await self.outside.serve(self.name, "free")
@@ -148,10 +152,11 @@ class Directory:
         await self.outside.serve(self.name, "free")
         return {title: self.outside.person(title) for title in titles if self.outside.web.shots_of(title)}
 
-    async def sitelinks(self, titles: Sequence[str]) -> Mapping[str, int]:
+    async def articles(self, titles: Sequence[str]) -> Mapping[str, Article]:
         people = await self.people_titled(titles)
-        places = dict.fromkeys(set(titles).intersection(LOOK_LIKE_PEOPLE), 80)
-        return places | {title: person.sitelinks or 0 for title, person in people.items()}
+        places = set(titles).intersection(LOOK_LIKE_PEOPLE)
+        found = {title: Article(self.outside.person(title).id, 80) for title in places}
+        return found | {title: Article(person.id, person.sitelinks or 0) for title, person in people.items()}
 
 
 @dataclass
