@@ -48,7 +48,7 @@ async def test_a_file_comes_with_its_credit_as_plain_text(wikimedia, respx_mock)
 
     [lead] = (await Commons(wikimedia).tagged(["Q1"])).leads
 
-    assert (lead.id, lead.listing.notes) == ("M7", ("Ada Example & friend", "Ada Example in 2016", "Galas"))
+    assert lead.id == "M7"
     assert lead.listing == Listing(
         "commons",
         "https://thumb.example/7.jpg?utm=1",
@@ -56,6 +56,7 @@ async def test_a_file_comes_with_its_credit_as_plain_text(wikimedia, respx_mock)
         "Gala 7",
         author="Cy Lens & Co",
         licence="CC BY-SA 4.0",
+        notes=("Ada Example & friend", "Ada Example in 2016", "Galas"),
     )
 
 
@@ -92,7 +93,9 @@ async def test_the_credit_is_what_the_licensor_asks_for_as_a_reader_sees_it(
 async def test_a_group_photo_keeps_the_names_late_in_the_alphabet(wikimedia, respx_mock):
     categories = [*(f"Guest {number}" for number in range(80)), "Zoe Last"]
 
-    assert "Zoe Last" in (await lead_with(wikimedia, respx_mock, Categories="|".join(categories))).notes
+    lead = await lead_with(wikimedia, respx_mock, Categories="|".join(categories))
+
+    assert "Zoe Last" in lead.listing.notes
 
 
 async def test_a_file_that_cannot_be_scaled_does_not_lose_the_page(wikimedia, respx_mock):
