@@ -65,10 +65,10 @@ class Caller:
         if not self.is_trusted:
             raise Forbidden(f"{what} are for the operator and token holders. Sign in, or send a token.")
 
-    def require_operator(self) -> None:
+    def require_operator(self, action: str = "do that") -> None:
         self.require_entry()
         if not self.is_operator:
-            raise Forbidden("Only the operator can do that.")
+            raise Forbidden(f"Only the operator can {action}.")
 
     def advice(self, text: str) -> str:
         """For someone with no token, the text without its sentences about settings and logs."""

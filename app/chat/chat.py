@@ -8,7 +8,7 @@ from typing import assert_never
 from app.chat import replies
 from app.chat.context import ChatContext
 from app.chat.conversations import Conversation, Conversations, Transcript, Turn
-from app.chat.follow_ups import FollowUpHandler, put_back
+from app.chat.follow_ups import FollowUpHandler, put_back, supply_photo
 from app.chat.intents import (
     AboutPage,
     AboutSearch,
@@ -39,7 +39,6 @@ from app.chat.parser import parse
 from app.chat.replies import AskBack, ChatReply, Message, Offer, Reply
 from app.chat.state import Topic, load_topic
 from app.chat.steering import lift
-from app.chat.supplying import SupplyHandler
 from app.errors import BadInput, Conflict, NotFound, ServiceError
 
 
@@ -85,7 +84,7 @@ class Chat:
         photo_of, topic.state.photo_of = topic.state.photo_of, ()
         try:
             if isinstance(intent, SupplyPhoto):
-                reply = await SupplyHandler(context, topic).answer(intent, photo_of)
+                reply = await supply_photo(context, topic, intent, photo_of)
             elif isinstance(intent, Stop):
                 reply = await self._stop(
                     [*(turn.search_id for turn in conversation.turns), topic.state.search_id]

@@ -1,17 +1,22 @@
 """Answers a message about an earlier search, such as "why X?", "without X" or "shorter"."""
 
+from collections.abc import Callable
+from functools import partial
+
 from app.chat import replies
 from app.chat.constraints import Constraints, applied, are_same, combined, held_by, in_words
 from app.chat.context import ChatContext
-from app.chat.intents import FeatureIntent, SearchAgain, Share, Why
-from app.chat.mentions import mention, reference
-from app.chat.replies import Choice, PageLink, Reply
+from app.chat.intents import FeatureIntent, FindChain, SearchAgain, Share, SupplyPhoto, Why
+from app.chat.interpretations import choose_interpretation
+from app.chat.mentions import Pair, bare_name, is_unchecked, mention, reference
+from app.chat.replies import AskBack, Choice, PageLink, Reply
 from app.chat.state import State, Topic
 from app.chat.steering import ConstraintCheck, histories
 from app.chat.why import explain, explain_chain, explain_hops, find_people
-from app.errors import Refusal
-from app.search.request import Goal
-from app.service.searches import FollowUp, SearchView
+from app.errors import BadInput, Forbidden, Refusal, UnresolvedName
+from app.evidence.views import PersonView
+from app.search.request import LONGEST_NAME, Goal, Options, is_an_address
+from app.service.searches import FollowUp, NewSearch, SearchView
 
 _MAX_UNDONE = 50
 _STARTING = {
@@ -32,6 +37,9 @@ _FILES = {
     "csv": ("Download the CSV", "It has a row for each hop."),
     "json": ("Download the JSON", "It holds the search as the API gives it."),
 }
+_HOW_TO_SUPPLY = (
+    "Say “Here is a photo of X and Y:”, and then the address of the picture, its Commons file or its article."
+)
 _WHICH_PHOTO = "Use the button under the photo, so that I know which one you mean."
 
 
@@ -161,3 +169,85 @@ async def put_back(context: ChatContext, state: State, photo_id: str | None) -> 
     text = "There is nothing to undo: no photo that was marked wrong here is still out."
     choices = replies.lifting_choices(state.constraints)
     return Reply(reply=f"{text} You can drop a constraint:" if choices else text, choices=choices)
+
+
+async def supply_photo(
+    context: ChatContext, topic: Topic, intent: SupplyPhoto, awaited: tuple[Pair, ...]
+) -> Reply:
+    """`awaited` holds the names of the message before, if that lacked only the address."""
+    try:
+        context.caller.require_operator("supply a photo")
+    except Forbidden as refusal:
+        return Reply(reply=refusal.message)
+    state, question, address = topic.state, topic.state.question, intent.address
+    ends = ((question.a, question.b),) if question.a and question.b else ()
+    pairs = intent.pairs or (ends if intent.of_the_ends else awaited)
+    if intent.has_more:
+        return Reply(reply="Send one photo at a time.")
+    if not address:
+        state.photo_of = pairs
+        asking = "Send its address: that of the picture, its Commons file or its article."
+        return Reply(reply=asking) if pairs else _how_to_supply(demo=context.server.demo)
+    if not is_an_address(address):
+        return Reply(reply="A photo’s address must be a whole web address, with no password in it.")
+    if not pairs:
+        choices = (Choice(label=" and ".join(map(bare_name, p)), message=_offer(*p, address)) for p in ends)
+        return Reply(reply=f"Which two people does it show? {_HOW_TO_SUPPLY}", choices=tuple(choices))
+
+    a, b = await choose_interpretation(FindChain(pairs), partial(_in_photo, context, topic))
+    one = await _in_photo(context, topic, reference(a), lambda p: _offer(mention(p), b, address))
+    other = await _in_photo(context, topic, reference(b), lambda p: _offer(a, mention(p), address))
+    caller, key, constraints = context.caller, context.idempotency_key, question.constraints
+    if parent := topic.search:
+        follow = FollowUp(photo_url=address, between=(one.id, other.id))
+        changed = None if are_same(constraints, held_by(parent)) else applied(parent.options, constraints)
+        search = await context.searches.follow_up(
+            caller, parent.id, follow, options=changed, idempotency_key=key
+        )
+    else:
+        options = applied(Options(), state.constraints)
+        new = NewSearch(person_a=one.id, person_b=other.id, options=options, photo_url=address)
+        search = await context.searches.start(caller, new, idempotency_key=key)
+    state.turn_to(search)
+    then = f"I will look for a chain from {search.person_a.name} to {search.person_b.name}"
+    text = f"Checking that photo for {one.name} and {other.name}. If it passes, {then.removesuffix('.')}."
+    return Reply(reply=text, search=search)
+
+
+async def _in_photo(
+    context: ChatContext, topic: Topic, name: str, message: Callable[[PersonView], str] | None = None
+) -> PersonView:
+    """Part of a name will do for someone who has come up. With `message`, it asks who is meant."""
+    if len(name) > LONGEST_NAME:
+        raise BadInput("invalid_input", f"A name may have {LONGEST_NAME} characters.")
+    searches = await histories(context, topic)
+    met = next(filter(None, (find_people(search, history, name) for search, history in searches)), [])
+    if len(met) == 1:
+        return met[0]
+    try:
+        if met:
+            raise UnresolvedName("ambiguous_name", "Who do you mean?", typed=name)
+        [person] = await context.people.named(context.caller, [name], as_typed=False)
+    except UnresolvedName as error:
+        if message and (people := met or list(map(PersonView.of, error.choices))):
+            raise AskBack(replies.ask_which(people, message, topic.state.search_id)) from None
+        raise
+    if is_unchecked(person):
+        raise AskBack(Reply(reply="Wikidata is not answering, so I cannot check the names. Try again soon."))
+    return PersonView.of(person)
+
+
+def _how_to_supply(*, demo: bool) -> Reply:
+    text = f"{_HOW_TO_SUPPLY} It counts only if it passes the checks that every photo does."
+    if not demo:
+        return Reply(reply=text)
+    from app.demo import Demo
+
+    (a, b), address = Demo.supplied_example
+    about = "An example, which the demo’s searches cannot find"
+    example = Choice(label=f"A photo of {a} and {b}", description=about, message=_offer(a, b, address))
+    return Reply(reply=text, choices=(example,))
+
+
+def _offer(a: str, b: str, address: str) -> str:
+    return f"Here is a photo of {a} and {b}: {address}"

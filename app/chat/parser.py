@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from app.chat.clauses import cut_constraints, read_lift
-from app.chat.commands import CHAIN, FIND, pattern, read_command
+from app.chat.commands import CHAIN, FIND, pattern, read_command, read_offer
 from app.chat.intents import (
     ChangeEnd,
     Explore,
@@ -25,7 +25,6 @@ from app.chat.intents import (
     feature_intents,
 )
 from app.chat.mentions import PRONOUNS, Pair, has_arrow, possible_pairs, split_list, strip_punctuation
-from app.chat.offers import read_offer
 from app.evidence.names import fold
 
 LONGEST_MESSAGE = 600

@@ -65,8 +65,7 @@ class Graph:
         if not proofs:
             return None
         if (start, end) not in self._edges:
-            distinct = (proof for proof in proofs.values() if not _repeats(proof.photo, proofs.values()))
-            best_first, doubt = weigh(distinct, lambda: self._have_companions(start, end))
+            best_first, doubt = weigh(proofs.values(), lambda: self._have_companions(start, end))
             self._edges[start, end] = Edge(self.people[start], self.people[end], tuple(best_first), doubt)
         return self._edges[start, end]
 
@@ -126,11 +125,3 @@ class Graph:
 
     def _chain(self, path: tuple[str, ...]) -> Chain:
         return Chain(tuple(edge for pair in pairwise(path) if (edge := self.edge(*pair))))
-
-
-def _repeats(photo: Photo, proofs: Collection[Proof]) -> bool:
-    """A supplied photo that a search has also found is one photo, and must not corroborate itself."""
-    return photo.listing.supplied and any(
-        not other.photo.listing.supplied and other.photo.fingerprint.matches(photo.fingerprint)
-        for other in proofs
-    )

@@ -46,7 +46,7 @@ class Listing:
     taken_on_source: str | None = None
     """Who states `taken_on`: an image source, by its name, or the picture's own `file`."""
     supplied: bool = False
-    """A user gave its address and named two people. Its photo holds their faces and no others."""
+    """Someone gave its address and named two people in it. Its photo's `query` is their names."""
 
     notes: tuple[str, ...] = ()
     """Its description and its categories, from a source that has them."""
@@ -78,8 +78,6 @@ class Standing(StrEnum):
     """The scene check found that it is not one real scene, or its source or its file says so."""
     REJECTED = "rejected"
     """A user or the operator said that it is wrong."""
-    NOT_AGREED = "not_agreed"
-    """Someone else supplied it, and the operator does not let it count for everyone. It is never stored."""
     WITHHELD = "withheld"
     """It shows someone who has been forgotten, so it has no sightings and no picture."""
 

@@ -41,7 +41,7 @@ class FaceView(Shape):
 class Withdrawal(Shape):
     """Why a photo does not count as evidence."""
 
-    cause: Literal["rejected", "vetoed", "composite", "withheld", "not_agreed"]
+    cause: Literal["rejected", "vetoed", "composite", "withheld"]
     """Only `rejected`, which is someone's word that the photo is wrong, can be undone."""
     reason: str
 
@@ -67,7 +67,7 @@ class PhotoView(Shape):
     taken_on_source: str | None = None
     """Who states `takenOn`: an image source, such as `commons`, or the metadata of the picture's `file`."""
     supplied: bool = False
-    """A user supplied it, and no search found it. Its `faces` are only the two people whom they named."""
+    """Someone gave its address before any search found it. Its `query` is the two names that they gave."""
     sha256: str
     """Of the file as it was downloaded from its source."""
     picture_sha256: str | None = None

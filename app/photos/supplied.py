@@ -1,20 +1,24 @@
-"""Finds the picture that a user means by an address: a picture's own, a Commons file's or an article's."""
+"""Finds the picture that a supplied address means: a picture's own, a Commons file's or an article's."""
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urljoin
 
 from app.errors import PhotoSkipped
+from app.evidence.captions import surname
+from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.photos import Listing
 from app.photos.download import Download, Downloader
 from app.photos.loader import PictureLoader
 from app.search.ports import Picture
+from app.search.request import LONGEST_ADDRESS, is_an_address
 from app.text import parse_html
 
 if TYPE_CHECKING:
@@ -22,12 +26,12 @@ if TYPE_CHECKING:
 
 SOURCE = "supplied"
 TITLE = "Supplied photo"
-"""In place of its own, which may name other people."""
 
 _PICTURES_TRIED = 3
 _MAX_PAGE_BYTES = 3_000_000
 _MAX_PICTURES_READ = 300
-_LONGEST_ADDRESS = 2048
+_LONGEST_TEXT = 600
+_CAPTION = "@alt | @title | ancestor::figure[1]//figcaption//text()"
 _WIKI = r"https?://[a-z.-]+\.wiki[mp]edia\.org/"
 _COMMONS_FILES = [
     re.compile(pattern, re.IGNORECASE)
@@ -60,7 +64,7 @@ class SuppliedPictureFinder:
         self._find_file = find_file
 
     async def fetch(self, address: str, people: Sequence[Person]) -> tuple[Listing, Picture]:
-        listing = await self._listing(address)
+        listing = await self._on_commons(address) or Listing(SOURCE, address, title=TITLE, supplied=True)
         download = await self._downloader.get(listing.image_url, source=listing.source)
         try:
             return listing, await self._loader.prepare(download.content)
@@ -68,27 +72,26 @@ class SuppliedPictureFinder:
             if error.code != "not_a_picture" or not download.may_be_a_page:
                 raise
         failure = PhotoSkipped("no_picture", "That page has no picture. Give the picture's own address.")
-        for picture_address in await asyncio.to_thread(pictures_in, download, people):
+        for shown in await asyncio.to_thread(pictures_in, download, people):
             try:
-                listing = await self._listing(picture_address, page_url=address)
+                listing = await self._on_commons(shown.image_url) or replace(shown, page_url=address)
                 return listing, await self._loader.fetch(listing)
             except PhotoSkipped as error:
                 message = f"The picture on that page could not be had. {error.message}"
                 failure = PhotoSkipped(error.code, message, temporary=error.temporary)
-                # Only a picture that will never do gives way, or a second try might be of another one.
                 if error.temporary:
                     break
         raise failure
 
-    async def _listing(self, address: str, page_url: str = "") -> Listing:
+    async def _on_commons(self, address: str) -> Listing | None:
         if not self._find_file and address.lower().startswith("file:"):
             raise PhotoSkipped("gone", "The demo has only its own pictures, and none from Wikimedia Commons.")
         if not (self._find_file and (name := commons_file(address))):
-            return Listing(SOURCE, address, page_url, TITLE, supplied=True)
+            return None
         # No file's name holds a bar, and the API would read it as two names.
         if "|" in name or not (listing := await self._find_file(name)):
             raise PhotoSkipped("gone", "Wikimedia Commons has no such picture, or it is too small to use.")
-        return replace(listing, title=TITLE, supplied=True)
+        return replace(listing, supplied=True)
 
 
 def commons_file(address: str) -> str | None:
@@ -97,30 +100,35 @@ def commons_file(address: str) -> str | None:
     return unquote(found[1]).replace("_", " ") if found else None
 
 
-def pictures_in(page: Download, people: Sequence[Person]) -> list[str]:
-    """The addresses of a page's likeliest few pictures of these people, best first. Blocks."""
+def pictures_in(page: Download, people: Sequence[Person]) -> list[Listing]:
+    """A page's likeliest few pictures of these people, best first, with what it says of them. Blocks."""
     tree = parse_html(page.content[:_MAX_PAGE_BYTES], page.content_type, page.url)
     if tree is None:
         return []
     shown = list(islice(tree.iter("img", "amp-img"), _MAX_PICTURES_READ))
+    whole = partial(_absolute, page.url, next(iter(tree.xpath("//base/@href")), ""))
+    captions = {whole(_address(picture)): text for picture in shown if (text := _text(picture, _CAPTION))}
     likeliest = (
-        *(_address(picture) for picture in shown if _is_captioned_with(picture, people)),
-        *(str(address) for path in _MAIN_PICTURE for address in tree.xpath(path)),
-        *(_address(each) for each in shown if each.xpath("ancestor::article | ancestor::figure")),
-        *map(_address, shown),
+        *(address for address, caption in captions.items() if _names(caption, people)),
+        *(whole(address) for path in _MAIN_PICTURE for address in tree.xpath(path)),
+        *(whole(_address(each)) for each in shown if each.xpath("ancestor::article | ancestor::figure")),
+        *(whole(_address(each)) for each in shown),
     )
-    addresses = _absolute(likeliest, page.url, next(iter(tree.xpath("//base/@href")), ""))
-    return list(dict.fromkeys(addresses))[:_PICTURES_TRIED]
+    title = _text(tree, "(//title)[1]/text()") or TITLE
+    return [
+        Listing(SOURCE, url, title=title, notes=(captions[url],) if url in captions else (), supplied=True)
+        for url in islice(dict.fromkeys(filter(None, likeliest)), _PICTURES_TRIED)
+    ]
 
 
-def _is_captioned_with(picture: "HtmlElement", people: Sequence[Person]) -> bool:
+def _text(element: "HtmlElement", path: str) -> str:
+    return " ".join(" ".join(element.xpath(path)).split())[:_LONGEST_TEXT]
+
+
+def _names(caption: str, people: Sequence[Person]) -> bool:
     """Captions often give only surnames."""
-    captions = picture.xpath("@alt | @title | ancestor::figure[1]//figcaption//text()")
-    text = " ".join(captions)[:2000]
-    return all(
-        person.is_named_in(text) or Person(person.name.split(",")[0].rpartition(" ")[2]).is_named_in(text)
-        for person in people
-    )
+    words = fold(caption).split()
+    return all(person.is_named_in(caption) or surname(person.name) in words for person in people)
 
 
 def _address(picture: "HtmlElement") -> str:
@@ -131,11 +139,11 @@ def _address(picture: "HtmlElement") -> str:
     return next((each for each in addresses if each and not each.startswith("data:")), "")
 
 
-def _absolute(addresses: Sequence[str], page_url: str, base: str) -> Iterator[str]:
-    for address in filter(None, map(str.strip, addresses)):
-        with suppress(ValueError):
-            whole = urljoin(urljoin(page_url, base), address)
-            is_plain = whole.isprintable() and len(whole) <= _LONGEST_ADDRESS
-            is_drawing = whole.partition("?")[0].lower().endswith(".svg")
-            if whole.lower().startswith(("http://", "https://")) and is_plain and not is_drawing:
-                yield whole
+def _absolute(page_url: str, base: str, address: str) -> str:
+    """Empty unless it may be a photo's address."""
+    with suppress(ValueError):
+        whole = urljoin(urljoin(page_url, base), address.strip())
+        is_plain = whole.lower().startswith("http") and is_an_address(whole) and len(whole) <= LONGEST_ADDRESS
+        if address.strip() and is_plain and not whole.partition("?")[0].lower().endswith(".svg"):
+            return whole
+    return ""

@@ -186,16 +186,6 @@ class Asked:
     """Each of its photos was seen, or is gone for good."""
 
 
-@dataclass(frozen=True)
-class Trial:
-    """What came of a supplied picture when it was tried for the same pair before."""
-
-    photo: Photo | None
-    """Set if it passed, though it may have been withdrawn since."""
-    refused_from: float | None
-    """Set if it failed at this threshold."""
-
-
 class SearchStore(LeadStore, Protocol):
     """The store as one search sees it.
 
@@ -234,21 +224,6 @@ class SearchStore(LeadStore, Protocol):
         """The stored photo, with any facts that it lacked and that this listing of it states."""
 
     async def set_standing(self, photo_id: str, standing: Standing, reason: str) -> None: ...
-
-    async def begin_trial(self, sha256: str, fingerprint: Fingerprint, pair: Collection[str]) -> Trial | None:
-        """Bind a supplied picture and its reposts to these two ids. None if it is bound to another pair."""
-
-    async def refuse_trial(self, sha256: str, threshold: float) -> None:
-        """It failed at this threshold, and so will any copy that is no larger. With 0, so will any copy."""
-
-    async def keep_supplied(self, photo: Photo, others: Sequence[Person]) -> Photo | None:
-        """Store it with its two sightings. None, with nothing stored, if it shows someone forgotten.
-
-        `others` were recognised in it too. `photo_at` and `photo_like` never give such a photo.
-        """
-
-    async def adopt_supplied(self, photo_id: str) -> None:
-        """It now counts in every search of this one's owner, or in everyone's if that is the operator."""
 
     async def between(
         self,

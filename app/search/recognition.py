@@ -10,8 +10,10 @@ from datetime import UTC, datetime
 from app.budget import Call, Wallet
 from app.errors import BudgetSpent, PhotoSkipped, ServiceError
 from app.evidence.fingerprint import Fingerprint
+from app.evidence.identity import may_be_same
 from app.evidence.people import Person
 from app.evidence.photos import Photo, Standing
+from app.evidence.queries import Query
 from app.evidence.vetoes import stated_veto, with_stated_veto
 from app.leads.graph import Lead
 from app.search.downloads import Downloads, OnOutage
@@ -19,9 +21,12 @@ from app.search.events import Verdict
 from app.search.filtering import FILTERED
 from app.search.narration import Narrator
 from app.search.ports import Picture, Recognition, SearchStore, Services
+from app.search.request import PHOTO_REFUSED, PHOTO_UNUSABLE, Supply
+from app.search.scenes import SceneCheck
 from app.search.state import SearchState
 from app.search.stored import StoredEvidence
 from app.search.tasks import Tasks
+from app.wording import list_names, score
 
 # After this long the search stops waiting for a download. Its photo still counts when it comes.
 SLOW_DOWNLOAD_SECONDS = 1.2
@@ -111,9 +116,50 @@ class Recognitions:
             return
         finally:
             state.count_paid_pictures(-(state.is_paid(lead) and not was_sent))
+        await self._take(lead, photo, was_sent=was_sent)
+
+    async def take_supplied(self, supply: Supply, scenes: SceneCheck) -> None:
+        """Examine the operator's photo as a lead's, and check its scene at once.
+
+        Raises ServiceError, with the code PHOTO_REFUSED or PHOTO_UNUSABLE if the photo is at fault.
+        """
+        state, finder, pair = self._state, self._services.supplied_pictures, supply.between
+        assert finder is not None, "The wiring gives every search one."
+
+        def missing_from(photo: Photo) -> list[Person]:
+            faces = photo.verified(state.threshold).values()
+            return [person for person in pair if not any(may_be_same(person, f.person) for f in faces)]
+
+        def is_worth_repeating(stored: Photo) -> bool:
+            """A larger copy may show a face that the stored one did not."""
+            return stored.counts and stored.width < picture.width and bool(missing_from(stored))
+
+        self._narrator.say(f"Checking the supplied photo of {list_names(pair).removesuffix('.')}.")
+        try:
+            listing, picture = await finder.fetch(supply.photo_url, pair)
+            if listing.page_url:
+                self._narrator.say(f"The picture that was taken from that page is {listing.image_url}")
+            lead = Lead(listing, subjects=pair, query=Query(pair).text)
+            state.leads.add([lead])
+            state.leads.use(lead)
+            photo, was_sent = await self._identify(lead, picture, is_worth_repeating)
+            if photo.counts:
+                state.filtering.require(photo.listing)
+        except (PhotoSkipped, BudgetSpent) as error:
+            raise _not_used(error) from error
+        await self._take(lead, photo, was_sent=was_sent)
+        if not missing_from(photo):
+            await scenes.check_supplied(photo, picture.jpeg)
+        if missing := missing_from(photo := state.stored_photo(photo.id)):
+            names = " or ".join(person.name for person in missing)
+            unproven = f"Rekognition did not recognise {names} in it at {score(state.threshold)} or more."
+            raise _not_used(PhotoSkipped(PHOTO_REFUSED, photo.reason or unproven))
+
+    async def _take(self, lead: Lead, photo: Photo, *, was_sent: bool) -> None:
+        state = self._state
         self.seen.add(lead.id)
         if not was_sent:
-            await self._store.adopt(photo.id, url)
+            await self._store.adopt(photo.id, lead.listing.image_url)
         is_new = photo.id not in state.graph.photos
         state.add_photos([photo])  # a known one may have gained a description
         if is_new:
@@ -157,13 +203,18 @@ class Recognitions:
         """The photo, and whether it had to be sent to Rekognition."""
         if self._wallet.left(Call.REKOGNITION) <= 0:
             raise BudgetSpent(Call.REKOGNITION, self._wallet.ledger.budgets.rekognition_calls)
-        picture = await self._fetch(lead, when_slow)
+        return await self._identify(lead, await self._fetch(lead, when_slow))
+
+    async def _identify(
+        self, lead: Lead, picture: Picture, is_worth_repeating: Callable[[Photo], bool] = lambda _: False
+    ) -> tuple[Photo, bool]:
         if picture.composite:
             raise PhotoSkipped(_COMPOSITE, picture.composite)
         lead = self._state.filtering.downloaded(lead, picture, self._state.leads)
         async with self._store.lock(f"photo:{self._first_copy(picture)}"):
             stored = await self._store.photo_like(picture.sha256, picture.fingerprint)
             await self._refuse_if_unreal(lead, stored)
+            stored = None if stored and is_worth_repeating(stored) else stored
             photo = stored or await self._recognise(lead, picture)
         photo = await self._store.complete(photo, lead.listing)
         if photo.standing is not Standing.WITHHELD and (not stored or stored.sha256 == picture.sha256):
@@ -230,3 +281,15 @@ class Recognitions:
         faces = [*(sighting.box for sighting in recognition.sightings), *recognition.other_faces]
         reason = await self._services.pictures.screen_faces(picture, faces)
         return replace(photo, standing=Standing.COMPOSITE, reason=reason) if reason else photo
+
+
+def _not_used(error: PhotoSkipped | BudgetSpent) -> ServiceError:
+    code, cause, remedy, retryable = PHOTO_UNUSABLE, error.message, "Try another photo.", False
+    if isinstance(error, BudgetSpent):
+        cause, remedy = "The budget does not cover checking it.", "Raise the budget."
+    elif error.temporary:
+        remedy, retryable = "Try again in a few minutes.", True
+    elif error.code in (PHOTO_REFUSED, _COMPOSITE, _VETOED):
+        code = PHOTO_REFUSED
+    message = f"The supplied photo could not be used. {cause}"
+    return ServiceError("sameframe", code, message, remedy=remedy, retryable=retryable)

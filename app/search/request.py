@@ -1,8 +1,9 @@
 """What a search is asked to do."""
 
+import re
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from app.budget import Budgets
 from app.evidence.chains import MAX_HOPS
@@ -14,6 +15,11 @@ from app.shapes import ADDED, Shape
 LONGEST_NAME = 200
 MAX_AVOIDED = 20
 MAX_VIA = 2
+LONGEST_ADDRESS = 2048
+PHOTO_REFUSED, PHOTO_UNUSABLE = "photo_refused", "photo_unusable"
+"""The codes of a search whose supplied photo proves nothing, or could not be looked at."""
+# An address is shown to whoever reads the result, so it may hold no password.
+_ADDRESS = re.compile(r"https?://[^/?#@\s]+(?:[/?#].*)?|File:.+", re.IGNORECASE)
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
 Year = Annotated[int, Field(ge=FIRST_YEAR, le=LAST_YEAR, strict=True)]
@@ -65,8 +71,33 @@ class EarlierChain(Shape):
     bottleneck_confidence: float
 
 
+def is_an_address(text: str) -> bool:
+    return text.isprintable() and _ADDRESS.fullmatch(text) is not None
+
+
+def _an_address(text: str) -> str:
+    if not is_an_address(text):
+        raise ValueError("It must be an http or https address with no password, or a name like File:Gala.jpg")
+    return text
+
+
+PhotoUrl = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, max_length=LONGEST_ADDRESS),
+    AfterValidator(_an_address),
+    Field(
+        description="A photo to use as evidence: the address of a picture, of a file on Wikimedia Commons or "
+        "of an article. Only the operator may give one."
+    ),
+]
+Between = Annotated[
+    tuple[Name, ...],
+    Field(min_length=2, max_length=2, description="The two people in `photoUrl`. Null means the two ends."),
+]
+
+
 class Supply(Shape):
-    """A photo that the user says shows two people."""
+    """A photo that the operator says shows two people."""
 
     photo_url: str
     between: tuple[Person, Person]

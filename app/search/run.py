@@ -28,11 +28,10 @@ from app.search.querying import ImageSources, call_to
 from app.search.ranking import RankedQuery, Ranking, best_leads, weakest_hop
 from app.search.reading import FreeReading
 from app.search.recognition import Recognitions
-from app.search.request import SearchRequest
+from app.search.request import SearchRequest, Supply
 from app.search.results import Answer
 from app.search.state import SIDES, SearchState
 from app.search.stored import StoredEvidence
-from app.search.supplied import SuppliedPhoto
 from app.search.tasks import Tasks
 from app.search.via import Legs
 from app.shapes import Journal
@@ -76,7 +75,7 @@ async def run_search(
         async with Tasks() as tasks:
             search = _Search(state, services, store, wallet, narrator, tasks)
             if supply := request.supply:
-                await SuppliedPhoto(supply, state, services, store, wallet, narrator, search.scenes).admit()
+                await search.take_supplied(supply)
             if request.via:
                 return await Legs(state, search.run, services.planner, wallet, narrator).run()
             return await search.run()
@@ -111,6 +110,9 @@ class _Search:
         self._patient_reads = 0
         self._tries_at: Counter[frozenset[str]] = Counter()
         self._queried_doubts: set[frozenset[str]] = set()
+
+    async def take_supplied(self, supply: Supply) -> None:
+        await self._recognitions.take_supplied(supply, self.scenes)
 
     async def run(self) -> Answer:
         state = self._state

@@ -1,7 +1,6 @@
 """The scene check of a would-be answer: by a vision model if one can, and otherwise by the local model."""
 
 import asyncio
-import uuid
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -110,18 +109,18 @@ class SceneCheck:
                 return False
             self._offered.update(photo.id for photo in due)
             jpegs = {photo.id: jpeg for photo, jpeg in loaded.items() if isinstance(jpeg, bytes)}
-            await self._record(await self._ask_vision(jpegs), Standing.PASSED)
-            unchecked = {key: jpegs[key] for key in jpegs if self._is_unchecked(key)}
-            await self._record(await self._ask_local(unchecked), Standing.PASSED_LOCALLY)
+            await self._judge(jpegs)
         return all(self._state.graph.photos[photo.id].counts for photo in photos)
 
-    async def standing_of(self, jpeg: bytes) -> Standing:
-        """For a picture that is not stored. Its verdict is neither told nor recorded."""
-        key = str(uuid.uuid4())
-        for ask, passed in ((self._ask_vision, Standing.PASSED), (self._ask_local, Standing.PASSED_LOCALLY)):
-            if key in (vetoes := await ask({key: jpeg})):
-                return Standing.VETOED if vetoes[key] else passed
-        return Standing.UNCHECKED
+    async def check_supplied(self, photo: Photo, jpeg: bytes) -> None:
+        if self._is_due(photo):
+            self._offered.add(photo.id)
+            await self._judge({photo.id: jpeg})
+
+    async def _judge(self, jpegs: Mapping[str, bytes]) -> None:
+        await self._record(await self._ask_vision(jpegs), Standing.PASSED)
+        unchecked = {key: jpegs[key] for key in jpegs if self._is_unchecked(key)}
+        await self._record(await self._ask_local(unchecked), Standing.PASSED_LOCALLY)
 
     def can_spare_a_check(self, photo: Photo) -> bool:
         """Whether it is due one, and that would leave a vision model's last call for the answer."""

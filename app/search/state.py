@@ -179,7 +179,7 @@ class SearchState:
         if paid:
             self._paid_leads.update(lead.id for lead in leads)
             self._paid_pictures_left += IMAGES_PER_PAID_QUERY
-        recognised = {p.listing.image_url for p in self._photos.values() if not p.listing.supplied}
+        recognised = {p.listing.image_url for p in self._photos.values()}
         for lead in leads:
             if lead.id in recognised:
                 self.leads.use(lead)

@@ -32,18 +32,6 @@ class PendingRejection(Shape):
     """How many visitors and token holders have rejected it."""
 
 
-class PendingSupply(Shape):
-    photo: PhotoView
-    suppliers: int
-    """How many token holders have supplied it."""
-
-
-class Agreement(Shape):
-    photo_id: str
-    agreed: bool
-    """Whether the supplied photo counts in everyone's searches, or only in its suppliers'."""
-
-
 class Photos:
     def __init__(
         self, store: Store, pictures: PictureLoader, images: ImageCache, lookups: ClientRateLimiter
@@ -123,16 +111,6 @@ class Photos:
         caller.require_operator()
         reports = await self._evidence.pending_rejections()
         return [PendingRejection(photo=PhotoView.of(r.photo), rejections=r.owners) for r in reports]
-
-    async def pending_supplied(self, caller: Caller) -> list[PendingSupply]:
-        caller.require_operator()
-        pending = await self._evidence.pending_supplied()
-        return [PendingSupply(photo=PhotoView.of(each.photo), suppliers=each.suppliers) for each in pending]
-
-    async def rule_on_supplied(self, caller: Caller, photo_id: str, *, agreed: bool) -> Agreement:
-        caller.require_operator()
-        await self._evidence.rule_on_supplied(photo_id, agreed=agreed)
-        return Agreement(photo_id=photo_id, agreed=agreed)
 
     def _loading(self, photo: Photo) -> Load:
         return partial(self._images.shared, photo.id, partial(self._pictures.load, photo))

@@ -19,20 +19,23 @@ from app.evidence.views import ChainView, PersonView, PhotoView, Verdict, best_p
 from app.jobs import Ending, Handler, Run
 from app.jobs.service import JobManager, JobService
 from app.search.events import SearchEvent
-from app.search.request import MAX_AVOIDED, EarlierChain, Goal, Name, Options, SearchRequest
+from app.search.request import (
+    MAX_AVOIDED,
+    PHOTO_REFUSED,
+    PHOTO_UNUSABLE,
+    Between,
+    EarlierChain,
+    Goal,
+    Name,
+    Options,
+    PhotoUrl,
+    SearchRequest,
+    Supply,
+)
 from app.search.results import Answer, Reach, StopReason
-from app.service.people import People, require_not_avoided, require_passable
+from app.service.people import People, are_one, require_not_avoided, require_passable, require_two_people
 from app.service.photos import Photos
 from app.service.status import Prices
-from app.service.supplies import (
-    NOT_USED,
-    Between,
-    PhotoUrl,
-    SupplyView,
-    left_unchecked,
-    require_allowed,
-    resolved,
-)
 from app.shapes import ADDED, Failure, Shape, as_asked
 from app.store import Job, StoredEvent
 from app.store.jobs import SEARCH
@@ -80,6 +83,12 @@ class FollowUp(Shape):
     """People to avoid, besides those that the earlier search avoided."""
     photo_url: Annotated[PhotoUrl | None, ADDED] = None
     between: Annotated[Between | None, ADDED] = None
+
+
+class SupplyView(Shape):
+    photo_url: str
+    """Untrusted."""
+    between: tuple[PersonView, ...]
 
 
 class SearchView(Shape):
@@ -146,7 +155,7 @@ class SearchView(Shape):
 
     @property
     def photo_failed(self) -> bool:
-        return self.error is not None and self.error.code in NOT_USED
+        return self.error is not None and self.error.code in (PHOTO_REFUSED, PHOTO_UNUSABLE)
 
     @property
     def supplied_note(self) -> str | None:
@@ -235,7 +244,7 @@ class Searches(JobService[SearchView]):
         self, caller: Caller, new: NewSearch, *, idempotency_key: str | None = None
     ) -> SearchView:
         """Raises BadInput or a Refusal before anything is spent."""
-        require_allowed(caller, new.photo_url, new.between)
+        _check_supply(caller, new)
         asked = as_asked(new)
         if job := await self._jobs.repeated(caller, idempotency_key, asked):
             return await self.view(caller, job)
@@ -246,7 +255,7 @@ class Searches(JobService[SearchView]):
         via = await self._people.named(caller, options.via, as_typed=options.as_typed)
         require_passable(via, (a, b), avoided)
         request = SearchRequest(person_a=a, person_b=b, options=options, avoided=avoided, via=via)
-        request = await resolved(self._people, caller, request, new.photo_url, new.between)
+        request = await self._with_supply(caller, request, new)
         job = await self._jobs.submit(
             caller,
             SEARCH,
@@ -271,7 +280,7 @@ class Searches(JobService[SearchView]):
 
         `options` take the place of the earlier search's, so a constraint can also be removed.
         """
-        require_allowed(caller, follow.photo_url, follow.between)
+        _check_supply(caller, follow)
         asked = f"{search_id} {as_asked(follow)}"
         if job := await self._jobs.repeated(caller, idempotency_key, asked):
             return await self.view(caller, job)
@@ -300,10 +309,10 @@ class Searches(JobService[SearchView]):
             via=before.via,
             goal=goal,
             earlier=earlier,
-            supply=left_unchecked(caller, parent, before),
+            supply=before.supply if _is_photo_still_due(caller, parent) else None,
         )
         require_passable(request.via, ends, request.avoided)
-        request = await resolved(self._people, caller, request, follow.photo_url, follow.between)
+        request = await self._with_supply(caller, request, follow)
         job = await self._jobs.submit(
             caller,
             SEARCH,
@@ -381,6 +390,24 @@ class Searches(JobService[SearchView]):
         ]
         return math.prod(legs) > (len(earlier) if request.goal == "another" else 0)
 
+    async def _with_supply(
+        self, caller: Caller, request: SearchRequest, given: NewSearch | FollowUp
+    ) -> SearchRequest:
+        if not given.photo_url:
+            return request
+        pair = [request.person_a, request.person_b]
+        for index, text in enumerate(given.between or ()):
+            # A name that was ambiguous or unknown when the search began is not asked about again.
+            meant = [stop for stop in request.stops if text == stop.id or stop.answers_to(text)]
+            if len(meant) != 1:
+                meant = [*await self._people.named(caller, [text], as_typed=request.options.as_typed)]
+            pair[index] = meant[0]
+        require_two_people(*pair)
+        if avoided := [person for person in pair if any(are_one(person, each) for each in request.avoided)]:
+            message = f"This search avoids {avoided[0].name}, so it cannot use a photo of them."
+            raise BadInput("invalid_input", message)
+        return request.model_copy(update={"supply": Supply(photo_url=given.photo_url, between=pair)})
+
     async def _avoided(
         self, caller: Caller, typed: Sequence[str], ends: Sequence[Person], *, as_typed: bool
     ) -> tuple[Person, ...]:
@@ -397,7 +424,7 @@ class Searches(JobService[SearchView]):
         withdrawn = {photo.id for chain in chains for photo in chain.photos if photo.withdrawn}
         first = next(iter(chains), None)
         judged = {"chain": first, "alternatives": chains[1:]} if found else {"unconfirmed_chain": first}
-        mine = caller.controls(job.owner)
+        mine, supply = caller.controls(job.owner), request.supply
         found_nothing = answer is not None and answer.stop_reason in ("budget", "exhausted")
         web_may_help = found_nothing and self._commons_alone and not request.options.free_only
         return SearchView(
@@ -413,7 +440,8 @@ class Searches(JobService[SearchView]):
             options=request.options,
             avoided=tuple(map(PersonView.of, request.avoided)),
             via=tuple(map(PersonView.of, request.via)),
-            supplied=SupplyView.of(request.supply) if request.supply else None,
+            supplied=supply
+            and SupplyView(photo_url=supply.photo_url, between=tuple(map(PersonView.of, supply.between))),
             goal=request.goal,
             parent_id=job.parent_id if mine else None,
             mine=mine,
@@ -422,6 +450,22 @@ class Searches(JobService[SearchView]):
             created_at=job.created_at,
             ended_at=job.ended_at,
         )
+
+
+def _check_supply(caller: Caller, given: NewSearch | FollowUp) -> None:
+    """Whoever supplies a photo learns who is in it. The operator could ask Rekognition anyway."""
+    if given.photo_url or given.between:
+        caller.require_operator("supply a photo")
+    if given.between and not given.photo_url:
+        raise BadInput("invalid_input", "`between` names the people in a photo, so it needs `photoUrl`.")
+
+
+def _is_photo_still_due(caller: Caller, search: Job) -> bool:
+    """Whether the operator's own search stopped through no fault of the photo that it was given."""
+    error = search.error
+    is_at_fault = error and error.code in (PHOTO_REFUSED, PHOTO_UNUSABLE) and not error.retryable
+    is_own = caller.is_operator and caller.owner == search.owner
+    return is_own and search.status in ("failed", "cancelled") and not is_at_fault
 
 
 def _next_goal(

@@ -192,8 +192,8 @@ def _copy(source: Connection, target: Connection, stop: threading.Event | None =
     for table in _COPIED:
         columns = [null().label(c.name) if c in _LEFT_EMPTY else c for c in table.c]
         batch = 5 if table in (tables.documents, tables.pictures) else _BATCH  # a row may hold megabytes
-        # A supplied photo may have become the repost of a later one, which it must follow.
-        order = [table.c.supplied, table.c.pk] if table is tables.photos else table.primary_key
+        # A photo may be the repost of a later one, which it must follow.
+        order = [table.c.original.is_not(None), table.c.pk] if table is tables.photos else table.primary_key
         rows = source.execute(select(*columns).order_by(*order).execution_options(yield_per=batch))
         for some in rows.mappings().partitions():
             if stop and stop.is_set():

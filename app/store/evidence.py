@@ -15,7 +15,7 @@ from app.evidence.people import Person
 from app.evidence.photos import Photo, Standing
 from app.evidence.verdicts import doubts_now, judge, photo_ids
 from app.evidence.views import ChainView
-from app.store import people, photos, supplied, tables
+from app.store import people, photos, tables
 from app.store.chains import StoredGraph
 from app.store.database import Database
 from app.store.forgetting import forgotten_people
@@ -177,14 +177,6 @@ class Evidence:
             return list(map(Report, photos.load(connection, list(counts), None), counts.values()))
 
         return await self._db.read(pending)
-
-    async def pending_supplied(self, limit: int = 100) -> list[supplied.Pending]:
-        """Oldest first."""
-        return await self._db.read(lambda c: supplied.pending(c, limit))
-
-    async def rule_on_supplied(self, photo_id: str, *, agreed: bool) -> None:
-        """Whether it counts for everyone, or only for those who supplied it. Raises NotFound."""
-        await self._db.write(lambda c: supplied.rule(c, photo_id, agreed=agreed))
 
 
 def _with_ids(connection: Connection, ids: Collection[str], owner: str | None) -> dict[str, Photo]:

@@ -23,7 +23,6 @@ from sqlalchemy import (
     or_,
     select,
     tuple_,
-    union_all,
 )
 
 from app.evidence.filters import NO_FILTER, PhotoFilter
@@ -38,8 +37,6 @@ from app.store.tables import (
     photos,
     rejections,
     sightings,
-    supplied_photos,
-    suppliers,
 )
 
 _one, _two = sightings.alias("one"), sightings.alias("two")
@@ -82,15 +79,8 @@ PHOTOS_PER_HOP = 1 + MAX_OTHER_PHOTOS
 _PAIRS_READ_PER_PHOTO = 20
 _COMPANIONS_READ = 2
 
-SUPPLIED_BY_OTHERS = select(supplied_photos.c.photo).where(
-    supplied_photos.c.agreed.is_not(True),
-    ~exists().where(suppliers.c.photo == supplied_photos.c.photo, suppliers.c.owner == bindparam("owner")),
-)
-"""The supplied photos that do not count for this owner."""
 _REJECTED = select(rejections.c.photo).where(rejections.c.owner == bindparam("owner"))
-_USABLE = (pairs.c.confidence >= bindparam("threshold")) & pairs.c.photo.not_in(
-    union_all(_REJECTED, SUPPLIED_BY_OTHERS)
-)
+_USABLE = (pairs.c.confidence >= bindparam("threshold")) & pairs.c.photo.not_in(_REJECTED)
 _FROM = among(pairs.c.person, "people") & _USABLE
 _NEIGHBOURS = select(pairs.c.other).where(_FROM).distinct()
 _EDGES = select(pairs.c.person, pairs.c.other, func.max(pairs.c.confidence)).group_by(

@@ -20,13 +20,11 @@ from app.evidence.vetoes import with_stated_veto
 from app.store import graph, people, tables
 from app.store.redaction import Names
 from app.store.sql import AnyRow, Upsert, among, indexable, storable, to_json
-from app.store.tables import addresses, bands, job_photos, photos, rejections, sightings, supplied_photos
+from app.store.tables import addresses, bands, face_marks, job_photos, photos, rejections, sightings
 from app.store.visibility import Visibility
 
 REJECTED_REASON = "It was reported as wrong."
 WITHHELD_REASON = "It shows someone who was removed from this server."
-NOT_AGREED_REASON = "Someone else supplied it, and the operator has not agreed to it."
-_SUPPLIED = "supplied:"
 
 # Plain pictures crowd into a few bands. Missing a repost among them costs one recognition.
 _MAX_IN_BAND = 64
@@ -37,7 +35,6 @@ _REJECTED = (
     | exists().where(rejections.c.owner == bindparam("owner"), rejections.c.photo == ORIGINAL)
 ).label("is_rejected")
 _PHOTOS = select(photos, _REJECTED).where(among(photos.c.pk, "pks"))
-_SUPPLIED_BY_OTHERS = graph.SUPPLIED_BY_OTHERS.where(among(supplied_photos.c.photo, "pks"))
 _REJECTED_AMONG = select(photos.c.id).where(
     among(photos.c.id, "ids"), _REJECTED, photos.c.standing != Standing.WITHHELD.value
 )
@@ -54,7 +51,6 @@ _MATCH = select(
     photos.c.sha256,
     photos.c.fingerprint,
     photos.c.standing,
-    photos.c.supplied,
     _REJECTED,
 )
 _WITH_ID = _MATCH.where(photos.c.id == bindparam("id"))
@@ -79,9 +75,9 @@ _OWN = (
     select(photos.c.pk, ORIGINAL)
     .join_from(job_photos, photos)
     .where(among(job_photos.c.job_id, "lineage"))
-    .order_by(photos.c.supplied, photos.c.pk)
+    .order_by(photos.c.pk)
 )
-_OWN_COPY = _OWN.where(among(ORIGINAL, "originals"), ~photos.c.supplied)
+_OWN_COPY = _OWN.where(among(ORIGINAL, "originals"))
 
 _INSERT_PHOTO = insert(photos).returning(photos.c.pk)
 _INSERT_SIGHTINGS = insert(sightings)
@@ -99,11 +95,7 @@ _RECOUNT = _COUNT_PHOTO.values(
 _PEOPLE_IN = select(sightings.c.person).where(among(sightings.c.photo, "pks")).distinct()
 _SHOWING = select(ORIGINAL).join_from(photos, sightings).where(among(sightings.c.person, "pks"))
 _IDS_OF = select(tables.person_ids.c.id).where(among(tables.person_ids.c.person, "pks"))
-_WITH_OTHERS = (
-    select(photos.c.id, ORIGINAL.label("original"), supplied_photos.c.others)
-    .join_from(supplied_photos, photos)
-    .where(supplied_photos.c.others != "")
-)
+_MARKS = select(photos.c.id, ORIGINAL.label("original"), face_marks.c.marks).join_from(face_marks, photos)
 _COPIES = among(photos.c.pk, "originals") | among(photos.c.original, "originals")
 _UPDATE_COPIES = update(photos).where(_COPIES)
 _VERDICT = select(photos.c.standing, photos.c.reason, photos.c.rejected).where(photos.c.pk == bindparam("pk"))
@@ -123,24 +115,13 @@ def band_keys(fingerprint: Fingerprint) -> tuple[int, ...]:
     return tuple(position << 32 | band for position, band in enumerate(fingerprint.bands()))
 
 
-def load(
-    connection: Connection,
-    pks: Sequence[int],
-    owner: str | None,
-    *,
-    as_supplier: bool = False,
-) -> list[Photo]:
-    """In the order given, as this owner sees them, or would see them after supplying them."""
+def load(connection: Connection, pks: Sequence[int], owner: str | None) -> list[Photo]:
+    """In the order given, as this owner sees them."""
     if not pks:
         return []
     faces = _sightings_in(connection, pks)
     rows = {row.pk: row for row in connection.execute(_PHOTOS, {"pks": pks, "owner": owner}).all()}
-    loaded = {pk: _photo(rows[pk], faces.get(pk, ())) for pk in pks}
-    supplied = [pk for pk, photo in loaded.items() if photo.listing.supplied and photo.counts]
-    if supplied and owner is not None and not as_supplier:
-        for pk in connection.scalars(_SUPPLIED_BY_OTHERS, {"pks": supplied, "owner": owner}):
-            loaded[pk] = replace(loaded[pk], standing=Standing.NOT_AGREED, reason=NOT_AGREED_REASON)
-    return list(loaded.values())
+    return [_photo(rows[pk], faces.get(pk, ())) for pk in dict.fromkeys(pks)]
 
 
 def _sightings_in(connection: Connection, pks: Sequence[int]) -> dict[int, list[Sighting]]:
@@ -170,7 +151,7 @@ def at(connection: Connection, visibility: Visibility, image_url: str) -> Photo 
 def alike(
     connection: Connection, visibility: Visibility, sha256: str, fingerprint: Fingerprint
 ) -> list[Match]:
-    """The photo with these bytes first, then those with this picture, oldest first. Some may be supplied."""
+    """The photo with these bytes first, then those with this picture, oldest first."""
     values = {f"band{position}": key for position, key in enumerate(band_keys(fingerprint))}
     rows = connection.execute(_LIKE, values | {"sha256": sha256, "owner": visibility.owner}).all()
     matches = [
@@ -183,8 +164,7 @@ def alike(
 
 def visible(connection: Connection, visibility: Visibility, matches: Sequence[Match]) -> Photo | None:
     """The first of these that the search may see. It never sees both a photo and a repost of it."""
-    # A supplied photo lacks the other faces, so it never stands in for a recognition.
-    if not (matches := [match for match in matches if not match.supplied]):
+    if not matches:
         return None
     own = (
         {} if visibility.reuse else _own_copies(connection, visibility, [match.original for match in matches])
@@ -220,7 +200,7 @@ def _photo(row: AnyRow, faces: Sequence[Sighting]) -> Photo:
         standing, reason = Standing.REJECTED, REJECTED_REASON
     photo = Photo(
         id=row.id,
-        sha256=row.sha256.removeprefix(_SUPPLIED),
+        sha256=row.sha256,
         fingerprint=Fingerprint.from_bytes(row.fingerprint),
         width=row.width,
         height=row.height,
@@ -247,18 +227,13 @@ def save(connection: Connection, visibility: Visibility, photo: Photo) -> Photo:
         withhold_forgotten(connection, people.register(connection, known, held))
     records = [] if withheld else people.register(connection, persons, held)
     matches = alike(connection, visibility, photo.sha256, photo.fingerprint)
-    earlier = next((m for m in matches if not m.supplied and _is_copy(connection, m, photo, records)), None)
+    earlier = next((m for m in matches if _is_copy(connection, m, photo, records)), None)
 
     if earlier and earlier.sha256 == photo.sha256:
         pk = earlier.pk
     else:
-        pk = insert_photo(connection, photo, records, earlier.original if earlier else None)
+        pk = _insert_photo(connection, photo, records, earlier.original if earlier else None)
     original = earlier.original if earlier else pk
-    supplied = (
-        [] if earlier else [m for m in matches if m.supplied and _gives_way(connection, m, photo, records)]
-    )
-    for match in supplied:
-        _make_repost(connection, match.pk, original)
     if withheld:
         withhold(connection, [original])
     elif earlier and not photo.counts:
@@ -268,7 +243,7 @@ def save(connection: Connection, visibility: Visibility, photo: Photo) -> Photo:
         adopt(connection, visibility, seen_before.id, photo.listing.image_url)
         return seen_before
     _attach(connection, visibility, pk, photo.listing.image_url)
-    if withheld or supplied:
+    if withheld:
         return load(connection, [pk], visibility.owner)[0]
     return replace(
         photo,
@@ -280,30 +255,6 @@ def save(connection: Connection, visibility: Visibility, photo: Photo) -> Photo:
             for sighting, record in zip(photo.sightings, records, strict=True)
         ),
     )
-
-
-def _gives_way(
-    connection: Connection, supplied: Match, photo: Photo, records: Sequence[people.Record]
-) -> bool:
-    """Whether a picture's full recognition proves all that its supplied record does."""
-    if supplied.original != supplied.pk or supplied.standing not in COUNTING or not records:
-        return False
-    proven = {r.pk for s, r in zip(photo.sightings, records, strict=True) if s.person.id in photo.verified()}
-    return proven.issuperset(connection.scalars(_PEOPLE_IN, {"pks": [supplied.pk]}))
-
-
-def _make_repost(connection: Connection, pk: int, original: int) -> None:
-    """From now on the two count as one photo. Whoever rejected the first has rejected both."""
-    repost = connection.execute(select(photos).where(photos.c.pk == pk)).one()
-    with graph.reindexing(connection, [pk]):
-        connection.execute(update(photos).where(photos.c.pk == pk).values(original=original))
-    connection.execute(update(rejections).where(rejections.c.photo == pk).values(photo=original))
-    if repost.rejected:
-        set_rejected(connection, original, rejected=True)
-    listing = Listing(**json.loads(repost.listing))
-    # Whoever supplied the file may have written the date in it.
-    stated = replace(listing, taken_on=None) if listing.taken_on_source == "file" else listing
-    complete(connection, connection.scalars(select(photos.c.id).where(photos.c.pk == original)).one(), stated)
 
 
 def _storable_listing(listing: Listing) -> Listing:
@@ -352,14 +303,13 @@ def showing(connection: Connection, person_pks: Collection[int]) -> set[int]:
     ids = connection.scalars(_IDS_OF, {"pks": person_pks}).all()
     unnamed = {
         row.original
-        for row in connection.execute(_WITH_OTHERS)
-        if any(mark(row.id, person_id) in row.others for person_id in ids)
+        for row in connection.execute(_MARKS)
+        if any(_mark(row.id, person_id) in row.marks for person_id in ids)
     }
     return {*connection.scalars(_SHOWING, {"pks": person_pks}), *unnamed}
 
 
-def mark(photo_id: str, person_id: str) -> str:
-    """What a supplied photo keeps of a face that was not asked about."""
+def _mark(photo_id: str, person_id: str) -> str:
     return hashlib.blake2b(f"{photo_id} {indexable(person_id)}".encode(), digest_size=8).hexdigest()
 
 
@@ -386,7 +336,7 @@ def withhold(connection: Connection, originals: Collection[int]) -> list[str]:
     }
     with graph.reindexing(connection, copies):
         connection.execute(_UPDATE_COPIES, values | blank)
-        for table in (sightings, rejections, tables.suppliers, supplied_photos):
+        for table in (sightings, rejections, face_marks):
             connection.execute(delete(table).where(among(table.c.photo, "pks")), {"pks": copies})
     for table in (tables.job_pictures, tables.pictures):
         connection.execute(delete(table).where(among(table.c.photo_id, "ids")), {"ids": [*copies.values()]})
@@ -414,13 +364,12 @@ def _judge(connection: Connection, original: int, standing: Standing, reason: st
         )
 
 
-def insert_photo(
+def _insert_photo(
     connection: Connection, photo: Photo, records: Sequence[people.Record], original: int | None
 ) -> int:
     row = {
         "id": photo.id,
-        "sha256": _SUPPLIED + photo.sha256 if photo.listing.supplied else photo.sha256,
-        "supplied": photo.listing.supplied,
+        "sha256": photo.sha256,
         "original": original,
         "standing": photo.standing.value,
         "reason": photo.reason,
@@ -456,9 +405,5 @@ def _face(photo: int, face: int, sighting: Sighting, person: int) -> dict[str, f
 
 def _attach(connection: Connection, visibility: Visibility, pk: int, image_url: str) -> None:
     _SET_ADDRESS.one(connection, digest=address_digest(image_url), photo=pk)
-    add_to_job(connection, visibility, pk)
-
-
-def add_to_job(connection: Connection, visibility: Visibility, pk: int) -> None:
     if visibility.job_exists(connection):
         _ADD_TO_JOB.one(connection, job_id=visibility.job_id, photo=pk)

@@ -13,8 +13,8 @@ from app.evidence.photos import Listing, Photo, Standing
 from app.evidence.queries import Query
 from app.evidence.vetoes import with_stated_veto
 from app.leads.ports import Files
-from app.search.ports import Asked, Trial
-from app.store import answers, leads, people, photos, supplied
+from app.search.ports import Asked
+from app.store import answers, leads, people, photos
 from app.store.chains import StoredGraph
 from app.store.coordination import Leases, LocalLocks
 from app.store.database import Database
@@ -73,19 +73,6 @@ class SqlSearchStore:
 
     async def set_standing(self, photo_id: str, standing: Standing, reason: str) -> None:
         await self._db.write(lambda c: photos.set_standing(c, photo_id, standing, reason))
-
-    async def begin_trial(self, sha256: str, fingerprint: Fingerprint, pair: Collection[str]) -> Trial | None:
-        owner = self._visibility.owner
-        return await self._db.write(lambda c: supplied.begin_trial(c, owner, sha256, fingerprint, pair))
-
-    async def refuse_trial(self, sha256: str, threshold: float) -> None:
-        await self._db.write(lambda c: supplied.refuse(c, sha256, threshold))
-
-    async def keep_supplied(self, photo: Photo, others: Sequence[Person]) -> Photo | None:
-        return await self._db.write(lambda c: supplied.save(c, photo, others))
-
-    async def adopt_supplied(self, photo_id: str) -> None:
-        await self._db.write(lambda c: supplied.adopt(c, self._visibility, photo_id))
 
     async def between(
         self,

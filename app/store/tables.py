@@ -152,7 +152,8 @@ photos = Table(
     Column("pk", Serial, primary_key=True),
     _required("id", Key, unique=True),
     _required("sha256", Key, unique=True),
-    # Set on a repost, which shares its original's standing and rejections and makes no pairs.
+    # Set on a repost, which shares its original's standing and rejections and makes no pairs. A photo that is
+    # its own repost is kept only for the results that show it.
     Column("original", BigInteger, ForeignKey("photos.pk"), index=True),
     _required("standing", Text),
     _required("reason", StorableText),
@@ -166,8 +167,6 @@ photos = Table(
     # Copied from the listing, so that a walk of the graph can obey a search's filters.
     _required("free", Boolean, server_default=false()),
     Column("taken_year", Integer),
-    # It holds only two of its faces. Its `sha256` has a prefix, so that a full record can stand beside it.
-    _required("supplied", Boolean, server_default=false()),
     _required("all_recognised", Boolean, server_default=false()),
 )
 
@@ -211,33 +210,13 @@ rejections = _clustered(
     _required("rejected_at", Double),
 )
 
-# Every picture that anyone has supplied, whether or not it passed.
-trials = Table(
-    "trials",
-    metadata,
-    Column("sha256", Key, primary_key=True),
-    _required("fingerprint", LargeBinary),
-    # A digest of the two people whom it was tried for.
-    _required("pair", Text),
-    # It failed at this threshold, and so would at any higher one.
-    Column("refused_from", Double),
-    Column("photo", BigInteger, ForeignKey("photos.pk")),
-)
-
-supplied_photos = Table(
-    "supplied_photos",
+# Salted digests of people who were recognised in a supplied photo and have no sighting in it, so that
+# forgetting one of them withholds the photo. No row is ever added.
+face_marks = Table(
+    "face_marks",
     metadata,
     Column("photo", BigInteger, ForeignKey("photos.pk"), primary_key=True),
-    # Null until the operator has ruled. Unless it is true, the photo counts only for its suppliers.
-    Column("agreed", Boolean),
-    # Salted digests of whoever else was recognised, so that forgetting one of them withholds the photo.
-    _required("others", Text),
-)
-
-suppliers = _clustered(
-    "suppliers",
-    Column("photo", BigInteger, ForeignKey("photos.pk"), primary_key=True),
-    Column("owner", Key, primary_key=True),
+    _required("marks", Text),
 )
 
 job_photos = _clustered(

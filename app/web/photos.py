@@ -1,11 +1,11 @@
-"""Routes for photos: their pictures, saying that one is wrong, and agreeing to one that was supplied."""
+"""Routes for photos: their pictures, and saying that one is wrong."""
 
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
 from app.service.imagecache import WIDTHS
-from app.service.photos import Agreement, PendingRejection, PendingSupply, Rejection
+from app.service.photos import PendingRejection, Rejection
 from app.web.deps import CallerDep, ProductDep
 from app.web.openapi import problems
 
@@ -60,21 +60,3 @@ async def restore_photo(photo_id: str, product: ProductDep, caller: CallerDep) -
 async def list_rejections(product: ProductDep, caller: CallerDep) -> list[PendingRejection]:
     """Photos that others have rejected. The operator agrees by rejecting the photo too."""
     return await product.photos.pending(caller)
-
-
-@router.get("/supplied-photos", tags=["operator"])
-async def list_supplied_photos(product: ProductDep, caller: CallerDep) -> list[PendingSupply]:
-    """Photos that token holders have supplied, and that the operator has neither agreed to nor dismissed."""
-    return await product.photos.pending_supplied(caller)
-
-
-@router.put("/photos/{photo_id}/agreement", tags=["operator"])
-async def agree_to_photo(photo_id: str, product: ProductDep, caller: CallerDep) -> Agreement:
-    """Let a supplied photo count in everyone's searches."""
-    return await product.photos.rule_on_supplied(caller, photo_id, agreed=True)
-
-
-@router.delete("/photos/{photo_id}/agreement", tags=["operator"])
-async def dismiss_photo(photo_id: str, product: ProductDep, caller: CallerDep) -> Agreement:
-    """Let a supplied photo count only in the searches of those who supplied it."""
-    return await product.photos.rule_on_supplied(caller, photo_id, agreed=False)

@@ -99,11 +99,9 @@ async def test_a_mistyped_address_gets_a_page_whose_navigation_fits_a_phone_with
         assert await window.findings() == []
 
 
-async def test_a_supplied_photo_closes_a_gap_and_waits_for_the_operator(visit):
-    async def counts_for_a_stranger():
-        return (await stranger.page.request.get(f"/api/people/{hop['fromId']}/edges/{hop['toId']}")).ok
-
-    supplier, stranger = await visit(), await visit()
+async def test_the_operator_supplies_a_photo_that_closes_a_gap(visit):
+    supplier = await visit("/sign-in", signed_in=False)
+    await sign_in(supplier, OPERATOR_TOKEN)
     await supplier.say("Ansel Puffinwick to Kai Driftwobble for at most $0")
     await supplier.ending("not_found")
     await supplier.button("Supply a photo").click()
@@ -115,16 +113,3 @@ async def test_a_supplied_photo_closes_a_gap_and_waits_for_the_operator(visit):
     await supplier.say(f"Here is a photo of them: {unlisted.listing.page_url}")
     found = await supplier.ending("found")
     await expect(found.locator(".credit").first).to_contain_text("Supplied by a user")
-    [hop] = (await supplier.stored(found))["chain"]["hops"]
-    assert not await counts_for_a_stranger()
-
-    window = await visit("/operator", signed_in=False, viewport=PHONE)
-    await sign_in(window, OPERATOR_TOKEN)
-    review = window.page.locator(f"#photo-{hop['photo']['id']}")
-    await review.get_by_role("button", name="Agree").click()
-    await expect(review.get_by_role("status")).to_contain_text("counts as evidence for everyone")
-    assert await counts_for_a_stranger()
-
-    await review.get_by_role("button", name="Dismiss").click()
-    await expect(review.get_by_role("status")).to_contain_text("only for whoever supplied it")
-    assert not await counts_for_a_stranger()

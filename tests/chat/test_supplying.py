@@ -5,7 +5,7 @@ import pytest
 from app.chat.intents import SupplyPhoto
 from app.chat.parser import parse
 from app.demo import Demo
-from tests.chat.talking import Talk, between, ends
+from tests.chat.talking import Talk, ends
 from tests.product import client_for, open_app
 
 PICTURE, PAGE = "https://site.example/a_(1).jpg", "https://news.example/story?id=1"
@@ -64,7 +64,7 @@ async def test_a_photo_closes_the_gap_of_the_last_search(operator):
 
     found = await operator.ending(await operator.take(example))
 
-    assert (found["parentId"], between(found)) == (stuck["id"], [BARNABY])
+    assert (found["parentId"], found["status"]) == (stuck["id"], "found")
     assert "in a supplied photo" in (await operator.say("why?"))["reply"]
 
 
@@ -77,17 +77,19 @@ async def test_with_no_search_it_links_the_two_and_the_address_may_follow(operat
     assert (found["status"], ends(found)) == ("found", (UNA, BARNABY))
 
 
-async def test_no_name_is_guessed_since_the_picture_has_one_try(operator):
+async def test_it_asks_whom_the_photo_shows_and_takes_part_of_a_name_that_has_come_up(operator):
     await operator.search(f"{UNA} to {BARNABY}")
 
     unnamed = await operator.say(f"who is in this photo? {FERRY}")
     unknown = await operator.say(f"Here is a photo of {UNA} and Nobody Atall: {FERRY}")
-    partial = await operator.say(f"Here is a photo of Farawaye and {BARNABY}: {FERRY}")
+    misspelt = await operator.say(f"Here is a photo of {UNA} and Coralie Bubbleswort: {FERRY}")
+    found = await operator.search(f"Here is a photo of Farawaye and {BARNABY}: {FERRY}")
 
-    assert [each["search"] for each in (unnamed, unknown, partial)] == [None] * 3
+    assert [each["search"] for each in (unnamed, unknown, misspelt)] == [None] * 3
     assert [each["label"] for each in unnamed["choices"]] == [f"{UNA} and {BARNABY}"]
     assert "Nobody Atall" in unknown["reply"]
-    assert (await operator.ending(await operator.take(partial["choices"][0])))["status"] == "found"
+    assert [each["label"] for each in misspelt["choices"]] == ["Coralie Bubblesworth"]
+    assert found["status"] == "found"
 
 
 async def test_it_obeys_the_chips_as_they_are_now(operator):
@@ -105,4 +107,4 @@ async def test_a_visitor_is_told_whom_it_is_for(talk):
     answer = await talk.say(f"Here is a photo of {UNA} and {BARNABY}: {FERRY}")
 
     assert answer["search"] is None
-    assert "operator and token holders" in answer["reply"]
+    assert "Only the operator can supply a photo" in answer["reply"]

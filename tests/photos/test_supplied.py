@@ -61,7 +61,13 @@ def test_another_address_is_no_commons_file(address):
 def test_an_article_gives_the_picture_captioned_with_both_or_else_its_main_one(html, best):
     page = Download(html.encode(), "text/html", ARTICLE)
 
-    assert pictures_in(page, PEOPLE)[0] == f"https://news.example/{best}"
+    assert pictures_in(page, PEOPLE)[0].image_url == f"https://news.example/{best}"
+
+
+async def test_a_picture_brings_what_its_article_says_so_that_the_usual_vetoes_and_doubts_apply(tmp_path):
+    listing, _ = await fetch(tmp_path, '<title>\n A day out </title><img src="/200.png" alt="Two waxworks">')
+
+    assert (listing.title, listing.notes) == ("A day out", ("Two waxworks",))
 
 
 async def fetch(tmp_path, html, address=ARTICLE):

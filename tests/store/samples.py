@@ -74,12 +74,3 @@ async def between(memory, a, b, *, hops=6, threshold=80, avoid=()):
 
 def ids(photos):
     return {one.id for one in photos}
-
-
-async def supply(memory, seen, *others):
-    """Stores it as a supplied photo of its two people, in which `others` were recognised too."""
-    pair = [sighting.person.id for sighting in seen.sightings]
-    await memory.begin_trial(seen.sha256, seen.fingerprint, pair)
-    kept = await memory.keep_supplied(replace(seen, listing=replace(seen.listing, supplied=True)), others)
-    await memory.adopt_supplied(kept.id)
-    return kept

@@ -19,14 +19,12 @@ from tests.store.samples import (
     CY,
     DI,
     ED,
-    again,
     between,
     listing,
     new_job,
     new_search_store,
     photo,
     running_job,
-    supply,
 )
 
 
@@ -174,20 +172,3 @@ async def test_a_running_server_allows_a_backup_but_no_restore(store, connect, f
     with pytest.raises(DatabaseInUse):
         await restore(store, file, replace=True)
     await server.stop()
-
-
-async def test_supplied_photos_are_restored_with_their_trials_and_owners(target_url, store, file):
-    memory, private, replaced = await new_search_store(store), photo(ADA, BO), photo(BO, DI)
-    await supply(memory, private, CY)
-    await supply(memory, replaced)
-    full = await memory.keep(again(replaced))
-    await back_up(store, file)
-
-    async with aclosing(await Store.open(target_url, mode="demo")) as restored:
-        await restore(restored, file)
-        mine, theirs = await new_search_store(restored), await new_search_store(restored, "someone else")
-        assert await between(mine, ADA, DI) == {private.id, full.id}
-        assert await between(theirs, ADA, DI) == set()
-        assert await theirs.begin_trial("other bytes", private.fingerprint, [ADA.id, CY.id]) is None
-        assert [each.photo.id for each in await restored.evidence.pending_supplied()] == [private.id]
-        assert (await restored.forget(CY)).photo_ids == (private.id,)

@@ -1,10 +1,20 @@
 """What each migration does to old rows. tests/release opens whole databases that a release wrote."""
 
+import json
+from contextlib import aclosing
+from functools import partial
+
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import NullPool, create_engine, text
 
+from app.search.request import SearchRequest, Supply
+from app.store import Store
+from app.store.backup import back_up, restore
+from app.store.database import parse_url
+from app.store.photos import band_keys
 from app.store.schema import MIGRATIONS
+from tests.store.samples import ADA, BO, again, between, new_search_store, photo
 
 
 def upgrade(connection, revision):
@@ -75,3 +85,78 @@ def test_a_photo_whose_free_licence_was_not_known_becomes_free_and_a_cooldown_go
 
         assert connection.execute(text("SELECT id FROM photos WHERE free")).all() == [("a",)]
         assert connection.execute(text("SELECT cooldown_until FROM service_states")).all() == [(61,)]
+
+
+def insert_supplied(connection, pk, seen, agreed, supplier):
+    """A photo of people 1 and 2, as it was stored. With no supplier, a search found it."""
+    run = partial(execute, connection, pk=pk, agreed=agreed, supplier=supplier)
+    run(
+        "INSERT INTO photos (pk, id, sha256, standing, reason, rejected, width, height, found_at,"
+        " fingerprint, query, listing, supplied)"
+        " VALUES (:pk, :id, :sha, 'passed', '', false, 1, 1, 0, :look, '', :listing, :supplied)",
+        id=seen.id,
+        sha=f"supplied:{seen.sha256}" if supplier else seen.sha256,
+        look=seen.fingerprint.to_bytes(),
+        listing=json.dumps({"source": "", "image_url": "", "supplied": bool(supplier)}),
+        supplied=bool(supplier),
+    )
+    for band in band_keys(seen.fingerprint):
+        run("INSERT INTO bands VALUES (:band, :pk)", band=band)
+    run("INSERT INTO sightings VALUES (:pk, 0, 1, 99, 0, 0, 1, 1), (:pk, 1, 2, 99, 0, 0, 1, 1)")
+    run("INSERT INTO pairs VALUES (1, 2, :pk, 99), (2, 1, :pk, 99)")
+    if supplier:
+        run("INSERT INTO supplied_photos VALUES (:pk, :agreed, '')")
+        run("INSERT INTO suppliers VALUES (:pk, :supplier)")
+
+
+def execute(connection, statement, **values):
+    connection.execute(text(statement), values)
+
+
+async def test_a_supplied_photo_counts_once_if_it_was_agreed_and_otherwise_never(blank_url, tmp_path):
+    agreed, waiting, twice = (photo(ADA, BO) for _ in range(3))
+    found, request = again(twice), SearchRequest(person_a=ADA, person_b=BO)
+    supply = Supply(photo_url="https://site.example/a.jpg", between=(ADA, BO))
+    (tmp_path / "new").mkdir()
+    with create_engine(parse_url(blank_url), poolclass=NullPool).begin() as connection:
+        upgrade(connection, "0007")
+        for pk, person in enumerate((ADA, BO), 1):
+            row = "(:pk, 4, false, :name, :id, '[]')"
+            columns = "(pk, photo_count, forgotten, name, wikidata_id, aliases)"
+            execute(
+                connection,
+                f"INSERT INTO people {columns} VALUES {row}",
+                pk=pk,
+                name=person.name,
+                id=person.id,
+            )
+            execute(connection, "INSERT INTO person_ids VALUES (:id, :pk)", pk=pk, id=person.id)
+        insert_supplied(connection, 101, agreed, True, "member")
+        insert_supplied(connection, 102, waiting, None, "member")
+        insert_supplied(connection, 103, twice, True, "operator")
+        insert_supplied(connection, 104, found, None, None)
+        execute(connection, "INSERT INTO rejections VALUES ('sceptic', 103, 0)")
+        execute(
+            connection,
+            "INSERT INTO jobs (id, kind, status, owner, attempt, crashes, last_seq, search_calls,"
+            " rekognition_calls, llm_calls, free_calls, micro_usd, created_at, budgets, request)"
+            " VALUES ('job', 'search', 'queued', 'member', 0, 0, 0, 0, 0, 0, 0, 0, 0, '{}', :request)",
+            request=request.model_copy(update={"supply": supply}).model_dump_json(),
+        )
+
+    async with aclosing(await Store.open(blank_url, mode="demo")) as store:
+        await back_up(store, tmp_path / "backup.db")
+        await restore(store, tmp_path / "backup.db", replace=True)
+        # Each of these works out the photo's pairs again.
+        await store.evidence.reject(waiting.id, None)
+        await store.evidence.restore(waiting.id, None)
+        anyone, sceptic = await new_search_store(store), await new_search_store(store, "sceptic")
+
+        assert await between(anyone, ADA, BO) == {agreed.id, found.id}
+        assert await between(sceptic, ADA, BO) == {agreed.id}
+        assert (await store.evidence.photo(waiting.id, "member")).counts
+        assert await anyone.photo_like(waiting.sha256, waiting.fingerprint) is None
+        assert (await anyone.keep(recognised := again(waiting))).id == recognised.id
+        known = await anyone.photo_like(agreed.sha256, agreed.fingerprint)
+        assert (known.sha256, known.query) == (agreed.sha256, f"{ADA.name} {BO.name}")
+        assert SearchRequest.model_validate((await store.jobs.get("job")).request) == request
