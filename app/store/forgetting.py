@@ -7,8 +7,8 @@ other writers. Each step finds its work from what is stored, so running it again
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -90,18 +90,18 @@ async def forget(
         return traces, photo_ids, holders
 
     traces, photo_ids, holders = await db.write(remove_evidence)
-    found = await db.read(lambda connection: _Sweep(traces).survey(connection))
-    removal = await db.read(partial(_summary, found, photo_ids, holders))
+    sweep = await db.read(lambda connection: _Sweep(connection, traces))
+    removal = await db.read(partial(sweep.summary, photo_ids, holders))
     if dry_run:
         return removal
 
     # A batch that is running holds its list in memory.
-    for batch_id in found.running_batches:
+    for batch_id in sweep.running_batches:
         await job_store.cancel(batch_id)
     # Whatever refers to a job goes before the job, or a second run could not find it.
-    await _apply(db, found.documents)
-    await db.write(partial(job_store.remove, job_ids=found.job_ids))
-    for changes in (found.jobs, found.photos, *found.others):
+    await _apply(db, sweep.documents)
+    await db.write(partial(job_store.remove, job_ids=sweep.job_ids))
+    for changes in (sweep.jobs, sweep.photos, *sweep.others):
         await _apply(db, changes)
     await db.scrub()
     return removal
@@ -137,48 +137,34 @@ def _remove_evidence(
     return traces, photo_ids, sorted(set(holders))
 
 
-@dataclass
 class _Changes:
     """The rows of one table that `edit` deletes or changes, by their primary keys."""
 
-    table: Table
-    edit: Edit
-    deleted: list[tuple[Any, ...]] = field(default_factory=list)
-    edited: list[tuple[Any, ...]] = field(default_factory=list)
-
-    @property
-    def columns(self) -> list[Any]:
-        return [column for column in self.table.c if column is not documents.c.content]
-
-    def find(self, connection: Connection) -> "_Changes":
-        for row in self._rows(connection):
-            if (changes := self.edit(connection, row)) != {}:
-                (self.deleted if changes is None else self.edited).append(self._key(row))
-        return self
+    def __init__(self, connection: Connection, table: Table, edit: Edit) -> None:
+        self._table = table
+        self._edit = edit
+        self._key = list(table.primary_key)
+        self._select = select(*(column for column in table.c if column is not documents.c.content))
+        self.deleted: list[tuple[Any, ...]] = []
+        self.edited: list[tuple[Any, ...]] = []
+        page = first = self._select.order_by(*self._key).limit(_PAGE)
+        while rows := connection.execute(page).all():
+            for row in rows:
+                key = tuple(row._mapping[column] for column in self._key)
+                if (changes := edit(connection, row)) != {}:
+                    (self.deleted if changes is None else self.edited).append(key)
+            page = first.where(tuple_(*self._key) > key)
 
     def make(self, keys: Sequence[tuple[Any, ...]], connection: Connection) -> None:
         """Each row is read again, since it may have changed."""
         people.lock_evidence(connection)
         for key in keys:
-            this = [column == value for column, value in zip(self.table.primary_key, key, strict=True)]
-            if row := connection.execute(
-                select(*self.columns).where(*this).with_for_update(key_share=True)
-            ).first():
-                if (changes := self.edit(connection, row)) is None:
-                    connection.execute(delete(self.table).where(*this))
+            this = [column == value for column, value in zip(self._key, key, strict=True)]
+            if row := connection.execute(self._select.where(*this).with_for_update(key_share=True)).first():
+                if (changes := self._edit(connection, row)) is None:
+                    connection.execute(delete(self._table).where(*this))
                 elif changes:
-                    connection.execute(update(self.table).where(*this).values(changes))
-
-    def _key(self, row: AnyRow) -> tuple[Any, ...]:
-        return tuple(row._mapping[column] for column in self.table.primary_key)
-
-    def _rows(self, connection: Connection) -> Iterator[AnyRow]:
-        key = list(self.table.primary_key)
-        page = select(*self.columns).order_by(*key).limit(_PAGE)
-        rows = connection.execute(page).all()
-        while rows:
-            yield from rows
-            rows = connection.execute(page.where(tuple_(*key) > self._key(rows[-1]))).all()
+                    connection.execute(update(self._table).where(*this).values(changes))
 
 
 async def _apply(db: Database, changes: _Changes) -> None:
@@ -187,21 +173,10 @@ async def _apply(db: Database, changes: _Changes) -> None:
         await db.write(partial(changes.make, keys[start : start + _PAGE]))
 
 
-@dataclass(frozen=True)
-class _Found:
-    job_ids: list[str]
-    """To delete."""
-    running_batches: list[str]
-    jobs: _Changes
-    documents: _Changes
-    photos: _Changes
-    others: Sequence[_Changes]
-
-
 class _Sweep:
-    """Decides what becomes of each row."""
+    """Reads every table, and decides what becomes of each row."""
 
-    def __init__(self, traces: Traces) -> None:
+    def __init__(self, connection: Connection, traces: Traces) -> None:
         self._own_traces = self._traces = traces
         """`_traces` gains the ids of the jobs that go, for whatever else refers to them."""
         self._names = traces.names
@@ -211,33 +186,42 @@ class _Sweep:
         """By job that is not a search: the jobs that its request names."""
         self._outdated: set[str] = set()
         """Jobs that are edited, and whose files and stored answers may therefore name the person."""
-        self._running_batches: list[str] = []
+        self.running_batches: list[str] = []
 
-    def survey(self, connection: Connection) -> _Found:
-        edits = _Changes(jobs, self._job).find(connection)
+        self.jobs = _Changes(connection, jobs, self._job)
         made = (job_id for job_id, sources in self._made_from.items() if sources & self._outdated)
-        deleted = [*made, *(job_id for (job_id,) in edits.deleted)]
+        deleted = [*made, *(job_id for (job_id,) in self.jobs.deleted)]
         # A batch's second look at a row means nothing without the first.
         second_looks = select(jobs.c.id).where(jobs.c.batch_id.is_not(None), among(jobs.c.parent_id, "ids"))
-        job_ids = with_derived(connection, [*deleted, *connection.scalars(second_looks, {"ids": deleted})])
-        gone = set(job_ids)
-        self._traces = self._traces.with_ids(gone)
-        others = (
-            _Changes(events, self._event),
-            _Changes(tables.people, self._person),
-            # These can be fetched again, so a passing mention is enough.
-            *(
-                _Changes(t, self._unless_mentioned)
-                for t in (leads, answers, tables.non_people, tables.job_lookups)
-            ),
-        )
-        return _Found(
-            job_ids,
-            list(self._running_batches),
-            replace(edits, deleted=[], edited=[key for key in edits.edited if key[0] not in gone]),
-            _Changes(documents, self._document).find(connection),
-            _Changes(tables.photos, self._photo).find(connection),
-            [changes.find(connection) for changes in others],
+        deleted += connection.scalars(second_looks, {"ids": deleted}).all()
+        self.job_ids = with_derived(connection, deleted)
+        gone = set(self.job_ids)
+        self.jobs.deleted, self.jobs.edited = [], [key for key in self.jobs.edited if key[0] not in gone]
+        self._traces = traces.with_ids(gone)
+        self.documents = _Changes(connection, documents, self._document)
+        self.photos = _Changes(connection, tables.photos, self._photo)
+        # These can be fetched again, so a passing mention is enough.
+        fetched = (leads, answers, tables.non_people, tables.job_lookups)
+        self.others = [
+            _Changes(connection, events, self._event),
+            _Changes(connection, tables.people, self._person),
+            *(_Changes(connection, table, self._unless_mentioned) for table in fetched),
+        ]
+
+    def summary(self, photo_ids: Sequence[str], holders: Collection[str], connection: Connection) -> Removal:
+        query = select(jobs.c.kind, jobs.c.request).where(among(jobs.c.id, "ids")).order_by(jobs.c.created_at)
+        rows = connection.execute(query, {"ids": self.job_ids}).all()
+        requests = (json.loads(row.request) for row in rows if row.kind == SEARCH)
+        return Removal(
+            photo_ids=tuple(photo_ids),
+            job_ids=tuple(self.job_ids),
+            jobs_by_kind=Counter(row.kind for row in rows),
+            searches=tuple(f"{each['personA']['name']} to {each['personB']['name']}" for each in requests),
+            stopped_jobs=len({*holders, *self.running_batches} - set(self.job_ids)),
+            documents=len(self.documents.deleted),
+            edited_jobs=len(self.jobs.edited),
+            edited_conversations=len(self.documents.edited),
+            edited_photos=len(self.photos.edited),
         )
 
     def _job(self, connection: Connection, row: AnyRow) -> Json | None:
@@ -266,7 +250,7 @@ class _Sweep:
         if changes and row.kind not in (SEARCH, _BATCH):
             self._outdated.add(row.id)
         if changes and row.kind == _BATCH and row.ended_at is None:
-            self._running_batches.append(row.id)
+            self.running_batches.append(row.id)
         return changes
 
     def _event(self, connection: Connection, row: AnyRow) -> Json | None:
@@ -311,22 +295,3 @@ class _Sweep:
             if name != "job_id"
         ]
         return None if self._traces.is_mentioned(values) else {}
-
-
-def _summary(
-    found: _Found, photo_ids: Sequence[str], holders: Collection[str], connection: Connection
-) -> Removal:
-    query = select(jobs.c.kind, jobs.c.request).where(among(jobs.c.id, "ids")).order_by(jobs.c.created_at)
-    rows = connection.execute(query, {"ids": found.job_ids}).all()
-    requests = (json.loads(row.request) for row in rows if row.kind == SEARCH)
-    return Removal(
-        photo_ids=tuple(photo_ids),
-        job_ids=tuple(found.job_ids),
-        jobs_by_kind=Counter(row.kind for row in rows),
-        searches=tuple(f"{each['personA']['name']} to {each['personB']['name']}" for each in requests),
-        stopped_jobs=len({*holders, *found.running_batches} - set(found.job_ids)),
-        documents=len(found.documents.deleted),
-        edited_jobs=len(found.jobs.edited),
-        edited_conversations=len(found.documents.edited),
-        edited_photos=len(found.photos.edited),
-    )
