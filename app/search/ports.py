@@ -223,6 +223,8 @@ class SearchStore(LeadStore, Protocol):
     async def complete(self, photo: Photo, listing: Listing) -> Photo:
         """The stored photo, with any facts that it lacked and that this listing of it states."""
 
+    async def set_query(self, photo: Photo, query: str) -> Photo: ...
+
     async def set_standing(self, photo_id: str, standing: Standing, reason: str) -> None: ...
 
     async def between(

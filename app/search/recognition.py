@@ -147,6 +147,11 @@ class Recognitions:
                 state.filtering.require(photo.listing)
         except (PhotoSkipped, BudgetSpent) as error:
             raise _not_used(error) from error
+        if photo.listing.supplied and not (was_sent or missing_from(photo)):
+            # A wrong name from an earlier try would leave the other faces in doubt for good.
+            seen = (face.person for face in photo.sightings)
+            named = (person.name for person in seen if person.is_named_in(f"{photo.query} {lead.query}"))
+            photo = await self._store.set_query(photo, " ".join(named))
         await self._take(lead, photo, was_sent=was_sent)
         if not missing_from(photo):
             await scenes.check_supplied(photo, picture.jpeg)

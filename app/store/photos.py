@@ -287,6 +287,11 @@ def adopt(connection: Connection, visibility: Visibility, photo_id: str, image_u
         _attach(connection, visibility, match.pk, image_url)
 
 
+def set_query(connection: Connection, photo_id: str, query: str) -> None:
+    this = (photos.c.id == photo_id) & (photos.c.standing != Standing.WITHHELD.value)
+    connection.execute(update(photos).where(this).values(query=query))
+
+
 def set_standing(connection: Connection, photo_id: str, standing: Standing, reason: str) -> None:
     people.lock_evidence(connection)
     if match := with_id(connection, photo_id):

@@ -71,6 +71,10 @@ class SqlSearchStore:
         stored = await self._db.write(lambda c: photos.complete(c, photo.id, listing))
         return with_stated_veto(replace(photo, listing=stored))
 
+    async def set_query(self, photo: Photo, query: str) -> Photo:
+        await self._db.write(lambda c: photos.set_query(c, photo.id, query))
+        return replace(photo, query=query)
+
     async def set_standing(self, photo_id: str, standing: Standing, reason: str) -> None:
         await self._db.write(lambda c: photos.set_standing(c, photo_id, standing, reason))
 

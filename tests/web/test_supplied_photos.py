@@ -90,14 +90,24 @@ async def test_a_photo_that_proves_nothing_fails_the_search_with_the_cause(clien
 
 
 async def test_a_picture_is_paid_for_once_and_proves_everyone_in_it(client, product):
-    searches = [await supply(client, b=OTIS), await supply(client), await supply(client, FERRY.repost)]
+    searches = [await supply(client), await supply(client, FERRY.repost)]
     with listing_everything(product):
         searches.append(await finished_search(client, personA=UNA.id, personB=CORALIE.id))
 
-    assert [search["status"] for search in searches] == ["failed", "found", "found", "found"]
-    assert [search["spent"]["rekognitionCalls"] for search in searches] == [1, 0, 0, 0]
-    assert {search["chain"]["hops"][0]["photoCount"] for search in searches[1:]} == {1}
+    assert [search["spent"]["rekognitionCalls"] for search in searches] == [1, 0, 0]
+    assert {search["chain"]["hops"][0]["photoCount"] for search in searches} == {1}
     assert names_in(photo_in(searches[-1])) == {UNA.name, BARNABY.name, CORALIE.name}
+
+
+async def test_a_wrong_name_puts_the_other_faces_in_doubt_until_it_is_supplied_with_the_right_one(client):
+    await supply(client, b=OTIS)
+    doubted = await stored(client)
+
+    corrected = await supply(client)
+
+    assert (doubted["status"], "lookalike" in doubted["unconfirmedReason"]) == ("not_found", True)
+    assert (corrected["status"], corrected["spent"]["rekognitionCalls"]) == ("found", 0)
+    assert (await stored(client))["status"] == "found"
 
 
 async def test_only_a_larger_copy_of_a_picture_that_failed_is_recognised_again(client):
