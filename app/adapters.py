@@ -107,7 +107,7 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
             seeing_model=seeing_model,
             files_model=seeing_model,
             wikimedia=free,
-            cutouts=None if settings.screen_cutouts is False else CutoutModel(),
+            cutouts=CutoutModel() if settings.screen_cutouts else None,
             find_file=commons.file,
         )
 

@@ -1,5 +1,6 @@
 """Which proxy a request goes through, read from the usual variables, and the httpx transports that use it."""
 
+import asyncio
 import os
 import re
 import ssl
@@ -13,7 +14,7 @@ import httpcore
 import httpx
 from socksio import ProtocolError as SocksError
 
-from app.errors import BadSettings
+from app.errors import BadSettings, PhotoSkipped, ServiceError
 
 _VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE")
 HOW_TO_WRITE_ONE = (
@@ -30,6 +31,12 @@ _EXCEPTION = re.compile(r"[\w.-]*|[\w.-]*[a-z]:\d+|(\d+\.){3}\d+/\d+|[\da-f:]+",
 _REACHING_THE_PROXY = ("connection.connect_tcp", "connection.start_tls", "socks.connect_tcp")
 _WRONG_PASSWORD = ("407", "Invalid username", "Requested ")
 _TIMEOUTS = ("connect", "read")
+
+# A proxy may block some hosts and pass others. One that has passed nothing yet is taken to block all
+# downloads after this many failures over this long.
+FAILURES_BEFORE_GIVING_UP = 4
+SECONDS_BEFORE_GIVING_UP = 5.0
+_PROXYS_OWN_STATUSES = (403, 502, 503, 504)
 
 NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
 
@@ -128,7 +135,7 @@ class RoutingTransport(httpx.AsyncBaseTransport):
         self._proxies = proxies
         certificates = trusted_certificates()
         self._transports: dict[Proxy | None, httpx.AsyncBaseTransport] = {
-            proxy: ProxyTransport(proxy, certificates, limits) for proxy in set(proxies.by_scheme.values())
+            proxy: _ProxyTransport(proxy, certificates, limits) for proxy in set(proxies.by_scheme.values())
         }
         self._transports[None] = httpx.AsyncHTTPTransport(verify=certificates, limits=limits)
 
@@ -140,7 +147,7 @@ class RoutingTransport(httpx.AsyncBaseTransport):
             await transport.aclose()
 
 
-class ProxyTransport(httpx.AsyncBaseTransport):
+class _ProxyTransport(httpx.AsyncBaseTransport):
     """Sends everything through one proxy, and raises BrokenProxy for the failures that are its own."""
 
     def __init__(self, proxy: Proxy, certificates: ssl.SSLContext, limits: httpx.Limits) -> None:
@@ -180,7 +187,7 @@ class ProxyTransport(httpx.AsyncBaseTransport):
             await self._transport.aclose()
 
 
-class TunnelTransport(httpx.AsyncHTTPTransport):
+class _TunnelTransport(httpx.AsyncHTTPTransport):
     """Reaches each request's address through a CONNECT tunnel, and then acts as if connected directly.
 
     httpx's own tunnel ignores `sni_hostname`, and for plain HTTP a proxy replaces the `Host` header.
@@ -226,6 +233,68 @@ class _Tunnels(httpcore.AsyncNetworkBackend):
                 raise httpx.ProxyError(f"{response.status}")
         stream: httpcore.AsyncNetworkStream = response.extensions["network_stream"]
         return stream
+
+
+class ProxyRoute:
+    """Sends downloads through the operator's proxy, and tells a fault of the proxy's from one of a host's."""
+
+    def __init__(self, proxy: Proxy, certificates: ssl.SSLContext) -> None:
+        self._proxy = proxy
+        self._plain = _ProxyTransport(proxy, certificates, NO_REUSE)
+        self._pinned: httpx.AsyncBaseTransport = self._plain
+        if proxy.url and not proxy.is_socks:
+            self._pinned = _TunnelTransport(proxy.url, certificates)
+        self.has_worked = False
+        self._failed_at: list[float] = []
+
+    async def send(self, request: httpx.Request) -> httpx.Response:
+        """A request with an `sni_hostname` goes to the address in its URL, under that name."""
+        transport = self._pinned if "sni_hostname" in request.extensions else self._plain
+        try:
+            response = await transport.handle_async_request(request)
+        except BrokenProxy as error:
+            raise self.error(error.problem, error.remedy) from error
+        except httpx.TransportError as error:
+            if self.has_worked and not isinstance(error, httpx.ProxyError):
+                raise
+            raise self._failure(_reason(error)) from error
+        forwarded = transport is self._plain and self._plain.forwards(request)
+        if forwarded and response.status_code in _PROXYS_OWN_STATUSES and not self.has_worked:
+            await response.aclose()
+            raise self._failure(f"the answer was status {response.status_code}")
+        self.has_worked = True
+        return response
+
+    async def aclose(self) -> None:
+        await self._plain.aclose()
+        await self._pinned.aclose()
+
+    def error(self, problem: str, remedy: str) -> ServiceError:
+        message = f"Photos cannot be downloaded, because {self._proxy} {problem}."
+        return ServiceError("proxy", "proxy_failed", message, remedy=remedy)
+
+    def _failure(self, reason: str) -> PhotoSkipped | ServiceError:
+        """The proxy may be at fault, so the failure is temporary, or the proxy's if nothing ever passes."""
+        if not self.has_worked:
+            self._failed_at.append(now := asyncio.get_running_loop().time())
+            failures, seconds = len(self._failed_at), now - self._failed_at[0]
+            if failures >= FAILURES_BEFORE_GIVING_UP and seconds >= SECONDS_BEFORE_GIVING_UP:
+                self._failed_at.clear()
+                remedy = (
+                    "Sameframe asks it for hosts by their numeric addresses, which it must allow. "
+                    "If it inspects traffic, set SSL_CERT_FILE to a file that holds its certificate."
+                )
+                return self.error(f"has let none through ({reason})", remedy)
+        message = f"The download through {self._proxy} failed: {reason}."
+        return PhotoSkipped("unreachable", message, temporary=True)
+
+
+def _reason(error: httpx.TransportError) -> str:
+    if isinstance(error, httpx.ProxyError):
+        return "it did not open the connection"
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "the certificate was not trusted"
+    return "the host could not be reached"
 
 
 @asynccontextmanager

@@ -156,7 +156,7 @@ class Settings(BaseSettings):
         tuple[Annotated[str, Field(pattern=r"^[^/]+:\d{1,5}$")], ...], NoDecode, Listed
     ] = ()
 
-    screen_cutouts: bool | None = None
+    screen_cutouts: bool = True
 
     rekognition_per_second: float = Field(default=5, gt=0)
     wikimedia_per_minute: int | None = Field(default=None, ge=1)

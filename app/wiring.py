@@ -1,7 +1,6 @@
 """Builds the product from its settings, once, and closes it again."""
 
 import asyncio
-import sys
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -13,15 +12,13 @@ from app import features
 from app.adapters import Adapters, daily_quota, open_adapters
 from app.budget import Budgets
 from app.callers import Caller, ClientRateLimiter
-from app.errors import BadSettings, ServiceError
+from app.errors import BadSettings
 from app.jobs import Ending, Handler, Run
 from app.jobs.service import JobManager
 from app.metrics import Metrics
 from app.names import NameResolver
-from app.photos.backpressure import Backpressure
 from app.photos.cache import PictureCache
-from app.photos.cutouts import Screen
-from app.photos.loader import PictureLoader
+from app.photos.loader import Backpressure, PictureLoader
 from app.photos.scene_check import ModelSceneChecker
 from app.photos.supplied import SuppliedPictureFinder
 from app.planner import ModelPlanner
@@ -82,7 +79,6 @@ async def open_product(
         pictures = PictureLoader(
             adapters.downloader,
             cache,
-            second_screen=await _second_screen(settings, adapters),
             backpressure=Backpressure(),
             kept=store.pictures,
         )
@@ -175,20 +171,6 @@ def make_data_folder(settings: Settings) -> None:
 
 def picture_cache(settings: Settings) -> PictureCache:
     return PictureCache(settings.folder / "pictures")
-
-
-async def _second_screen(settings: Settings, adapters: Adapters) -> Screen | None:
-    if not (settings.screen_cutouts and adapters.cutouts):
-        return None
-
-    def say(text: str) -> None:
-        if sys.stderr.isatty():
-            print(text, file=sys.stderr)
-
-    try:
-        return await adapters.cutouts.ready(say)
-    except ServiceError as error:
-        raise BadSettings(f"{error.message} {error.remedy}") from error
 
 
 def _services(settings: Settings, adapters: Adapters, pictures: PictureLoader, store: Store) -> Services:

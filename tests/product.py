@@ -221,7 +221,7 @@ def _screened_once(screen_again):
     verdicts = {}
 
     def remembering(loader, picture, faces):
-        key = (picture.jpeg, tuple(faces), loader._second_screen)
+        key = (picture.jpeg, tuple(faces))
         if key not in verdicts:
             verdicts[key] = screen_again(loader, picture, faces)
         return verdicts[key]

@@ -116,22 +116,11 @@ async def test_a_small_daily_quota_goes_to_the_scene_check(screened):
     assert (server.asked, checks(search)) == (["pictures"], {"scene"})
 
 
-async def test_screen_cutouts_true_also_screens_photos_that_a_vision_model_will_see(screened):
-    async with serving(Server(), screen_cutouts=True) as client:
-        search = await finished_search(client)
-
-    assert checks(search) == {"scene"}
-    assert len(screened) >= len(search["chain"]["hops"])
-
-
-async def test_only_screen_cutouts_true_cannot_do_without_the_model(monkeypatch):
+async def test_a_search_goes_on_if_the_local_model_cannot_be_fetched(monkeypatch):
     def offline(on_progress):
         raise BadSettings("It could not be fetched.")
 
     monkeypatch.setattr("app.photos.cutouts.load_network", offline)
 
-    with pytest.raises(BadSettings, match="could not be fetched"):
-        async with serving(Server(), screen_cutouts=True):
-            pass
     async with serving(Server(sees=False)) as client:
         assert checks(await finished_search(client)) == {"recognition"}

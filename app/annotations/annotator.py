@@ -4,10 +4,9 @@ import asyncio
 from dataclasses import dataclass
 
 from app.annotations.engine import Engine
-from app.annotations.pages import Page, read_page
+from app.annotations.pages import Page, read_page, redirected_away
 from app.annotations.uploads import Uploads
 from app.annotations.views import MediumView, RunRequest, RunResult
-from app.annotations.walls import redirected_away
 from app.errors import BadInput, InvalidAnswer, PhotoSkipped, PictureUnavailable, ServiceError
 from app.evidence.photos import Listing, Photo
 from app.jobs import Ending, Run

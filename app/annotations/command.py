@@ -223,7 +223,7 @@ def _quote_and_run(client: "Client", new: "NewRun", *, quote_only: bool, as_json
 
 def read_media(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
     """Each file's name and bytes, within the limit for one upload."""
-    from app.annotations.uploads import MAX_MEDIA_BYTES, check_media_size
+    from app.annotations.files import MAX_MEDIA_BYTES, check_media_size
 
     files = []
     for path in paths:
@@ -233,7 +233,7 @@ def read_media(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
 
 
 def _upload(client: "Client", text: str, documents: Iterable[Path], media: Iterable[Path]) -> "AssetName":
-    from app.annotations.text import MAX_DOCUMENT_BYTES, joined_text
+    from app.annotations.files import MAX_DOCUMENT_BYTES, joined_text
     from app.annotations.uploads import Upload
     from app.annotations.views import AssetName
 

@@ -8,9 +8,10 @@ from fastapi import APIRouter, File, Form, Query, Request, Response, UploadFile
 from pydantic import AwareDatetime
 
 from app.annotations.batches import routes as batch_routes
+from app.annotations.files import MAX_MEDIA_BYTES
 from app.annotations.schemas import AnnotationSchema
 from app.annotations.service import Annotations
-from app.annotations.uploads import MAX_MEDIA_BYTES, Upload, Uploads
+from app.annotations.uploads import Upload, Uploads
 from app.annotations.views import NewRun, Quote, RunView, SchemaView
 from app.web.deps import CallerDep, IdempotencyKey
 from app.web.jobs import add_job_routes, service_of

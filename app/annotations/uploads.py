@@ -7,17 +7,14 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 
-from app.annotations.audio import read_clip
-from app.annotations.text import LONGEST_TEXT
+from app.annotations.files import LONGEST_TEXT, check_media_size, read_medium
 from app.callers import Caller, ClientRateLimiter
-from app.errors import BadInput, NotFound, PhotoSkipped
-from app.llm_media import Asset, Medium, MediumKind, small_jpeg
-from app.photos.decode import decode
+from app.errors import BadInput, NotFound
+from app.llm_media import Asset, Medium, MediumKind
 from app.shapes import Shape
 from app.store.documents import Document, Documents
 from app.store.retention import DAY
 
-MAX_MEDIA_BYTES = 20_000_000
 MAX_FILES = 20
 UPLOAD_DAYS = 7
 
@@ -178,19 +175,3 @@ class Uploads:
 
 def _no_such_upload() -> NotFound:
     return NotFound(f"There is no such upload. Uploads are kept for {UPLOAD_DAYS} days.")
-
-
-def check_media_size(total_bytes: int) -> None:
-    if total_bytes > MAX_MEDIA_BYTES:
-        raise BadInput("media_too_large", f"The media come to more than {MAX_MEDIA_BYTES // 10**6} MB.")
-
-
-def read_medium(data: bytes, name: str) -> Medium:
-    """An image or a clip, judged by its bytes. `name` is for errors. Blocks, and raises BadInput."""
-    check_media_size(len(data))
-    try:
-        return Medium("image", small_jpeg(decode(data).image), "image/jpeg")
-    except PhotoSkipped as error:
-        if error.code != "not_a_picture" or not data:
-            raise BadInput("bad_media", f"{name!r} cannot be used. {error.message}") from error
-    return read_clip(data, name)

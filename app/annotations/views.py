@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, StringConstraints, model_validator
 
 from app.annotations.engine import Reading
+from app.annotations.files import LONGEST_TEXT
 from app.annotations.schemas import AnnotationSchema, RunOptions
-from app.annotations.text import LONGEST_TEXT
 from app.budget import Dollars, Spent
 from app.llm_media import MediumKind
 from app.shapes import ADDED, Failure, Shape

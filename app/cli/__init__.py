@@ -1,5 +1,7 @@
 """The `sameframe` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
+import gc
 import sys
 from importlib.metadata import version
 from io import TextIOWrapper
@@ -18,7 +20,8 @@ from app.cli.results import export, history
 from app.cli.screen import screen
 from app.cli.terminal import ExitCode, complain
 from app.errors import BadInput, BadSettings, SameframeError
-from app.gc_tuning import collect_less_often
+
+_OBJECTS_A_COLLECTION = 10_000
 
 cli = typer.Typer(
     name="sameframe",
@@ -59,7 +62,9 @@ def _root(
 
 def main() -> None:
     """Run a command. An error raised on purpose becomes a message and an exit code, with no traceback."""
-    collect_less_often()
+    # At Python's default, collecting takes much of a busy server's time, and of a command's start and exit.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):
         # A name outside a pipe's encoding must not lose a paid answer.
         sys.stdout.reconfigure(errors="replace")

@@ -1,8 +1,10 @@
 """The operator's commands: `serve`, `worker`, `spend`, `backup` and `restore`."""
 
 import asyncio
+import gc
 import json
 import signal
+import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
 from pathlib import Path
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_LARGE_BLOCK_BYTES = 8 << 20
+
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
@@ -32,6 +37,7 @@ def serve(
 
     from app.web.server import run_server
 
+    _release_large_blocks()
     asyncio.run(run_server(settings, host, port))
 
 
@@ -42,7 +48,6 @@ def worker(
     """Run queued jobs until stopped. Needs PostgreSQL."""
     import structlog
 
-    from app.gc_tuning import freeze_startup_objects, release_large_blocks
     from app.logs import configure_logs
     from app.settings import load_settings
     from app.wiring import open_product
@@ -68,8 +73,7 @@ def worker(
                 await stack.enter_async_context(
                     serve_metrics(product.metrics, product.jobs.measure_queue, host, port)
                 )
-            freeze_startup_objects()
-            release_large_blocks()
+            gc.freeze()  # As a server does.
             structlog.get_logger().info(
                 "worker_started",
                 mode=settings.mode,
@@ -78,7 +82,18 @@ def worker(
             )
             await stopping.wait()
 
+    _release_large_blocks()
     asyncio.run(work())
+
+
+def _release_large_blocks() -> None:
+    """Left alone, glibc keeps freed blocks of up to 32 MB in each thread that ever handled an upload."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # another C library
+            for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+                ctypes.CDLL(None).mallopt(option, _LARGE_BLOCK_BYTES)
 
 
 def spend(

@@ -52,7 +52,7 @@ async def examine(
         open_adapters(settings, store) as adapters,
         aclosing(PictureLoader(adapters.wikimedia.downloader, picture_cache(settings))) as pictures,
     ):
-        live = live_checks(adapters, pictures, say, needs_cutouts=bool(settings.screen_cutouts))
+        live = live_checks(adapters, pictures, say)
         free = wikimedia_checks(adapters.wikimedia.index, adapters.wikimedia.catalogue, pictures)
         announce(checks := list(free if settings.demo else live))
         for finding in (*_settings_advice(settings), *_services_advice(settings, adapters), database):

@@ -57,7 +57,7 @@ class Concern(Exception):
     remedy: str
 
 
-def live_checks(adapters: Adapters, pictures: Pictures, say: Say, *, needs_cutouts: bool) -> Iterator[Check]:
+def live_checks(adapters: Adapters, pictures: Pictures, say: Say) -> Iterator[Check]:
     blank = io.BytesIO()
     Image.new("RGB", (640, 400), "grey").save(blank, "JPEG")
     picture, recogniser = prepare(blank.getvalue()), adapters.recogniser
@@ -73,7 +73,7 @@ def live_checks(adapters: Adapters, pictures: Pictures, say: Say, *, needs_cutou
     if model := adapters.seeing_model:
         yield _model_check(model, "a scene check", _scene_test(picture), turn)
     if cutouts := adapters.cutouts:
-        yield Check(cutouts.name, "the local model", partial(_screen, cutouts, picture, say, needs_cutouts))
+        yield Check(cutouts.name, "the local model", partial(_screen, cutouts, picture, say))
 
 
 def wikimedia_checks(index: NameIndex, catalogue: Catalogue | None, pictures: Pictures) -> Iterator[Check]:
@@ -147,12 +147,10 @@ async def _ask(model: LanguageModel, question: Question[Any], turn: asyncio.Lock
     return "It answered in time, and in a form that a search can use."
 
 
-async def _screen(model: CutoutModel, picture: Picture, say: Say, needed: bool, wallet: Wallet) -> str:
+async def _screen(model: CutoutModel, picture: Picture, say: Say, wallet: Wallet) -> str:
     try:
         await model.check({_PHOTO_ID: picture.jpeg}, say, math.inf)
     except ServiceError as error:
-        if needed:
-            raise
         message = f"{error.message} A photo that no vision model checks is marked as unchecked."
         raise Concern(message, error.remedy) from error
     return "It is on this machine, and it read a picture."

@@ -1,58 +1,60 @@
-"""Downloads an address from a search result, safely. Every such download goes through here."""
+"""Downloads an address from a search result, from public addresses only. This is the guard against SSRF."""
 
 import asyncio
 import re
+import socket
 import ssl
 import string
 import zlib
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from contextlib import aclosing, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import Protocol, TypeVar
 from urllib.parse import quote_from_bytes
 
 import httpx
 
-from app.errors import PhotoSkipped, ServiceError
-from app.photos.addresses import (
-    KNOWN_HOST,
-    Address,
-    Resolver,
-    addresses_of,
-    is_public,
-    literal_address,
-    system_resolver,
-)
+from app.errors import PhotoSkipped
 from app.photos.wikimedia import FindThumbnail, WikimediaLimit, avoid_original, is_wikimedia
-from app.proxies import (
-    NO_REUSE,
-    BrokenProxy,
-    Proxies,
-    Proxy,
-    ProxyTransport,
-    TunnelTransport,
-    traced,
-    trusted_certificates,
-)
+from app.proxies import NO_REUSE, Proxies, Proxy, ProxyRoute, traced, trusted_certificates
 from app.retries import retry_after_seconds
 
 MAX_BYTES = 20_000_000
 MAX_REDIRECTS = 5
 MAX_SECONDS = 10.0
-# A proxy may block some hosts and pass others. One that has passed nothing yet is taken to block all
-# downloads after this many failures over this long.
-FAILURES_BEFORE_GIVING_UP = 4
-SECONDS_BEFORE_GIVING_UP = 5.0
 
 _CONNECT_SECONDS = 4.0
 _LOOK_UP_SECONDS = 4.0
 _PORTS = {"http": 80, "https": 443}
-_PROXYS_OWN_STATUSES = (403, 502, 503, 504)
 _COMPRESSIONS = re.compile(r"\b(?:gzip|deflate|br|zstd)\b")
 
 OnStart = Callable[[], object]
 _T = TypeVar("_T")
+
+Address = IPv4Address | IPv6Address
+Resolver = Callable[[str], Awaitable[Sequence[str]]]
+"""Gives the addresses of a host name, or raises `OSError`."""
+
+KNOWN_HOST = "commons.wikimedia.org"
+"""If this name does not resolve, the fault is in our own look-ups."""
+
+_NO_SUCH_NAME = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
+_NAT64 = IPv6Network("64:ff9b::/96")
+_GLOBAL_UNICAST = IPv6Network("2000::/3")
+# `is_global` passes some of these, depending on the Python release.
+_SPECIAL = tuple(
+    ip_network(network)
+    for network in (
+        "168.63.129.16/32",  # Azure's host agent
+        "192.0.0.0/24",  # protocol assignments
+        "192.88.99.0/24",  # 6to4 relays
+        "2001::/23",  # protocol assignments, Teredo among them
+        "2002::/16",  # 6to4, which can wrap any IPv4 address
+        "3fff::/20",  # documentation
+    )
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,81 +82,45 @@ class Downloader(Protocol):
         """
 
 
-class _ProxyRoute:
-    """Sends downloads through the operator's proxy, and tells a fault of the proxy's from one of a host's."""
-
-    def __init__(self, proxy: Proxy, certificates: ssl.SSLContext) -> None:
-        self._proxy = proxy
-        self._plain = ProxyTransport(proxy, certificates, NO_REUSE)
-        self._pinned: httpx.AsyncBaseTransport = self._plain
-        if proxy.url and not proxy.is_socks:
-            self._pinned = TunnelTransport(proxy.url, certificates)
-        self._has_worked = False
-        self._failed_at: list[float] = []
-
-    async def send(self, request: httpx.Request) -> httpx.Response:
-        """A request with an `sni_hostname` goes to the address in its URL, under that name."""
-        transport = self._pinned if "sni_hostname" in request.extensions else self._plain
-        try:
-            response = await transport.handle_async_request(request)
-        except BrokenProxy as error:
-            raise self._error(error.problem, error.remedy) from error
-        except httpx.TransportError as error:
-            if self._has_worked and not isinstance(error, httpx.ProxyError):
-                raise
-            raise self._failure(_reason(error)) from error
-        forwarded = transport is self._plain and self._plain.forwards(request)
-        if forwarded and response.status_code in _PROXYS_OWN_STATUSES and not self._has_worked:
-            await response.aclose()
-            raise self._failure(f"the answer was status {response.status_code}")
-        self._has_worked = True
-        return response
-
-    async def check_look_ups(self, resolver: Resolver, failure: Exception) -> None:
-        """After one name failed our check: raise ServiceError if this machine can check no name at all."""
-        try:
-            async with asyncio.timeout(_LOOK_UP_SECONDS):
-                addresses = await addresses_of(KNOWN_HOST, resolver)
-            if all(map(is_public, addresses)):
-                return
-        except OSError:
-            if isinstance(failure, PhotoSkipped) or self._has_worked:
-                return
-        raise self._error(
-            "is the only way out, and this machine cannot look up public addresses to check them first",
-            "Give this machine a DNS server that gives the real addresses of public names.",
-        ) from None
-
-    async def aclose(self) -> None:
-        await self._plain.aclose()
-        await self._pinned.aclose()
-
-    def _error(self, problem: str, remedy: str) -> ServiceError:
-        message = f"Photos cannot be downloaded, because {self._proxy} {problem}."
-        return ServiceError("proxy", "proxy_failed", message, remedy=remedy)
-
-    def _failure(self, reason: str) -> PhotoSkipped | ServiceError:
-        """The proxy may be at fault, so the failure is temporary, or the proxy's if nothing ever passes."""
-        if not self._has_worked:
-            self._failed_at.append(now := asyncio.get_running_loop().time())
-            failures, seconds = len(self._failed_at), now - self._failed_at[0]
-            if failures >= FAILURES_BEFORE_GIVING_UP and seconds >= SECONDS_BEFORE_GIVING_UP:
-                self._failed_at.clear()
-                remedy = (
-                    "Sameframe asks it for hosts by their numeric addresses, which it must allow. "
-                    "If it inspects traffic, set SSL_CERT_FILE to a file that holds its certificate."
-                )
-                return self._error(f"has let none through ({reason})", remedy)
-        message = f"The download through {self._proxy} failed: {reason}."
-        return PhotoSkipped("unreachable", message, temporary=True)
+def is_public(address: Address) -> bool:
+    if isinstance(address, IPv6Address):
+        if address.ipv4_mapped or address in _NAT64:
+            return is_public(IPv4Address(address.packed[-4:]))
+        if address not in _GLOBAL_UNICAST:
+            return False
+    special = any(address in network for network in _SPECIAL)
+    return address.is_global and not address.is_multicast and not special
 
 
-def _reason(error: httpx.TransportError) -> str:
-    if isinstance(error, httpx.ProxyError):
-        return "it did not open the connection"
-    if "CERTIFICATE_VERIFY_FAILED" in str(error):
-        return "the certificate was not trusted"
-    return "the host could not be reached"
+async def addresses_of(host: str, resolver: Resolver) -> list[Address]:
+    """The addresses that `host` spells or resolves to, IPv4 first, since IPv6 is often not routed.
+
+    There are none if the name does not exist. Raises `OSError` if that could not be found out.
+    """
+    if literal := literal_address(host):
+        return [literal]
+    try:
+        answers = await resolver(host)
+    except socket.gaierror as error:
+        if error.errno not in _NO_SUCH_NAME:
+            raise
+        # With no network, macOS and Windows say of every name that it does not exist.
+        await resolver(KNOWN_HOST)
+        return []
+    return sorted(dict.fromkeys(map(ip_address, answers)), key=lambda address: address.version)
+
+
+async def system_resolver(host: str) -> list[str]:
+    answers = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return [str(answer[4][0]) for answer in answers]
+
+
+def literal_address(host: str) -> Address | None:
+    try:
+        # inet_aton also reads the old spellings, such as 2130706433, 0x7f.1 and 127.1.
+        return IPv6Address(host) if ":" in host else IPv4Address(socket.inet_aton(host))
+    except (OSError, ValueError):
+        return None
 
 
 class GuardedDownloader:
@@ -193,8 +159,8 @@ class GuardedDownloader:
         certificates = cache(trusted_certificates)
         self._transport = transport or httpx.AsyncHTTPTransport(certificates(), limits=NO_REUSE)
         self._proxies = proxies or Proxies()
-        self._routes: dict[Proxy | None, _ProxyRoute] = {
-            proxy: _ProxyRoute(proxy, certificates()) for proxy in set(self._proxies.by_scheme.values())
+        self._routes: dict[Proxy | None, ProxyRoute] = {
+            proxy: ProxyRoute(proxy, certificates()) for proxy in set(self._proxies.by_scheme.values())
         }
 
     async def get(
@@ -254,7 +220,7 @@ class GuardedDownloader:
                 return await self._send(self._request_for(url, address))
         return await self._send(self._request_for(url, last))
 
-    async def _open_through(self, route: _ProxyRoute, url: httpx.URL) -> httpx.Response:
+    async def _open_through(self, route: ProxyRoute, url: httpx.URL) -> httpx.Response:
         if literal := literal_address(url.raw_host.decode("ascii")):
             await self._permitted_addresses(url)
             return await route.send(self._request_for(url.copy_with(host=str(literal))))
@@ -262,7 +228,7 @@ class GuardedDownloader:
             async with asyncio.timeout(_LOOK_UP_SECONDS):
                 addresses = await self._permitted_addresses(url)
         except (OSError, PhotoSkipped) as error:
-            await route.check_look_ups(self._resolver, error)
+            await self._check_look_ups(route, error)
             raise
         try:
             return await route.send(self._request_for(url, addresses[0]))
@@ -271,6 +237,21 @@ class GuardedDownloader:
                 raise
         # Most proxies open a tunnel to port 443 alone, and most hosts serve the same files there.
         return await route.send(self._request_for(url.copy_with(scheme="https"), addresses[0]))
+
+    async def _check_look_ups(self, route: ProxyRoute, failure: Exception) -> None:
+        """After one name failed our check: raise ServiceError if this machine can check no name at all."""
+        try:
+            async with asyncio.timeout(_LOOK_UP_SECONDS):
+                addresses = await addresses_of(KNOWN_HOST, self._resolver)
+            if all(map(is_public, addresses)):
+                return
+        except OSError:
+            if isinstance(failure, PhotoSkipped) or route.has_worked:
+                return
+        raise route.error(
+            "is the only way out, and this machine cannot look up public addresses to check them first",
+            "Give this machine a DNS server that gives the real addresses of public names.",
+        ) from None
 
     async def _permitted_addresses(self, url: httpx.URL, trusted: bool = False) -> list[Address]:
         addresses = await addresses_of(url.raw_host.decode("ascii"), self._resolver)

@@ -1,6 +1,7 @@
 """Loads a picture: download, prepare, screen and cache, with all decoding kept off the event loop."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -11,9 +12,7 @@ from cachetools import TTLCache
 from app.errors import PhotoSkipped
 from app.evidence.licences import is_free
 from app.evidence.photos import Box, Listing, Photo, Standing
-from app.photos.backpressure import Backpressure
 from app.photos.cache import KeptPictures, PictureCache
-from app.photos.cutouts import Screen
 from app.photos.decode import decode
 from app.photos.download import Downloader, OnStart
 from app.photos.prepare import prepare
@@ -22,23 +21,39 @@ from app.search.ports import Picture
 
 _T = TypeVar("_T")
 _RETRY_SECONDS = 60
+LONGEST_WAIT_SECONDS = 0.25
+
+_TURNS_A_REQUEST = 10
+_QUICK_SECONDS = 0.004
 
 log = structlog.get_logger()
 
 
-class PictureLoader:
-    """Implements `Pictures`.
+class Backpressure:
+    """Holds back downloads while the event loop is slow, so that photos wait and requests do not."""
 
-    `threads` bounds how many pictures are in memory as pixels at once. `second_screen` may be slow:
-    it sees only the photos with two faces that the free screen has passed.
-    """
+    def __init__(self) -> None:
+        self._queue = asyncio.Lock()
+
+    async def wait(self) -> None:
+        """Callers pass one at a time: when a request would be served quickly, or after the longest wait."""
+        async with self._queue:
+            deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+            while (began := time.monotonic()) < deadline:
+                for _ in range(_TURNS_A_REQUEST):
+                    await asyncio.sleep(0)
+                if time.monotonic() - began < _QUICK_SECONDS:
+                    return
+
+
+class PictureLoader:
+    """Implements `Pictures`. `threads` bounds how many pictures are in memory as pixels at once."""
 
     def __init__(
         self,
         downloader: Downloader,
         cache: PictureCache,
         *,
-        second_screen: Screen | None = None,
         threads: int = 2,
         backpressure: Backpressure | None = None,
         kept: KeptPictures | None = None,
@@ -46,7 +61,6 @@ class PictureLoader:
         self._downloader = downloader
         self._cache = cache
         self._kept = kept
-        self._second_screen = second_screen
         self._backpressure = backpressure
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="pictures")
         # Otherwise each view of a shared result would fetch a lost picture once more.
@@ -114,8 +128,7 @@ class PictureLoader:
         await asyncio.to_thread(self._pool.shutdown, cancel_futures=True)
 
     def _screen_again(self, picture: Picture, faces: Sequence[Box]) -> str | None:
-        image = decode(picture.jpeg).image
-        return screen_faces(image, faces) or (self._second_screen(image) if self._second_screen else None)
+        return screen_faces(decode(picture.jpeg).image, faces)
 
     def _cached(self, photo_id: str) -> bytes | None:
         try:

@@ -1,5 +1,6 @@
 """Runs the app under uvicorn: decides whether it may listen, says what it is, and stops cleanly."""
 
+import gc
 import secrets
 import signal
 import socket
@@ -12,7 +13,6 @@ import structlog
 import uvicorn
 
 from app.errors import BadSettings
-from app.gc_tuning import freeze_startup_objects, release_large_blocks
 from app.logs import configure_logs, wants_json
 from app.service.searches import DEMO_NOTICE
 from app.settings import Settings
@@ -41,8 +41,7 @@ async def run_server(settings: Settings, host: str, port: int) -> None:
             # uvicorn raises its signal again once it has stopped, which would skip the product's own stop.
             for stop in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(stop, server.handle_exit)
-            freeze_startup_objects()
-            release_large_blocks()
+            gc.freeze()  # What has been loaded by now stays, and need not lengthen every collection.
             listener.listen()
             with advertised(RunningServer(url, command_token), settings.server_file):
                 _announce(settings, url)

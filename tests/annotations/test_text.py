@@ -6,7 +6,7 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from app.annotations.text import document_text
+from app.annotations.files import document_text
 from app.errors import BadInput
 from tests.annotations.samples import ARTICLE, CONSENT, page, picture
 

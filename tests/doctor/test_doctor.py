@@ -217,7 +217,7 @@ def test_it_says_what_quota_is_assumed_until_the_operator_says_otherwise(aws, mo
 
 @pytest.mark.parametrize(
     ("setting", "fetched", "state"),
-    [("", True, "ok"), ("", False, "note"), ("true", False, "failed"), ("false", True, None)],
+    [("", True, "ok"), ("", False, "note"), ("true", False, "note"), ("false", True, None)],
 )
 def test_the_local_model_is_fetched_and_reported(aws, monkeypatch, setting, fetched, state):
     def load_network(on_progress):

@@ -3,14 +3,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from app.photos import backpressure
-from app.photos.backpressure import LONGEST_WAIT_SECONDS, Backpressure
+from app.photos import loader
+from app.photos.loader import LONGEST_WAIT_SECONDS, Backpressure
 
 
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr(backpressure, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(loader, "time", SimpleNamespace(monotonic=lambda: clock.now))
     return clock
 
 

@@ -9,8 +9,7 @@ import httpx
 import pytest
 
 from app.errors import PhotoSkipped
-from app.photos.addresses import KNOWN_HOST
-from app.photos.download import MAX_REDIRECTS, GuardedDownloader
+from app.photos.download import KNOWN_HOST, MAX_REDIRECTS, GuardedDownloader
 from app.providers.text import http_url
 
 PUBLIC, OTHER_PUBLIC = "93.184.216.34", "93.184.216.35"

@@ -133,11 +133,3 @@ async def test_a_broken_cache_loses_nothing(loader, picture, photo, tmp_path):
     await loader.keep(photo.id, picture)
 
     assert await loader.load(photo) == picture.jpeg
-
-
-async def test_the_second_screen_sees_only_photos_that_could_make_an_edge(host, picture, tmp_path):
-    loader = PictureLoader(host, PictureCache(tmp_path), second_screen=lambda image: "A cut-out.")
-
-    assert await loader.screen_faces(picture, FACES) == "A cut-out."
-    assert await loader.screen_faces(picture, FACES[:1]) is None
-    await loader.aclose()

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.annotations.uploads import read_medium
+from app.annotations.files import read_medium
 from app.demo.world import CAST
 from app.evidence.chains import DISCLAIMER
 from app.reels.footage.reading import transcripts

@@ -1,32 +1,141 @@
-"""Stores the files of one asset for a batch, or says why they cannot be read."""
+"""What makes an asset of a batch: which files of a folder, and how they are stored or why they cannot be."""
 
 import asyncio
 import hashlib
+import os
+import re
+import unicodedata
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from pathlib import PurePath
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 
 from app.annotations.batches.views import ListedAsset
-from app.annotations.text import DOCUMENT_SUFFIXES, UNREAD_SUFFIXES, joined_text
-from app.annotations.uploads import FOR_BATCHES, MAX_FILES, Uploads, check_media_size, read_medium
+from app.annotations.files import (
+    DOCUMENT_SUFFIXES,
+    UNREAD_SUFFIXES,
+    check_media_size,
+    joined_text,
+    read_medium,
+)
+from app.annotations.uploads import FOR_BATCHES, MAX_FILES, Uploads
 from app.errors import BadInput, NotFound
 from app.llm_media import Asset, Medium
+from app.text import without_surrogates
+from app.wording import count
+
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
+# What a browser adds to the name of the folder that it saves beside a page.
+_PAGE_FOLDER_ENDINGS = ("_files", "-Dateien", "_fichiers", "_archivos")
+_SMALLEST_PHOTO_BYTES = 20_000
 
 MAX_ASSET_BYTES = 50_000_000
 
-PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".gif", ".tif", ".tiff", ".avif", ".heic"})
-_MEDIA_SUFFIXES = PICTURE_SUFFIXES | {".wav", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".flac", ".aiff"}
+_PICTURE_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".webp", ".gif", ".tif", ".tiff", ".avif", ".heic"})
+_MEDIA_SUFFIXES = _PICTURE_SUFFIXES | {".wav", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".flac", ".aiff"}
 
 File = tuple[str, bytes]
 
 
-def is_document(name: str) -> bool:
+@dataclass
+class FolderAsset:
+    path: Path
+    """Its subfolder, or its lone file."""
+    beside: list[Path] = field(default_factory=list)
+    page_folder: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return _shown(self.path.name)
+
+    def read(self, skip: Collection[Path]) -> tuple[list[tuple[str, bytes]], list[str]]:
+        """Each file's name and bytes, and notes on what was left out. Raises BadInput."""
+        try:
+            paths, notes = self._paths(skip)
+            _check_asset_size(len(paths), sum(path.stat().st_size for path in paths))
+            if odd := next((path for path in paths if not path.is_file()), None):
+                raise BadInput("bad_file", f"{_shown(odd.name)!r} is not an ordinary file.")
+            root = self.path if self.path.is_dir() else self.path.parent
+            return [(_shown(path.relative_to(root).as_posix()), path.read_bytes()) for path in paths], notes
+        except OSError as error:
+            name = _shown(Path(error.filename or self.path).name)
+            raise BadInput("bad_file", f"{name!r} cannot be read: {error.strerror}.") from None
+
+    def _paths(self, skip: Collection[Path]) -> tuple[list[Path], list[str]]:
+        if self.path.is_dir():
+            return _files_under(self.path, skip), []
+        paths = [self.path, *self.beside]
+        saved = _files_under(self.page_folder, skip) if self.page_folder else []
+        sizes = {path: path.stat().st_size for path in saved if path.suffix.lower() in _PICTURE_SUFFIXES}
+        largest = sorted(sizes, key=lambda path: -sizes[path])[: max(0, MAX_FILES - len(paths))]
+        photos = _in_order(path for path in largest if sizes[path] >= _SMALLEST_PHOTO_BYTES)
+        others = len(saved) - len(photos)
+        note = (
+            f"Only the large pictures saved with the page were read, and not {count(others, 'other file')}."
+        )
+        return [*paths, *photos], [note] if others else []
+
+
+def find_assets(folder: Path, skip: Collection[Path]) -> list[FolderAsset]:
+    """In the order of their names. `skip` holds resolved paths, such as the command's own output."""
+    try:
+        entries = _entries(folder, skip)
+    except NotADirectoryError:
+        raise BadInput("bad_file", f"{folder} is not a folder. For one document, use --text-file.") from None
+    except OSError as error:
+        raise BadInput("bad_file", f"{folder} cannot be read: {error.strerror}.") from None
+    assets = {path: FolderAsset(path) for path in entries}
+    by_stem = {path.stem: assets[path] for path in reversed(entries) if _is_document(path.name)}
+    for path in entries:
+        if os.path.isdir(path):  # noqa: PTH112  (it never raises, and `read` gives the cause)
+            stems = (path.name.removesuffix(end) for end in _PAGE_FOLDER_ENDINGS if path.name.endswith(end))
+            if page := by_stem.get(next(stems, "")):
+                page.page_folder = assets.pop(path).path
+        elif not _is_document(path.name):
+            # The longest name wins, so that gala-2-a.jpg goes with gala-2.txt and not with gala.txt.
+            cuts = reversed([gap.start() for gap in re.finditer(r"[-_. ]", path.name)])
+            if document := next(filter(None, (by_stem.get(path.name[:cut]) for cut in cuts)), None):
+                document.beside.append(assets.pop(path).path)
+    if not assets:
+        raise BadInput("nothing_to_annotate", f"{folder} has no files.")
+    return list(assets.values())
+
+
+def _entries(folder: Path, skip: Collection[Path]) -> list[Path]:
+    return _in_order(
+        path
+        for path in folder.iterdir()
+        if not path.name.startswith((".", "~$"))
+        and path.name.lower() not in _SYSTEM_FILES
+        and Path(os.path.realpath(path)) not in skip
+    )
+
+
+def _files_under(folder: Path, skip: Collection[Path]) -> list[Path]:
+    """A link to a folder is not followed, since it could lead in a circle."""
+    files = []
+    for path in _entries(folder, skip):
+        files += _files_under(path, skip) if path.is_dir() and not path.is_symlink() else [path]
+    return files
+
+
+def _in_order(paths: Iterable[Path]) -> list[Path]:
+    """As a file manager lists them, with 2 before 10."""
+    return sorted(paths, key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.name.lower()), path))
+
+
+def _shown(name: str) -> str:
+    """macOS stores accents apart from their letters, and on Linux a name need not be text at all."""
+    return unicodedata.normalize("NFC", without_surrogates(name))
+
+
+def _is_document(name: str) -> bool:
     """By its name, whether or not its kind can be read."""
     return PurePath(name).suffix.lower() in DOCUMENT_SUFFIXES | UNREAD_SUFFIXES
 
 
-def check_asset_size(files: int, total_bytes: int) -> None:
+def _check_asset_size(files: int, total_bytes: int) -> None:
     if files > MAX_FILES:
         message = f"It has {files} files, and an asset may have {MAX_FILES}."
         raise BadInput("too_many_files", f"{message} If it holds many articles, annotate it as a folder.")
@@ -41,7 +150,7 @@ async def store_asset(uploads: Uploads, owner: str, name: str, files: Sequence[F
         stored = await uploads.renew(owner, upload_id)
         return ListedAsset(name=name, upload_id=upload_id, notes=stored.notes)
     try:
-        check_asset_size(len(files), sum(len(data) for _, data in files))
+        _check_asset_size(len(files), sum(len(data) for _, data in files))
         text, media, notes = await asyncio.to_thread(_read, files)
     except BadInput as error:
         return ListedAsset(name=name, problem=error.message[:1000])
@@ -60,7 +169,7 @@ def _read(files: Sequence[File]) -> tuple[str, list[tuple[str, Medium]], tuple[s
     documents, media, left_out = [], [], []
     for name, data in files:
         suffix = PurePath(name).suffix.lower()
-        if is_document(name):
+        if _is_document(name):
             documents.append((name, data))
             continue
         try:

@@ -10,7 +10,7 @@ from typing import Any
 import typer
 from rich.progress import track
 
-from app.annotations.batches.folder import FolderAsset, find_assets
+from app.annotations.batches.assets import FolderAsset, find_assets
 from app.annotations.batches.views import (
     AnnotationBatchSummary,
     AnnotationBatchView,
