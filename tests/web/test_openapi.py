@@ -1,11 +1,20 @@
 import json
 import re
 from contextlib import nullcontext
+from dataclasses import replace
 from unittest.mock import patch
 
 import jsonschema
+import pytest
 
-from tests.product import events_in, finished_search
+from tests.product import events_in, finished_search, open_demo
+
+
+@pytest.fixture
+async def product():
+    """With a model for the user's own text, which the examples of annotations need."""
+    async with open_demo(lambda ours: replace(ours, files_model=ours.seeing_model)) as opened:
+        yield opened
 
 
 async def test_every_reference_resolves_and_every_error_is_a_problem(client):

@@ -147,6 +147,8 @@ def _run(client: Client, new: NewAnnotationBatch, table: TableFile | None, *, as
     started = client.send(_API, new, AnnotationBatchView)
     path = f"{_API}/{started.id}"
     announce(client, started.id, len(started.rows), started.usd, started.spent)
+    if client.settings.demo:
+        err.print(plain("Your own model reads these files, so its answers and its price are real.", "yellow"))
     ended = follow_batch(client, path, AnnotationBatchView, _show_row)
     statuses = [row.status for row in ended.rows]
     if as_json:
