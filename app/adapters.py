@@ -8,8 +8,10 @@ from datetime import UTC, datetime, timedelta
 import httpx
 from pydantic import SecretStr
 
+from app.common.llm import LanguageModel, Price
+from app.common.proxies import Proxies, RoutingTransport
+from app.common.rate_limits import LocalRateLimiter
 from app.leads.ports import Catalogue
-from app.llm import LanguageModel, Price
 from app.names import NameIndex
 from app.photos.cutouts import CutoutModel
 from app.photos.download import Downloader, GuardedDownloader
@@ -25,8 +27,6 @@ from app.providers.searxng import Searxng
 from app.providers.serper import Serper
 from app.providers.wikidata import Wikidata
 from app.providers.wikimedia import Wikimedia, user_agent
-from app.proxies import Proxies, RoutingTransport
-from app.rate_limits import LocalRateLimiter
 from app.search.ports import ImageSource, Recogniser
 from app.settings import Settings
 from app.store import Store

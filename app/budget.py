@@ -17,12 +17,12 @@ from typing import Annotated, Any, Protocol, Self, TypeVar
 
 from pydantic import ConfigDict, Field
 
+from app.common.llm import LanguageModel, Prompt, Reply
+from app.common.metrics import Metrics
+from app.common.rate_limits import RateLimiter
+from app.common.retries import ATTEMPTS, OnWait, with_retries
+from app.common.shapes import ADDED, Shape
 from app.errors import BudgetSpent, ServiceError
-from app.llm import LanguageModel, Prompt, Reply
-from app.metrics import Metrics
-from app.rate_limits import RateLimiter
-from app.retries import ATTEMPTS, OnWait, with_retries
-from app.shapes import ADDED, Shape
 
 T = TypeVar("T")
 

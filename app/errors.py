@@ -37,8 +37,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from app.common.shapes import FieldError, Shape
     from app.evidence.people import Person
-    from app.shapes import FieldError, Shape
 
 
 SETUP_FAULTS = frozenset(

@@ -23,9 +23,9 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from app.common.proxies import Proxies, export_proxies
+from app.common.text import file_text
 from app.errors import BadInput, BadSettings
-from app.proxies import Proxies, export_proxies
-from app.text import file_text
 
 PREFIX = "SAMEFRAME_"
 SHORTEST_TOKEN = 16

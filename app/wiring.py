@@ -11,19 +11,19 @@ from typing import Literal
 from app import features
 from app.adapters import Adapters, daily_quota, open_adapters
 from app.budget import Budgets
-from app.callers import Caller, ClientRateLimiter
+from app.common.callers import Caller, ClientRateLimiter
+from app.common.metrics import Metrics
+from app.common.rate_limits import Requester, on_behalf_of
+from app.common.scratch import remove_abandoned
 from app.errors import BadSettings
 from app.jobs import Ending, Handler, Run
 from app.jobs.service import JobManager
-from app.metrics import Metrics
 from app.names import NameResolver
 from app.photos.cache import PictureCache
 from app.photos.loader import Backpressure, PictureLoader
 from app.photos.scene_check import ModelSceneChecker
 from app.photos.supplied import SuppliedPictureFinder
 from app.planner import ModelPlanner
-from app.rate_limits import Requester, on_behalf_of
-from app.scratch import remove_abandoned
 from app.search.ports import Services
 from app.search.request import SearchRequest
 from app.search.run import run_search

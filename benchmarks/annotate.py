@@ -23,8 +23,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from app.common.llm_media import UUID_FIELD
 from app.jobs.batches import ROWS_AT_ONCE
-from app.llm_media import UUID_FIELD
 
 ARTICLES = 200
 PICTURE_SIZE = (3000, 2000)

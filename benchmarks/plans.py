@@ -15,10 +15,10 @@ import typer
 
 from app.adapters import open_adapters
 from app.budget import Budgets, Spent
+from app.common.llm import LanguageModel, parse_json
+from app.common.logs import configure_logs
 from app.errors import InvalidAnswer, ServiceError
 from app.evidence.people import Person
-from app.llm import LanguageModel, parse_json
-from app.logs import configure_logs
 from app.planner.plan import Candidate, PlanTask
 from app.planner.planner import plan_question
 from app.settings import Settings, load_settings

@@ -6,8 +6,8 @@ import time
 from tempfile import TemporaryDirectory
 from typing import get_args
 
-from app.callers import OPERATOR
-from app.logs import configure_logs
+from app.common.callers import OPERATOR
+from app.common.logs import configure_logs
 from app.reels.framing import Format
 from app.reels.service import Reels
 from app.reels.videos import Videos

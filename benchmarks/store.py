@@ -32,6 +32,8 @@ from rich.table import Table
 from sqlalchemy import Connection, insert, select
 
 from app.budget import Budgets, FreeLedger, Wallet
+from app.common.logs import configure_logs
+from app.common.metrics import Metrics
 from app.evidence.chains import MAX_HOPS
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
@@ -40,10 +42,8 @@ from app.leads import ports
 from app.leads.graph import LeadGraph
 from app.leads.reader import FileSearch, LeadReader
 from app.leads.routes import Routes
-from app.logs import configure_logs
-from app.metrics import Metrics
 from app.settings import Settings
-from app.store import graph, tables
+from app.store import pairs, tables
 from app.store.sql import to_json
 from app.web.app import create_app
 from app.wiring import open_product, open_store
@@ -130,7 +130,7 @@ def add_photos(photos: dict[int, list[int]], connection: Connection) -> None:
             )
     for table, values in rows.items():
         connection.execute(insert(tables.metadata.tables[table]), values)
-    graph.index_pairs(connection, photos)
+    pairs.index_pairs(connection, photos)
 
 
 def add_leads(owners: list[int], everyone: int, connection: Connection) -> None:

@@ -19,11 +19,11 @@ import pytest
 import uvicorn
 
 from app import budget
+from app.common.llm_media import shrink
 from app.demo import Demo
 from app.demo.world import identify
 from app.errors import PhotoSkipped
 from app.features import FEATURES
-from app.llm_media import shrink
 from app.photos.loader import PictureLoader
 from app.photos.prepare import prepare
 from app.settings import Settings

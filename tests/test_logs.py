@@ -4,7 +4,7 @@ import logging
 import pytest
 import structlog
 
-from app.logs import configure_logs
+from app.common.logs import configure_logs
 
 KEY = 'se/cr"et+key'
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from app.common.llm import Media, Prompt
 from app.demo import Demo
 from app.errors import BadSettings
-from app.llm import Media, Prompt
 from app.photos.cutouts import CutoutModel
 from app.providers.openai import OpenAICompatible
 from tests.product import client_for, finished_search, open_app, quick_pictures

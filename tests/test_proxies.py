@@ -7,10 +7,10 @@ import httpx2
 import pytest
 
 from app.adapters import open_adapters
+from app.common.proxies import Proxies
+from app.common.rate_limits import LocalRateLimiter
 from app.errors import BadSettings, ServiceError
 from app.providers.rekognition import Rekognition
-from app.proxies import Proxies
-from app.rate_limits import LocalRateLimiter
 from app.settings import load_settings
 from tests.fakes.aws import celebrity, rekognition_endpoint
 from tests.fakes.network import fake_proxy, image_host

@@ -7,7 +7,7 @@ import pytest
 
 from app.adapters import DailyQuota
 from app.budget import Wallet
-from app.llm import Prompt
+from app.common.llm import Prompt
 from app.planner import ModelPlanner
 from app.store import Store
 from tests.migrated import migrated_sqlite

@@ -7,11 +7,11 @@ from app.annotations.engine import Engine
 from app.annotations.pages import Page, read_page, redirected_away
 from app.annotations.uploads import Uploads
 from app.annotations.views import MediumView, RunRequest, RunResult
+from app.common.llm import LanguageModel, Reply
+from app.common.llm_media import Asset, Medium, shrink
 from app.errors import BadInput, InvalidAnswer, PhotoSkipped, PictureUnavailable, ServiceError
 from app.evidence.photos import Listing, Photo
 from app.jobs import Ending, Run
-from app.llm import LanguageModel, Reply
-from app.llm_media import Asset, Medium, shrink
 from app.photos.download import Downloader
 from app.providers.base import VISION_REMEDY
 from app.store import Job, Status

@@ -254,7 +254,7 @@ def _schema(typed: str) -> dict[str, object]:
 
 def _read_schema(file: Path) -> "AnnotationSchema":
     from app.annotations.schemas import AnnotationSchema
-    from app.text import file_text
+    from app.common.text import file_text
 
     return AnnotationSchema.model_validate_json(file_text(read_file(file, _MAX_SCHEMA_BYTES), str(file)))
 

@@ -9,9 +9,9 @@ from typing import Any
 from app.annotations.citations import JUSTIFICATION_SUFFIX
 from app.annotations.dialects import Schema, fits
 from app.annotations.sections import options_of
+from app.common.llm import Media, Prompt
+from app.common.llm_media import UUID_FIELD
 from app.demo.world import Scene, identify
-from app.llm import Media, Prompt
-from app.llm_media import UUID_FIELD
 
 Script = Mapping[str, tuple[Any, dict[str, Any]]]
 """By a field's name: its value, and its justification."""

@@ -9,10 +9,10 @@ import structlog
 from app.annotations.citations import withhold
 from app.annotations.schemas import AnnotationSchema, RunOptions, justification_prompts
 from app.annotations.sections import DOCUMENT, MEDIA_SECTIONS, Fitter, Misfit, answer_schema, members_of
+from app.common.llm import Prompt, Reply, parse_json
+from app.common.llm_media import Asset, match_by_uuid, system_message, user_message
+from app.common.shapes import Shape
 from app.errors import BadInput
-from app.llm import Prompt, Reply, parse_json
-from app.llm_media import Asset, match_by_uuid, system_message, user_message
-from app.shapes import Shape
 
 log = structlog.get_logger()
 

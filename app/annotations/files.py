@@ -7,10 +7,10 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from app.annotations.pages import read_page
+from app.common.llm_media import Medium, small_jpeg
+from app.common.text import file_text, printable
 from app.errors import BadInput, PhotoSkipped
-from app.llm_media import Medium, small_jpeg
 from app.photos.decode import decode
-from app.text import file_text, printable
 
 if TYPE_CHECKING:
     from av.container import InputContainer

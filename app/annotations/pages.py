@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
+from app.common.text import parse_html, printable
 from app.errors import PhotoSkipped
-from app.text import parse_html, printable
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement

@@ -10,8 +10,8 @@ from pydantic.alias_generators import to_camel, to_snake
 
 from app.annotations.dialects import Schema, bad_schema
 from app.annotations.sections import MAX_FIELDS, Member, members_of, read_sections
+from app.common.shapes import Shape
 from app.evidence.names import fold
-from app.shapes import Shape
 
 DEFAULT_PROMPT = "Say why, and cite the evidence."
 

@@ -13,14 +13,14 @@ from app.annotations.schemas import BUILT_IN, AnnotationSchema, RunOptions
 from app.annotations.uploads import Upload, Uploads
 from app.annotations.views import AssetName, NewRun, Quote, RunRequest, RunView, SchemaView
 from app.budget import Budgets
-from app.callers import Caller, ClientRateLimiter
+from app.common.callers import Caller, ClientRateLimiter
+from app.common.llm import LanguageModel
+from app.common.llm_media import Asset, Medium
+from app.common.shapes import as_asked
 from app.errors import BadInput, Conflict, Forbidden, NotFound
 from app.jobs import Ending, Run
 from app.jobs.service import JobService
-from app.llm import LanguageModel
-from app.llm_media import Asset, Medium
 from app.search.results import Answer
-from app.shapes import as_asked
 from app.store import Job
 from app.wiring import Product
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from app.annotations.files import LONGEST_TEXT, check_media_size, read_medium
-from app.callers import Caller, ClientRateLimiter
+from app.common.callers import Caller, ClientRateLimiter
+from app.common.llm_media import Asset, Medium, MediumKind
+from app.common.shapes import Shape
 from app.errors import BadInput, NotFound
-from app.llm_media import Asset, Medium, MediumKind
-from app.shapes import Shape
 from app.store.documents import Document, Documents
 from app.store.retention import DAY
 

@@ -9,8 +9,8 @@ from app.annotations.engine import Reading
 from app.annotations.files import LONGEST_TEXT
 from app.annotations.schemas import AnnotationSchema, RunOptions
 from app.budget import Dollars, Spent
-from app.llm_media import MediumKind
-from app.shapes import ADDED, Failure, Shape
+from app.common.llm_media import MediumKind
+from app.common.shapes import ADDED, Failure, Shape
 
 NOTICE = (
     "This is a model's reading. It may be wrong, it is not evidence, and it says nothing of who is pictured."

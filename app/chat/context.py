@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from app.callers import Caller
+from app.common.callers import Caller
 from app.service.leads import Leads
 from app.service.people import People
 from app.service.photos import Photos

@@ -12,8 +12,8 @@ from pydantic import model_validator
 
 from app.chat.replies import ConstraintView, Offer
 from app.chat.state import Question, State
+from app.common.shapes import Shape
 from app.errors import NotFound
-from app.shapes import Shape
 from app.store.documents import Documents
 
 KEEP_SECONDS = 30 * 24 * 3600

@@ -8,9 +8,9 @@ from typing import ClassVar, Literal, Self
 from app import features
 from app.chat.constraints import Constraints
 from app.chat.mentions import Pair
+from app.common.shapes import Shape
 from app.search.request import Goal
 from app.service.searches import SearchView
-from app.shapes import Shape
 
 
 @dataclass(frozen=True)

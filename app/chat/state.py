@@ -9,9 +9,9 @@ from pydantic import ConfigDict
 from app.chat.constraints import Constraints, held_by
 from app.chat.context import ChatContext
 from app.chat.mentions import Pair, as_typed, mention
+from app.common.shapes import Shape
 from app.errors import NotFound
 from app.service.searches import SearchView
-from app.shapes import Shape
 
 _MAX_ANCESTORS = 10
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from app.chat.mentions import names_part_of
+from app.common.wording import count, score
 from app.evidence.names import fold
 from app.evidence.verdicts import headline
 from app.evidence.views import ChainView, HopView, PersonView
 from app.search.events import EdgeEvent, QueryEvent
 from app.service.searches import SearchView
 from app.store import StoredEvent
-from app.wording import count, score
 
 _MAX_COMPANIONS = 3
 

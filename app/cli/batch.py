@@ -14,8 +14,8 @@ from app.errors import BadInput
 if TYPE_CHECKING:
     from app.budget import Spent
     from app.cli.client import Client
+    from app.common.shapes import Failure
     from app.service.batches.views import BatchRow, BatchView
-    from app.shapes import Failure
 
 T = TypeVar("T")
 
@@ -90,7 +90,7 @@ def batch(
 
 
 def announce(client: "Client", batch_id: str, rows: int, usd: float | None, spent: "Spent") -> None:
-    from app.wording import count
+    from app.common.wording import count
 
     settings = client.settings
     budget = f"within ${usd:g}" if usd is not None else "with no budget but the daily cap (see --usd)"

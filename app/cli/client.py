@@ -17,13 +17,13 @@ from pydantic import TypeAdapter, ValidationError
 from starlette.types import ASGIApp, Message
 
 from app.cli.terminal import err, plain, print_json
+from app.common.logs import configure_logs
+from app.common.shapes import Shape, invalid_input
+from app.common.text import without_surrogates
 from app.errors import BadInput, DatabaseInUse, SameframeError, ServiceError, UnresolvedName
 from app.evidence.people import Person
-from app.logs import configure_logs
 from app.settings import Settings, load_settings
-from app.shapes import Shape, invalid_input
 from app.store import Status
-from app.text import without_surrogates
 from app.web.app import create_app
 from app.web.problems import Problem, problem_of
 from app.web.serverfile import running_server

@@ -24,7 +24,7 @@ def doctor(
     """Test each configured service, and say how to mend what fails. It says first what that costs."""
     import asyncio
 
-    from app.logs import configure_logs
+    from app.common.logs import configure_logs
     from app.settings import load_settings
     from app.wiring import make_data_folder
 

@@ -6,9 +6,9 @@ import typer
 
 from app.cli.operate import with_store
 from app.cli.terminal import confirm, describe, err, out, plain
+from app.common.wording import count
 from app.errors import BadInput, UnresolvedName
 from app.evidence.people import Person
-from app.wording import count
 
 if TYPE_CHECKING:
     from app.settings import Settings
@@ -28,7 +28,7 @@ def forget(
     ] = False,
 ) -> None:
     """Remove a person's sightings, pictures and results, and keep them out from now on."""
-    from app.text import without_surrogates
+    from app.common.text import without_surrogates
     from app.wiring import picture_cache
 
     async def remove(settings: "Settings", store: "Store") -> None:

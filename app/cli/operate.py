@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from app.cli.terminal import err, out, plain
+from app.common.wording import count
 from app.errors import BadInput, BadSettings
-from app.wording import count
 
 if TYPE_CHECKING:
     from app.settings import Settings
@@ -48,7 +48,7 @@ def worker(
     """Run queued jobs until stopped. Needs PostgreSQL."""
     import structlog
 
-    from app.logs import configure_logs
+    from app.common.logs import configure_logs
     from app.settings import load_settings
     from app.wiring import open_product
 
@@ -68,7 +68,7 @@ def worker(
         async with AsyncExitStack() as stack:
             product = await stack.enter_async_context(open_product(settings, process="worker"))
             if port is not None:
-                from app.metrics import serve_metrics
+                from app.common.metrics import serve_metrics
 
                 await stack.enter_async_context(
                     serve_metrics(product.metrics, product.jobs.measure_queue, host, port)
@@ -170,7 +170,7 @@ def restore(
 
 
 def _settings() -> "Settings":
-    from app.logs import configure_logs
+    from app.common.logs import configure_logs
     from app.settings import load_settings
 
     settings = load_settings()

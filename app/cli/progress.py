@@ -9,11 +9,11 @@ from rich.spinner import Spinner
 
 from app.budget import Spent
 from app.cli.terminal import err, out, plain
+from app.common.wording import score, taken
 from app.evidence.verdicts import remaining
 from app.evidence.views import ChainView, HopView
 from app.search.events import BudgetEvent, ChainEvent, NarrationEvent, PhotoEvent, QueryEvent, RouteEvent
 from app.service.searches import SearchView
-from app.wording import score, taken
 
 
 class Progress:

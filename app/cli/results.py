@@ -87,7 +87,7 @@ def _show_batch(batch: "BatchSummary") -> None:
 
 
 def _show_id(job: "SearchView | BatchSummary") -> None:
-    from app.wording import money
+    from app.common.wording import money
 
     when = f"{job.created_at.astimezone():%Y-%m-%d %H:%M}"
     out.print(plain(f"  {job.id}  {when}  {money(job.spent.usd)}", "dim"), end="\n\n")
@@ -162,8 +162,8 @@ def _download(client: "Client", job_id: str, name: str) -> bytes:
 
 
 def _report_on(pack: bytes) -> None:
+    from app.common.wording import count
     from app.service.packs import MANIFEST, Manifest
-    from app.wording import count
 
     manifest = Manifest.model_validate_json(ZipFile(BytesIO(pack)).read(MANIFEST))
     out.print(plain(f"{manifest.title}: {manifest.outcome}.", _STYLES.get(manifest.verdict or "", "")))

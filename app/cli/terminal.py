@@ -18,7 +18,7 @@ from app.evidence.names import fold
 from app.evidence.people import Person
 
 if TYPE_CHECKING:
-    from app.shapes import Shape
+    from app.common.shapes import Shape
 
 T = TypeVar("T")
 
@@ -140,7 +140,7 @@ def writing(path: Path, kept: str) -> Iterator[Path]:
 
     `kept` says where the content can still be had, in case this fails.
     """
-    from app.scratch import replacing
+    from app.common.scratch import replacing
 
     file = Path(os.path.realpath(path))
     try:

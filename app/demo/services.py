@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from app import features
+from app.common.llm import Media, Prompt, Reply
 from app.demo.world import CAST, SCENES, SOURCE, Scene, identify
 from app.errors import PhotoSkipped, ServiceError
 from app.evidence.names import fold
@@ -17,7 +18,6 @@ from app.evidence.people import Person
 from app.evidence.photos import Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.leads.ports import Article
-from app.llm import Media, Prompt, Reply
 from app.names.index import Match
 from app.names.matching import by_fame
 from app.photos.download import MAX_BYTES, Download, OnStart

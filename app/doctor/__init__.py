@@ -12,9 +12,10 @@ from enum import StrEnum
 
 from app.adapters import Adapters, DailyQuota, daily_quota, open_adapters
 from app.budget import FreeLedger, Wallet
+from app.common.metrics import Metrics
+from app.common.wording import listed
 from app.doctor.checks import Check, Concern, Say, live_checks, wikimedia_checks
 from app.errors import BadSettings, DailyCapReached, ServiceError
-from app.metrics import Metrics
 from app.photos.loader import PictureLoader
 from app.providers import google, openai, serper
 from app.providers.base import VISION_REMEDY
@@ -22,7 +23,6 @@ from app.providers.rekognition import IAM_POLICY
 from app.settings import Settings
 from app.store import Store
 from app.wiring import picture_cache
-from app.wording import listed
 
 _ATTACH_POLICY = f"Attach this IAM policy to the user or role that Sameframe runs as:\n{IAM_POLICY}"
 

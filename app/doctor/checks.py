@@ -13,13 +13,13 @@ from PIL import Image
 
 from app.adapters import Adapters
 from app.budget import Budgets, Call, Spent, Wallet
+from app.common.llm import LanguageModel, Question, Reply
 from app.errors import InvalidAnswer, PhotoSkipped, ServiceError
 from app.evidence.chains import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.leads.ports import Catalogue
-from app.llm import LanguageModel, Question, Reply
 from app.names import NameIndex
 from app.photos.cutouts import CutoutModel
 from app.photos.prepare import prepare

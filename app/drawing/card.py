@@ -6,6 +6,7 @@ from io import BytesIO
 
 from PIL import Image, ImageDraw
 
+from app.common.wording import origin, score, taken
 from app.drawing.primitives import (
     AMBER,
     FILM,
@@ -23,7 +24,6 @@ from app.drawing.primitives import (
 )
 from app.evidence.chains import DISCLAIMER
 from app.evidence.views import ChainView, HopView, PhotoView
-from app.wording import origin, score, taken
 
 WIDTH = 1200
 SIZE = WIDTH, 630

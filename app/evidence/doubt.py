@@ -10,6 +10,7 @@ from enum import StrEnum
 from functools import cache, lru_cache
 from typing import get_args
 
+from app.common.wording import score
 from app.evidence.captions import other_names, surname
 from app.evidence.headlines import gives_an_occasion, is_headline
 from app.evidence.names import fold
@@ -17,7 +18,6 @@ from app.evidence.people import Person, name_words
 from app.evidence.photos import Listing, Photo, Proof, Sighting, Standing
 from app.evidence.queries import Suffix
 from app.evidence.vetoes import is_retouched
-from app.wording import score
 
 # The least score that lets one photo prove a face which no text names. Right matches crowd against 100,
 # while wrong ones spread down to the threshold.

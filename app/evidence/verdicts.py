@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
+from app.common.wording import count, score
 from app.evidence.chains import cumulative_confidence
 from app.evidence.doubt import weigh
 from app.evidence.identity import Identities
 from app.evidence.people import Person
 from app.evidence.photos import Photo, Proof, Standing
 from app.evidence.views import ChainView, HopView, PhotoView, Verdict, Withdrawal, is_corroborated
-from app.wording import count, score
 
 _PASSED = {Standing.PASSED_LOCALLY: ("cutouts",), Standing.PASSED: ("scene",)}
 _FAILED = {Standing.COMPOSITE: ("screen", "cutouts"), Standing.VETOED: ("cutouts", "scene")}

@@ -10,9 +10,9 @@ import structlog
 from sqlalchemy import ColumnElement
 
 from app.budget import Wallet
+from app.common.metrics import Metrics
+from app.common.shapes import Failure, Journal, Shape
 from app.errors import DatabaseUnavailable, JobOver, SameframeError, ServiceError
-from app.metrics import Metrics
-from app.shapes import Failure, Journal, Shape
 from app.store import Job, Status, Store
 from app.store.batches import is_latest_attempt
 from app.store.spending import StoredLedger

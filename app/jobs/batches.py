@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from app.budget import Budgets, Spent
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.shapes import Event, Failure, Shape
 from app.errors import BadInput, JobOver
 from app.jobs.attempt import Run
 from app.jobs.service import JobService, V, digest_of
 from app.names.lists import MAX_ROWS
-from app.shapes import Event, Failure, Shape
 from app.store import Job
 from app.store.spending import CHEAPEST_CALL_USD
 

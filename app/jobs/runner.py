@@ -14,9 +14,9 @@ from typing import Protocol
 
 import structlog
 
+from app.common.metrics import Metrics
 from app.errors import DatabaseUnavailable
 from app.jobs.attempt import Attempts, Handler
-from app.metrics import Metrics
 from app.store import Job, Store
 from app.store.database import exclusive_use
 

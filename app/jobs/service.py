@@ -11,13 +11,13 @@ from typing import Any, ClassVar, Generic, TypeVar, cast, get_args
 from weakref import WeakValueDictionary
 
 from app.budget import Budgets, Call
-from app.callers import Caller, ClientRateLimiter
+from app.common.callers import Caller, ClientRateLimiter
+from app.common.metrics import Metrics
+from app.common.shapes import Event, Shape, as_asked
 from app.errors import BadInput, Busy, Conflict, DailyCapReached, NotFound, ShareSpent, TooMany, TryLater
 from app.jobs.attempt import Attempts, Ending, Handler, Run
 from app.jobs.runner import Chore, make_runner
-from app.metrics import Metrics
 from app.settings import Settings
-from app.shapes import Event, Shape, as_asked
 from app.store import Job, Status, Store, StoredEvent
 from app.store.retention import DAY
 from app.store.spending import CHEAPEST_CALL_USD

@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from app.budget import Call, Wallet
+from app.common.shapes import Shape
 from app.errors import BudgetSpent
 from app.evidence.chains import MAX_HOPS
 from app.evidence.people import Person
@@ -17,7 +18,6 @@ from app.leads.graph import Lead, LeadGraph
 from app.leads.ports import Catalogue, Directory, LeadStore
 from app.leads.reader import LeadReader, names_to_check
 from app.leads.routes import Route, Routes
-from app.shapes import Shape
 
 NOT_VERIFIED = (
     "Not verified. These photos are linked only by the captions, categories and tags that volunteers gave "

@@ -10,12 +10,12 @@ from functools import partial
 from itertools import permutations, product
 
 from app.budget import Wallet
+from app.common.retries import ATTEMPTS
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.leads.graph import Lead, LeadGraph
 from app.leads.ports import BATCH, Catalogue, Directory, Files, LeadStore
 from app.leads.routes import Route, Routes
-from app.retries import ATTEMPTS
 
 # What each of these leaves of a page's worth: a hop from the end, and a page that was read before it.
 PER_HOP = 0.8

@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from app.common.shapes import Shape
+from app.common.text import file_text
+from app.common.wording import count
 from app.errors import BadInput
 from app.evidence.names import fold
-from app.shapes import Shape
-from app.text import file_text
-from app.wording import count
 
 MAX_LIST_BYTES = 1_000_000
 MAX_COLUMNS = 200

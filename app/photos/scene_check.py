@@ -8,9 +8,17 @@ from typing import Any
 import structlog
 
 from app.budget import Wallet
+from app.common.llm import LanguageModel, Prompt, Question, Reply, parse_json
+from app.common.llm_media import (
+    UUID_FIELD,
+    Asset,
+    Medium,
+    match_by_uuid,
+    shrink,
+    system_message,
+    user_message,
+)
 from app.errors import InvalidAnswer
-from app.llm import LanguageModel, Prompt, Question, Reply, parse_json
-from app.llm_media import UUID_FIELD, Asset, Medium, match_by_uuid, shrink, system_message, user_message
 
 log = structlog.get_logger()
 

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urljoin
 
+from app.common.text import parse_html
 from app.errors import PhotoSkipped
 from app.evidence.captions import surname
 from app.evidence.names import fold
@@ -19,7 +20,6 @@ from app.photos.download import Download, Downloader
 from app.photos.loader import PictureLoader
 from app.search.ports import Picture
 from app.search.request import LONGEST_ADDRESS, is_an_address
-from app.text import parse_html
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement

@@ -3,10 +3,10 @@
 import zlib
 from collections.abc import Sequence
 
+from app.common.wording import score
 from app.evidence.people import Person
 from app.evidence.queries import Query
 from app.planner.plan import MAX_PICKS, MAX_QUERIES, Plan, PlanTask
-from app.wording import score
 
 _TRYING = (
     "Looking for photos of {pick} with {target}.",

@@ -7,9 +7,9 @@ from typing import TypeVar
 import structlog
 
 from app.budget import Wallet
+from app.common.llm import LanguageModel, Question
 from app.errors import BudgetSpent, InvalidAnswer, ServiceError
 from app.evidence.chains import Chain
-from app.llm import LanguageModel, Question
 from app.planner.heuristic import heuristic_plan
 from app.planner.plan import Plan, PlanTask
 from app.planner.prompt import plan_prompt, shorten

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from app.budget import Call
+from app.common.llm import Prompt
 from app.evidence.chains import Edge
-from app.llm import Prompt
 from app.planner.plan import MAX_PICKS, MAX_QUERIES, Candidate, PlanTask
 
 MAX_LISTED = 16

@@ -2,13 +2,13 @@
 
 import json
 
+from app.common.llm import Prompt, parse_json
+from app.common.wording import score
 from app.errors import InvalidAnswer
 from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.views import ChainView
-from app.llm import Prompt, parse_json
 from app.planner.language import check_text
 from app.planner.prompt import edge_json
-from app.wording import score
 
 LONGEST_SUMMARY = 600
 

@@ -11,17 +11,17 @@ from typing import Any
 import structlog
 from pydantic import ConfigDict, Field, ValidationError
 
+from app.common.llm import parse_json
+from app.common.shapes import Shape
+from app.common.wording import count, score
 from app.errors import InvalidAnswer
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.queries import Query
-from app.llm import parse_json
 from app.planner.heuristic import best_queries, narrate
 from app.planner.language import check_text, refuse_overclaims
 from app.planner.plan import MAX_PICKS, MAX_QUERIES, Candidate, Plan, PlanTask
 from app.planner.prompt import budgets_json
-from app.shapes import Shape
-from app.wording import count, score
 
 log = structlog.get_logger()
 

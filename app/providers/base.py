@@ -14,8 +14,8 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 import httpx
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from app.common.retries import retry_after_seconds
 from app.errors import ServiceError
-from app.retries import retry_after_seconds
 
 VISION_REMEDY = "Set SAMEFRAME_GEMINI_API_KEY, or name a model with vision in SAMEFRAME_OPENAI_MODEL."
 CONNECT_SECONDS = 3.0

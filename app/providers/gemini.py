@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import httpx
 
+from app.common.llm import THINKING_TOKENS, Price, Prompt, Reply
 from app.errors import ServiceError
-from app.llm import THINKING_TOKENS, Price, Prompt, Reply
 from app.providers.base import Preloaded, Service, network_call, retry_after
 
 if TYPE_CHECKING:

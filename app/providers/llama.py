@@ -8,8 +8,8 @@ from urllib.parse import quote
 import httpx
 from pydantic import NonNegativeInt
 
+from app.common.llm import Price, Prompt, Reply
 from app.errors import ServiceError
-from app.llm import Price, Prompt, Reply
 from app.providers.base import VISION_REMEDY, Endpoint, Envelope, Service, member
 
 URL = "https://api.cloudflare.com/client/v4"

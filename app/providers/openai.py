@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import NonNegativeFloat, NonNegativeInt
 
+from app.common.llm import THINKING_TOKENS, Media, Price, Prompt, Reply, parse_json
 from app.errors import InvalidAnswer, ServiceError
-from app.llm import THINKING_TOKENS, Media, Price, Prompt, Reply, parse_json
 from app.providers.base import Endpoint, Envelope, ReplyModel, Service, member, parse, retry_after
 
 URL = "https://api.openai.com/v1"

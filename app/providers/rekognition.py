@@ -15,13 +15,13 @@ import httpx
 from pydantic import Field
 from socksio import ProtocolError as SocksError
 
+from app.common.proxies import Proxies, Proxy
+from app.common.rate_limits import RateLimiter
 from app.errors import ServiceError
 from app.evidence.people import Person
 from app.evidence.photos import Box, Sighting
 from app.providers.base import CONNECT_SECONDS, REPLY_SECONDS, Preloaded, ReplyModel, Service, member, parse
 from app.providers.text import clean_text
-from app.proxies import Proxies, Proxy
-from app.rate_limits import RateLimiter
 from app.search.ports import Recognition
 
 if TYPE_CHECKING:

@@ -17,6 +17,15 @@ from urllib.parse import quote
 
 import httpx
 
+from app.common.rate_limits import (
+    LocalRateLimiter,
+    RateLimiter,
+    Requester,
+    current_requester,
+    has_priority,
+    waiting_in_queue,
+)
+from app.common.retries import LONGEST_WAIT_SECONDS
 from app.errors import NoSuchEntity, ServiceError
 from app.providers.base import (
     REPLY_SECONDS,
@@ -28,15 +37,6 @@ from app.providers.base import (
     parse,
     retry_after,
 )
-from app.rate_limits import (
-    LocalRateLimiter,
-    RateLimiter,
-    Requester,
-    current_requester,
-    has_priority,
-    waiting_in_queue,
-)
-from app.retries import LONGEST_WAIT_SECONDS
 
 SharedLimiterFactory = Callable[[str, float, float], RateLimiter | None]
 """Makes a rate limit that holds across processes, from a name, a number of calls and their seconds."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
+from app.common.wording import score
 from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.licences import is_free
 from app.evidence.photos import Photo, Proof
@@ -17,7 +18,6 @@ from app.reels.lengths import with_lengths
 from app.reels.picker import Pick
 from app.reels.shots import LONGEST_QUOTE, Shot
 from app.reels.wording import ADDED_FOOTAGE, ADDED_SOUND, clipped, credit, distance
-from app.wording import score
 
 
 def assemble(directions: Directions, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> Edit:

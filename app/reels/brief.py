@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from app.common.wording import count
 from app.errors import BadInput
 from app.evidence.chains import Chain
 from app.evidence.names import fold
 from app.reels.footage.log import FootageFile, main_rate
 from app.reels.wishes import ORDINALS, SMALL_NUMBERS, Direction, Wishes, key_words, read_wishes
-from app.wording import count
 
 SHORTEST_REEL, LONGEST_REEL = 5, 180
 LONGEST_CUT = 600

@@ -8,10 +8,10 @@ from uuid import uuid4
 from app.chat.commands import pattern
 from app.chat.intents import FeatureIntent
 from app.chat.mentions import strip_punctuation
+from app.common.shapes import Shape
 from app.reels.framing import Format
 from app.reels.wishes import read_wishes
 from app.service.searches import SearchView
-from app.shapes import Shape
 
 _NOUN = r"(?P<noun>reel|video|film|movie|clip|montage|slideshow|mp4)"
 _WORDS = r"(?P<before>(?:(?!(?:to|from|between|chain|link)\b)[\w.,:½-]+ ){0,9}?)"

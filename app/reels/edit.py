@@ -2,11 +2,11 @@
 
 from typing import Literal
 
+from app.common.shapes import Shape
 from app.evidence.chains import DISCLAIMER
 from app.evidence.photos import Box
 from app.reels.footage.log import STILLS_RATE, FootageFile, ShotType
 from app.reels.framing import Format, Move
-from app.shapes import Shape
 
 Maker = Literal["model", "heuristic"]
 

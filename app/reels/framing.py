@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from app.common.shapes import Shape
 from app.evidence.photos import Box
-from app.shapes import Shape
 
 Format = Literal["wide", "upright"]
 FRAME_SIZES: dict[Format, tuple[int, int]] = {"wide": (1280, 720), "upright": (720, 1280)}

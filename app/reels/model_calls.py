@@ -10,9 +10,9 @@ from typing import Any, Protocol, TypeVar
 from pydantic import ValidationError
 
 from app.budget import Call, Wallet
+from app.common.llm import LanguageModel, Prompt, parse_json
+from app.common.shapes import Shape
 from app.errors import BudgetSpent, InvalidAnswer, ServiceError
-from app.llm import LanguageModel, Prompt, parse_json
-from app.shapes import Shape
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Shape)

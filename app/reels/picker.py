@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from app.common.llm import Prompt
+from app.common.shapes import Shape
 from app.errors import InvalidAnswer
-from app.llm import Prompt
 from app.reels.brief import SHORTEST_SHOT
 from app.reels.edit import Beat
 from app.reels.model_calls import FOOTAGE_RULES, GROUND_RULES, question, read_as, record
@@ -14,7 +15,6 @@ from app.reels.planner import beat_json
 from app.reels.ranking import Ranked
 from app.reels.shots import Shot
 from app.reels.wording import clipped, remark
-from app.shapes import Shape
 
 MAX_SHOTS = 30
 _LONGEST_DESCRIPTION = 200

@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import Field
 
-from app.llm import Prompt
+from app.common.llm import Prompt
+from app.common.shapes import Shape
 from app.reels.brief import LONGEST_CUT, SHORTEST_SHOT, Brief
 from app.reels.edit import Beat
 from app.reels.footage.log import ShotType
@@ -14,7 +15,6 @@ from app.reels.model_calls import FOOTAGE_RULES, GROUND_RULES, TEXTS, question, 
 from app.reels.ranking import Ranked
 from app.reels.shots import SHOT_TYPES
 from app.reels.wording import LONGEST_TITLE, clipped, one_line, passing_title, remark, remarks, stock_title
-from app.shapes import Shape
 
 MAX_SHOTS = 100
 MAX_BEATS = 8

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from app.annotations.service import Annotations
 from app.annotations.uploads import Upload
 from app.budget import Budgets
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.llm_media import Medium
+from app.common.shapes import as_asked
 from app.errors import BadInput, NotFound
 from app.jobs import Ending, Run
 from app.jobs.service import JobService
-from app.llm_media import Medium
 from app.reels.brief import Brief
 from app.reels.editor import Editor
 from app.reels.footage import reading
@@ -34,7 +35,6 @@ from app.reels.views import (
     VideoView,
 )
 from app.service.searches import DEMO_NOTICE
-from app.shapes import as_asked
 from app.store import Job, Status
 from app.wiring import Product
 

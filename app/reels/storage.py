@@ -8,10 +8,10 @@ from typing import Any
 from app.annotations.service import Annotations
 from app.annotations.uploads import Uploads
 from app.annotations.views import RunResult
+from app.common.llm_media import Medium
 from app.errors import BadInput, Conflict, NotFound
 from app.evidence.chains import Chain
 from app.evidence.photos import Photo
-from app.llm_media import Medium
 from app.reels.edit import Reel
 from app.reels.footage.log import FootageFile, uploaded_clip
 from app.reels.shots import Note, note_of, standing_chain

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from app.common.llm import Prompt
+from app.common.shapes import Shape
 from app.evidence.chains import DISCLAIMER, Chain
-from app.llm import Prompt
 from app.reels.brief import TOLERANCE, Brief
 from app.reels.edit import Cut, Edit, Report, RuleCheck, Scores
 from app.reels.footage.log import frame_count
@@ -15,7 +16,6 @@ from app.reels.model_calls import FOOTAGE_RULES, GROUND_RULES, TEXTS, question, 
 from app.reels.planner import beat_json
 from app.reels.shots import Shot
 from app.reels.wording import clipped, passing_title, remarks
-from app.shapes import Shape
 
 LOWEST_QUALITY = 0.2
 LONGEST_STILL_SECONDS = 15

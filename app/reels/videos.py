@@ -6,7 +6,8 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from app.budget import Budgets
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.scratch import scratch_folder
 from app.errors import Conflict, NotFound, PhotoSkipped, PictureUnavailable, ServiceError
 from app.jobs import Ending, Run
 from app.jobs.service import JobService
@@ -22,7 +23,6 @@ from app.reels.views import (
     VideoRequest,
     VideoView,
 )
-from app.scratch import scratch_folder
 from app.store import Job, Status
 from app.store.retention import DAY
 from app.wiring import Product

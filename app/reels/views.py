@@ -7,10 +7,10 @@ from pydantic import ConfigDict, Field, StringConstraints, field_validator
 
 from app.annotations.uploads import MAX_FILES as MAX_MEDIA
 from app.budget import Dollars, Spent
+from app.common.shapes import ADDED, Event, Failure, Shape
 from app.reels.edit import Reel
 from app.reels.footage.log import MAX_FILES, MAX_SECONDS, FootageFile
 from app.reels.framing import Format
-from app.shapes import ADDED, Event, Failure, Shape
 
 LONGEST_BRIEF = 1000
 MAX_CLIPS = 4

@@ -2,11 +2,11 @@
 
 import re
 
+from app.common.wording import origin
 from app.errors import InvalidAnswer
 from app.evidence.chains import Chain
 from app.evidence.photos import Listing
 from app.planner.language import check_text, overclaim
-from app.wording import origin
 
 ADDED_FOOTAGE = "Added footage, not evidence"
 ADDED_SOUND = "Added sound, not evidence"

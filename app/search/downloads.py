@@ -10,13 +10,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
+from app.common.retries import OnWait, with_retries
+from app.common.wording import service_name
 from app.errors import PhotoSkipped, ServiceError
 from app.evidence.photos import Listing
 from app.leads.graph import Lead, LeadGraph
-from app.retries import OnWait, with_retries
 from app.search.ports import Picture, Pictures
 from app.search.tasks import Tasks
-from app.wording import service_name
 
 # Failures in a row, each of another picture from one source. One web link in eight is dead.
 FAILURES_IN_DOUBT = 3

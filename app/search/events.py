@@ -3,9 +3,9 @@
 from typing import Literal
 
 from app.budget import Budgets, Spent
+from app.common.shapes import Event, Shape
 from app.evidence.views import ChainView, PersonView, PhotoView
 from app.search.results import Side
-from app.shapes import Event, Shape
 
 
 class NarrationEvent(Event):

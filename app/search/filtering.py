@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import replace
 
+from app.common.wording import count, service_name
 from app.errors import PhotoSkipped
 from app.evidence.filters import PhotoFilter
 from app.evidence.photos import Listing, Photo
 from app.leads.graph import Lead, LeadGraph
 from app.search.ports import Picture
-from app.wording import count, service_name
 
 FILTERED = "filtered"
 FILE_IS_DATED = 0.3

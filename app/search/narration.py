@@ -6,13 +6,15 @@ from itertools import combinations, islice, pairwise
 from cachetools import TTLCache
 
 from app.budget import Ledger, Spent
+from app.common.retries import LONGEST_WAIT_SECONDS
+from app.common.shapes import Journal
+from app.common.wording import count, list_names, money, score, service_name
 from app.errors import ServiceError
 from app.evidence.chains import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Photo, Standing
 from app.evidence.views import ChainView, PersonView, PhotoView
 from app.leads.routes import Route
-from app.retries import LONGEST_WAIT_SECONDS
 from app.search.events import (
     BudgetEvent,
     ChainEvent,
@@ -26,8 +28,6 @@ from app.search.events import (
 from app.search.planning import ChosenQuery
 from app.search.results import Answer, Reach, Side, StopReason
 from app.search.state import SIDES, SearchState
-from app.shapes import Journal
-from app.wording import count, list_names, money, score, service_name
 
 # A crowd of 64 faces has 2,016 pairs. All are kept; only the first are told.
 MAX_EDGES_TOLD = 28

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from app.budget import Call, Wallet
+from app.common.wording import count, list_names
 from app.evidence.people import Person
 from app.evidence.queries import Query
 from app.planner.plan import Candidate, PlanTask
@@ -13,7 +14,6 @@ from app.search.ports import Planner
 from app.search.ranking import RankedQuery
 from app.search.results import Side
 from app.search.state import SIDES, SearchState, opposite
-from app.wording import count, list_names
 
 # Three for scene checks and one for the summary.
 MODEL_CALLS_KEPT_BACK = 4

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from app.budget import Wallet
+from app.common.rate_limits import RateLimiter
 from app.evidence.chains import Chain
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
@@ -16,7 +17,6 @@ from app.evidence.photos import Box, Listing, Photo, Sighting, Standing
 from app.evidence.queries import Query
 from app.leads.ports import Catalogue, Directory, LeadStore
 from app.planner.plan import Plan, PlanTask
-from app.rate_limits import RateLimiter
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from app.budget import Call, Wallet
+from app.common.wording import list_names, score
 from app.errors import BudgetSpent, PhotoSkipped, ServiceError
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.identity import may_be_same
@@ -26,7 +27,6 @@ from app.search.scenes import SceneCheck
 from app.search.state import SearchState
 from app.search.stored import StoredEvidence
 from app.search.tasks import Tasks
-from app.wording import list_names, score
 
 # After this long the search stops waiting for a download. Its photo still counts when it comes.
 SLOW_DOWNLOAD_SECONDS = 1.2

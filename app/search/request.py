@@ -6,11 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from app.budget import Budgets
+from app.common.shapes import ADDED, Shape
 from app.evidence.chains import MAX_HOPS
 from app.evidence.filters import FIRST_YEAR, LAST_YEAR, PhotoFilter
 from app.evidence.people import Person
 from app.evidence.photos import LOWEST_THRESHOLD
-from app.shapes import ADDED, Shape
 
 LONGEST_NAME = 200
 MAX_AVOIDED = 20

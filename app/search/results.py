@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from app.common.shapes import Shape
 from app.evidence.views import ChainView, PersonView
-from app.shapes import Shape
 
 Side = Literal["a", "b"]
 

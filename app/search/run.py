@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from app.budget import Call, Wallet
+from app.common.shapes import Journal
 from app.evidence.chains import Chain
 from app.evidence.doubt import may_be_pasted
 from app.evidence.queries import Query
@@ -34,7 +35,6 @@ from app.search.state import SIDES, SearchState
 from app.search.stored import StoredEvidence
 from app.search.tasks import Tasks
 from app.search.via import Legs
-from app.shapes import Journal
 
 # The chances of a route. docs/search.md says where each number comes from.
 LIKELY_ROUTE = 0.15

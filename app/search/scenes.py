@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from app.budget import Call, Wallet
+from app.common.wording import count
 from app.errors import BudgetSpent, PhotoSkipped, ServiceError
 from app.evidence.chains import Chain
 from app.evidence.doubt import may_be_pasted
@@ -13,7 +14,6 @@ from app.evidence.photos import Photo, Standing
 from app.search.narration import Narrator
 from app.search.ports import SearchStore, Services
 from app.search.state import SearchState
-from app.wording import count
 
 DOWNLOAD_WAIT_SECONDS = 180.0
 """How long an answer waits for the local model to be fetched."""

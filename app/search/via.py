@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from app.budget import Wallet
+from app.common.wording import count, list_names
 from app.evidence.chains import Chain, Edge, cumulative_confidence
 from app.evidence.views import ChainView
 from app.search.narration import Narrator, reach_of
@@ -15,7 +16,6 @@ from app.search.ports import Planner
 from app.search.request import EarlierChain, SearchRequest
 from app.search.results import Answer
 from app.search.state import MAX_ALTERNATIVES, SIDES, SearchState
-from app.wording import count, list_names
 
 
 class Legs:

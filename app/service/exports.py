@@ -6,12 +6,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from app.common.shapes import Shape
 from app.errors import Conflict
 from app.evidence.verdicts import remaining_hop
 from app.evidence.views import ChainView, HopView, PersonView, Verdict
 from app.service.graphml import as_graphml
 from app.service.searches import SearchView
-from app.shapes import Shape
 
 _COLUMNS = (
     *(

@@ -7,15 +7,15 @@ from contextlib import contextmanager, suppress
 from cachetools import TTLCache
 
 from app.budget import FreeLedger, Wallet
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.metrics import Metrics
+from app.common.rate_limits import Requester, on_behalf_of
 from app.errors import ServiceError
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.views import PersonView
 from app.leads.ports import Catalogue, Directory, Files
 from app.leads.preview import LeadPreview, LeadStep, LeadView, preview_leads
-from app.metrics import Metrics
-from app.rate_limits import Requester, on_behalf_of
 from app.service.leadpictures import LeadPictures
 from app.service.people import LONGEST_WAIT_SECONDS, People, require_two_names, require_two_people
 from app.store import Store

@@ -10,7 +10,8 @@ from io import BytesIO
 from typing import Any, Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from app.callers import Caller, ClientRateLimiter
+from app.common.callers import Caller, ClientRateLimiter
+from app.common.shapes import Shape
 from app.errors import NotFound, PhotoSkipped, ServiceError
 from app.evidence.chains import DISCLAIMER
 from app.evidence.licences import is_free
@@ -18,7 +19,6 @@ from app.evidence.views import PhotoView, Verdict, best_photos_first
 from app.photos.wikimedia import is_commons_original
 from app.service.exports import Export
 from app.service.photos import Photos
-from app.shapes import Shape
 
 MAX_PICTURE_BYTES = 100_000_000
 # Less than a proxy's usual timeout.

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from app.callers import Caller, ClientRateLimiter
+from app.common.callers import Caller, ClientRateLimiter
+from app.common.rate_limits import Requester, on_behalf_of
+from app.common.shapes import Shape
 from app.errors import BadInput, Busy, NotFound, UnresolvedName
 from app.evidence.chains import DISCLAIMER, Edge
 from app.evidence.graph import Graph
@@ -13,8 +15,6 @@ from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.views import HopView, PersonView
 from app.names import NameResolver
-from app.rate_limits import Requester, on_behalf_of
-from app.shapes import Shape
 from app.store import Store
 
 # Most of a minute, for Wikimedia's rate limit to free a call, yet less than a proxy's usual timeout.

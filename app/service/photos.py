@@ -7,14 +7,14 @@ from contextlib import suppress
 from functools import partial
 from math import dist
 
-from app.callers import Caller, ClientRateLimiter
+from app.common.callers import Caller, ClientRateLimiter
+from app.common.shapes import Shape
 from app.drawing.card import Card, draw_card
 from app.errors import NotFound, PhotoSkipped, ServiceError
 from app.evidence.photos import Photo, Standing
 from app.evidence.views import PhotoView
 from app.photos.loader import PictureLoader
 from app.service.imagecache import ImageCache, Load
-from app.shapes import Shape
 from app.store import Store
 
 

@@ -10,7 +10,8 @@ from typing import Annotated, Literal, get_args
 from pydantic import ConfigDict, Field, computed_field
 
 from app.budget import Budgets, Spent
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.shapes import ADDED, Failure, Shape, as_asked
 from app.errors import BadInput, Conflict, DailyCapReached
 from app.evidence.chains import DISCLAIMER
 from app.evidence.people import Person
@@ -36,7 +37,6 @@ from app.search.results import Answer, Reach, StopReason
 from app.service.people import People, are_one, require_not_avoided, require_passable, require_two_people
 from app.service.photos import Photos
 from app.service.status import Prices
-from app.shapes import ADDED, Failure, Shape, as_asked
 from app.store import Job, StoredEvent
 from app.store.jobs import SEARCH
 

@@ -3,8 +3,8 @@
 from typing import Self
 
 from app.budget import Budgets
-from app.callers import Caller, Role
-from app.shapes import Shape
+from app.common.callers import Caller, Role
+from app.common.shapes import Shape
 
 
 class Prices(Shape):

@@ -7,10 +7,10 @@ from typing import Self
 
 from sqlalchemy.exc import DatabaseError
 
+from app.common.rate_limits import RateLimiter
 from app.errors import BadSettings, DatabaseDamaged, DatabaseUnavailable
 from app.evidence.filters import NO_FILTER, PhotoFilter
 from app.evidence.people import Person
-from app.rate_limits import RateLimiter
 from app.search.ports import SearchStore
 from app.store import coordination, schema
 from app.store.batches import BatchStore

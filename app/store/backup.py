@@ -12,8 +12,8 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, Engine, NullPool, bindparam, create_engine, func, null, select
 from sqlalchemy.exc import DatabaseError
 
+from app.common.scratch import replacing, scratch_folder
 from app.errors import BadInput
-from app.scratch import replacing, scratch_folder
 from app.store import Store, schema, tables
 from app.store.database import exclusive_use, is_damage
 from app.store.forgetting import Forgotten, forget, forgotten_people

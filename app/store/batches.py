@@ -5,8 +5,8 @@ import secrets
 from sqlalchemy import ColumnElement, Connection, exists, insert, null, select, update
 
 from app.budget import Budgets
+from app.common.shapes import Shape
 from app.errors import JobOver
-from app.shapes import Shape
 from app.store.database import Database
 from app.store.jobs import STILL_MINE, UNFINISHED, Job, Status, job_from
 from app.store.sql import to_json

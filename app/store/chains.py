@@ -9,7 +9,7 @@ from app.evidence.filters import NO_FILTER, PhotoFilter
 from app.evidence.graph import Graph
 from app.evidence.photos import LOWEST_THRESHOLD
 from app.store import photos
-from app.store.graph import Walk
+from app.store.pairs import Walk
 
 FEW_CHAINS = 4
 # Edges in doubt gather on the shortest ways, so the walk is repeated without them, at most this often.

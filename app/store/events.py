@@ -11,8 +11,8 @@ from functools import partial
 import structlog
 from sqlalchemy import BigInteger, Connection, bindparam, select, text, update
 
+from app.common.shapes import Event
 from app.errors import DatabaseUnavailable
-from app.shapes import Event
 from app.store.database import CONNECTION_OPTIONS, Database, libpq_url
 from app.store.redaction import Names
 from app.store.sql import Json, Upsert, among, to_json

@@ -19,7 +19,7 @@ from app.store import people, photos, tables
 from app.store.chains import StoredGraph
 from app.store.database import Database
 from app.store.forgetting import forgotten_people
-from app.store.graph import Walk
+from app.store.pairs import Walk
 from app.store.redaction import Names
 from app.store.sql import Upsert, among
 from app.store.tables import rejections

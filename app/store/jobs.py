@@ -12,8 +12,8 @@ from enum import StrEnum
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
 
 from app.budget import Budgets, Spent
+from app.common.shapes import Failure, Shape
 from app.errors import BadInput, QueueFull
-from app.shapes import Failure, Shape
 from app.store import answers, people
 from app.store.database import Database, advisory_lock
 from app.store.events import EventLog, Notifier, StoredEvent, end_of, events_of, pause

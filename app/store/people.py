@@ -11,7 +11,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.store.database import advisory_lock
-from app.store.graph import reindexing
+from app.store.pairs import reindexing
 from app.store.sql import AnyRow, Upsert, among, indexable, storable, to_json
 from app.store.tables import people, person_ids, person_names, sightings
 

@@ -17,7 +17,7 @@ from app.evidence.licences import is_free
 from app.evidence.people import Person
 from app.evidence.photos import COUNTING, Box, Listing, Photo, Sighting, Standing
 from app.evidence.vetoes import with_stated_veto
-from app.store import graph, people, tables
+from app.store import pairs, people, tables
 from app.store.redaction import Names
 from app.store.sql import AnyRow, Upsert, among, indexable, storable, to_json
 from app.store.tables import addresses, bands, face_marks, job_photos, photos, rejections, sightings
@@ -299,7 +299,7 @@ def set_standing(connection: Connection, photo_id: str, standing: Standing, reas
 
 
 def set_rejected(connection: Connection, original: int, *, rejected: bool) -> None:
-    with graph.reindexing(connection, [original]):
+    with pairs.reindexing(connection, [original]):
         connection.execute(_UPDATE_COPIES, {"originals": [original], "rejected": rejected})
 
 
@@ -339,7 +339,7 @@ def withhold(connection: Connection, originals: Collection[int]) -> list[str]:
         "query": "",
         **_listing_columns(_NO_LISTING),
     }
-    with graph.reindexing(connection, copies):
+    with pairs.reindexing(connection, copies):
         connection.execute(_UPDATE_COPIES, values | blank)
         for table in (sightings, rejections, face_marks):
             connection.execute(delete(table).where(among(table.c.photo, "pks")), {"pks": copies})
@@ -363,7 +363,7 @@ def _judge(connection: Connection, original: int, standing: Standing, reason: st
     current = Standing(connection.execute(_VERDICT, {"pk": original}).one().standing)
     if current not in COUNTING or standing in COUNTING[: COUNTING.index(current) + 1]:
         return
-    with graph.reindexing(connection, [original]):
+    with pairs.reindexing(connection, [original]):
         connection.execute(
             _UPDATE_COPIES, {"originals": [original], "standing": standing.value, "reason": reason}
         )
@@ -399,7 +399,7 @@ def _insert_photo(
         connection.execute(_INSERT_SIGHTINGS, [_face(pk, face, s, r.pk) for face, (s, r) in faces])
         connection.execute(_COUNT_PHOTO, {"pks": [record.pk for record in records]})
     if len(records) > 1:
-        graph.index_pairs(connection, [pk])
+        pairs.index_pairs(connection, [pk])
     return pk
 
 

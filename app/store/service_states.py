@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 from sqlalchemy import select
 
+from app.common.shapes import Failure
 from app.errors import SETUP_FAULTS, DatabaseUnavailable, ServiceError
-from app.shapes import Failure
 from app.store.database import Database
 from app.store.sql import Upsert, to_json
 from app.store.tables import service_states

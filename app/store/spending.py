@@ -15,7 +15,7 @@ from typing import Any, Self
 from sqlalchemy import BigInteger, Connection, Table, bindparam, delete, func, select, update
 
 from app.budget import UNLIMITED, Call, Spent
-from app.callers import VISITOR_PREFIX
+from app.common.callers import VISITOR_PREFIX
 from app.errors import BudgetSpent, DailyCapReached, JobOver, ShareSpent
 from app.store.database import Database
 from app.store.jobs import STILL_MINE, Job

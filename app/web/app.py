@@ -9,8 +9,8 @@ from fastapi import Depends, FastAPI
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from app import features
+from app.common.logs import configure_logs
 from app.evidence.chains import DISCLAIMER
-from app.logs import configure_logs
 from app.service.searches import DEMO_NOTICE
 from app.settings import Settings, load_settings
 from app.web import batches, exports, leads, openapi, people, photos, searches, status

@@ -13,7 +13,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.callers import NOBODY, OPERATOR, VISITOR_PREFIX, Caller, ClientRateLimiter
+from app.common.callers import NOBODY, OPERATOR, VISITOR_PREFIX, Caller, ClientRateLimiter
 from app.errors import DatabaseUnavailable, Forbidden, Refusal, SignInNeeded
 from app.settings import Settings
 from app.store.sessions import Sessions

@@ -5,8 +5,8 @@ from typing import Annotated, get_args, get_origin
 from fastapi import Depends, Header, Request, params
 from fastapi.dependencies.utils import get_flat_params
 
-from app.callers import Caller
-from app.shapes import invalid_input
+from app.common.callers import Caller
+from app.common.shapes import invalid_input
 from app.wiring import Product
 
 

@@ -10,7 +10,8 @@ from pydantic import ConfigDict
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.shapes import FieldError, Shape, invalid_input
 from app.errors import (
     BadInput,
     Busy,
@@ -29,7 +30,6 @@ from app.errors import (
     UnresolvedName,
 )
 from app.evidence.views import PersonView
-from app.shapes import FieldError, Shape, invalid_input
 
 MEDIA_TYPE = "application/problem+json"
 _PICTURE_RETRY_SECONDS = 5

@@ -12,8 +12,8 @@ from ipaddress import ip_address
 import structlog
 import uvicorn
 
+from app.common.logs import configure_logs, wants_json
 from app.errors import BadSettings
-from app.logs import configure_logs, wants_json
 from app.service.searches import DEMO_NOTICE
 from app.settings import Settings
 from app.web.app import create_app

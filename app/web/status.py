@@ -6,9 +6,9 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ConfigDict, Field
 
+from app.common.shapes import Shape
 from app.service.status import StatusView
 from app.settings import Mode
-from app.shapes import Shape
 from app.web.deps import CallerDep, ProductDep
 from app.web.openapi import example, problems
 

@@ -11,9 +11,9 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from sse_starlette.sse import SendTimeoutError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.metrics import Metrics
 from app.errors import Busy, TooMany
-from app.metrics import Metrics
 from app.store import StoredEvent
 
 LONGEST_WAIT_SECONDS = 300

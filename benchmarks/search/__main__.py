@@ -14,10 +14,10 @@ from rich.console import Console
 from rich.table import Table
 
 from app.budget import Budgets, Wallet
+from app.common.shapes import Event
 from app.errors import BadInput
 from app.search.request import Options, SearchRequest
 from app.search.run import run_search
-from app.shapes import Event
 from app.store import Status, Store
 from benchmarks.search.baseline import Greedy, Hop
 from tests.simulation import world

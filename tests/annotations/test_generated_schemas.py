@@ -13,8 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field, HttpUrl, RootModel, Validatio
 from app.annotations import demo
 from app.annotations.engine import Engine, Skipped
 from app.annotations.schemas import AnnotationSchema, RunOptions
-from app.llm import Reply
-from app.llm_media import Asset, Medium
+from app.common.llm import Reply
+from app.common.llm_media import Asset, Medium
 from tests.annotations.samples import TEXT, UUID, fields, picture
 
 IMAGE = Medium("image", picture(), "image/jpeg")

@@ -1,4 +1,4 @@
-from app.wording import score
+from app.common.wording import score
 from tests.chat.talking import APART, TOGETHER, between, ends
 
 

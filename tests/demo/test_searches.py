@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.callers import OPERATOR
+from app.common.callers import OPERATOR
 from app.demo import Demo
 from app.service.searches import NewSearch
 from app.settings import load_settings

@@ -11,9 +11,9 @@ import pytest
 from typer.testing import CliRunner
 
 from app.cli import cli
+from app.common.llm_media import new_uuid
 from app.errors import BadSettings, ServiceError
 from app.evidence.chains import Chain
-from app.llm_media import new_uuid
 from app.photos.scene_check import ModelSceneChecker
 from app.planner import ModelPlanner
 from app.providers.gemini import Gemini
@@ -55,7 +55,7 @@ def chat_completion(request, **options):
 
 @pytest.fixture(autouse=True)
 def services(respx_mock, monkeypatch):
-    monkeypatch.setattr("app.logs.configure_logs", lambda *_: None)
+    monkeypatch.setattr("app.common.logs.configure_logs", lambda *_: None)
     for name in ("wikidata", "commons", "serper", "cloudflare", "gemini"):
         monkeypatch.setenv(f"SAMEFRAME_{name.upper()}_URL", f"https://{name}.example")
         respx_mock.route(host=f"{name}.example", name=name)

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from app.common.wording import money, origin, score
 from app.drawing.card import SIZE, Card, draw_card
 from app.drawing.primitives import face_crop, font, wrap
 from app.evidence.photos import Box
-from app.wording import money, origin, score
 
 
 @pytest.mark.parametrize("letter", "ëØłőğễΩЖ→")

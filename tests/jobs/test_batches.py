@@ -7,13 +7,13 @@ from contextlib import asynccontextmanager
 import pytest
 
 from app.budget import Budgets, Call
-from app.callers import OPERATOR, Caller
+from app.common.callers import OPERATOR, Caller
+from app.common.metrics import Metrics
+from app.common.shapes import Shape
 from app.errors import Forbidden, ServiceError, TooMany
 from app.jobs import Ending
 from app.jobs.batches import MAX_FAILURES_IN_A_ROW, ROWS_AT_ONCE, BatchService, BatchStatus, Row
 from app.jobs.service import JobManager, JobService
-from app.metrics import Metrics
-from app.shapes import Shape
 from app.store import Status
 from tests.product import demo_settings, quick_stop
 

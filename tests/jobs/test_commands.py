@@ -205,7 +205,8 @@ async def test_a_server_removes_the_temporary_files_of_a_killed_one(tmp_path, mo
     monkeypatch.setattr("app.jobs.runner.FIRST_CHORES_AFTER_SECONDS", 0)
     monkeypatch.setattr("tempfile.tempdir", str(temporary := tmp_path / "tmp"))
     (temporary / "someone-elses").mkdir(parents=True)
-    dies = "import os, app.scratch as s\nwith s.scratch_folder() as f: (f / 'reel.mp4').touch(); os._exit(1)"
+    dies = "import os, app.common.scratch as s\n"
+    dies += "with s.scratch_folder() as f: (f / 'reel.mp4').touch(); os._exit(1)"
     killed = await asyncio.create_subprocess_exec(
         *COMMAND[:2], dies, env=offline_environment() | {"TMPDIR": str(temporary)}
     )

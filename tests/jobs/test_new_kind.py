@@ -7,10 +7,10 @@ import pytest
 from fastapi import APIRouter
 
 from app.budget import Budgets
-from app.callers import OPERATOR
+from app.common.callers import OPERATOR
+from app.common.shapes import Event, Shape
 from app.jobs import Ending
 from app.jobs.service import JobService
-from app.shapes import Event, Shape
 from app.store import Status
 from app.web import openapi
 from app.web.jobs import add_job_routes

@@ -11,16 +11,16 @@ from typing import get_args
 import pytest
 from PIL import Image
 
+from app.common.llm import parse_json
+from app.common.retries import with_retries
 from app.errors import PhotoSkipped, ServiceError
 from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.identity import may_be_same
 from app.evidence.people import Person
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
-from app.llm import parse_json
 from app.names import NameResolver
 from app.photos.scene_check import scene_question
 from app.planner.planner import plan_question, summary_question
-from app.retries import with_retries
 from app.settings import SourceName
 from tests.planner.fakes import candidate, edge, task
 from tests.product import COMMAND

@@ -7,10 +7,10 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from app.common.proxies import FAILURES_BEFORE_GIVING_UP, Proxies, Proxy
 from app.demo.world import SCENES
 from app.errors import PhotoSkipped, ServiceError
 from app.photos.download import KNOWN_HOST, GuardedDownloader
-from app.proxies import FAILURES_BEFORE_GIVING_UP, Proxies, Proxy
 from tests.fakes.network import fake_proxy, image_host, listening, trusted_certificate
 from tests.product import client_for, finished_search, nowhere, open_app
 
@@ -101,7 +101,7 @@ async def test_https_is_tried_when_the_proxy_tunnels_to_no_other_port(proxy):
 
 @each_kind
 async def test_one_blocked_or_missing_host_does_not_fail_the_rest(scheme, proxy, monkeypatch):
-    monkeypatch.setattr("app.proxies.SECONDS_BEFORE_GIVING_UP", 0)
+    monkeypatch.setattr("app.common.proxies.SECONDS_BEFORE_GIVING_UP", 0)
     proxy.allows = lambda target: BLOCKED not in target
     async with through(f"{scheme}://127.0.0.1:{proxy.port}") as downloader:
         missing = await failure(PhotoSkipped, downloader, "https://missing.test/")
@@ -122,7 +122,7 @@ async def test_one_blocked_or_missing_host_does_not_fail_the_rest(scheme, proxy,
     ],
 )
 async def test_a_proxy_that_lets_nothing_through_is_named(url, allowed, reason, proxy, monkeypatch):
-    monkeypatch.setattr("app.proxies.SECONDS_BEFORE_GIVING_UP", 0)
+    monkeypatch.setattr("app.common.proxies.SECONDS_BEFORE_GIVING_UP", 0)
     proxy.allows = lambda target: allowed
     async with through(f"127.0.0.1:{proxy.port}") as downloader:
         for _ in range(FAILURES_BEFORE_GIVING_UP - 1):

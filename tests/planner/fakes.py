@@ -6,11 +6,11 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from app.budget import Budgets, Spent, Wallet
+from app.common.llm import Reply
 from app.errors import BudgetSpent
 from app.evidence.chains import Edge
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
-from app.llm import Reply
 from app.planner.plan import Candidate, PlanTask
 
 ADA, BO, CY, DEE = (Person(name) for name in ("Ada Example", "Bo Sample", "Cy Bridge", "Dee Ferry"))

@@ -9,8 +9,8 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from app.common.llm import Media, Prompt
 from app.errors import ServiceError
-from app.llm import Media, Prompt
 from app.providers.gemini import Gemini, supported_schema
 from app.providers.llama import Llama
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 import httpx
 import pytest
 
+from app.common.llm import Media, Price, Prompt
 from app.errors import ServiceError
-from app.llm import Media, Price, Prompt
 from app.planner.prompt import SCHEMA as PLAN_SCHEMA
 from app.providers.openai import OpenAICompatible
 

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from app.rate_limits import LocalRateLimiter
+from app.common.rate_limits import LocalRateLimiter
 
 
 async def test_a_burst_passes_and_the_next_call_waits():

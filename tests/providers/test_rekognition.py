@@ -15,11 +15,11 @@ from moto import mock_aws
 from moto.core.responses import ActionResult
 from moto.rekognition.responses import RekognitionResponse
 
+from app.common.rate_limits import LocalRateLimiter
 from app.errors import ServiceError
 from app.evidence.people import Person
 from app.evidence.photos import Box, Sighting
 from app.providers.rekognition import Rekognition
-from app.rate_limits import LocalRateLimiter
 from app.search.ports import Recognition
 from tests.fakes.aws import SSO_PROFILES, celebrity, face, rekognition_endpoint, write_aws_config
 

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from app import rate_limits
+from app.common import rate_limits
+from app.common.rate_limits import Requester, on_behalf_of, with_priority
 from app.providers import wikimedia
 from app.providers.wikimedia import STALLED_SECONDS, WikimediaQueue
-from app.rate_limits import Requester, on_behalf_of, with_priority
 
 
 class Rig:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from sqlalchemy import text
 
 from app.budget import Budgets, Wallet
-from app.metrics import Metrics
+from app.common.metrics import Metrics
 from app.search.request import EarlierChain, Options, SearchRequest
 from app.search.run import run_search
 from app.store import Status

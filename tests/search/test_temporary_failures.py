@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from app.common.retries import BILLED_ATTEMPTS, with_retries
 from app.errors import JobOver, PhotoSkipped, ServiceError
-from app.retries import BILLED_ATTEMPTS, with_retries
 from tests.search.stage import ADA, BO, CY, DI, ED, FLO, route, shot
 
 BUSY = PhotoSkipped("refused", "The host answered with status 503.", temporary=True)

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.chat.why import SearchHistory, explain
-from app.llm import Reply
+from app.common.llm import Reply
 from app.planner import ModelPlanner
 from app.store import Store
 from tests.migrated import migrated_sqlite

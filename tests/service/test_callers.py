@@ -1,6 +1,6 @@
 import pytest
 
-from app.callers import ClientRateLimiter
+from app.common.callers import ClientRateLimiter
 from app.errors import TooMany
 
 

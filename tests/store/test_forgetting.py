@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import select
 
 from app.budget import Budgets, Call
+from app.common.shapes import Event, Shape
 from app.errors import BadInput, JobOver
 from app.evidence.chains import Chain, Edge
 from app.evidence.people import Person
@@ -15,7 +16,6 @@ from app.leads.ports import Files
 from app.search.events import NarrationEvent
 from app.search.request import Options, SearchRequest
 from app.search.results import Answer, Reach
-from app.shapes import Event, Shape
 from app.store import Status, tables
 from tests.store.databases import sqlite_only
 from tests.store.samples import (

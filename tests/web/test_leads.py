@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from app.callers import OPERATOR
+from app.common.callers import OPERATOR
 from app.evidence.people import Person
 from app.service import leads as lead_service
 from app.web import leads

@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock, patch
 
 import pytest
 
-from app.callers import NOBODY, OPERATOR
+from app.common.callers import NOBODY, OPERATOR
 from app.errors import DailyCapReached, DatabaseUnavailable
 from app.providers import serper
 from tests.product import EXAMPLE, client_for, finished_search, open_app, open_live_app

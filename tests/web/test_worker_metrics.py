@@ -1,6 +1,6 @@
 import httpx
 
-from app.metrics import serve_metrics
+from app.common.metrics import serve_metrics
 
 
 async def test_a_worker_serves_its_metrics_and_so_passes_the_images_health_check(product):

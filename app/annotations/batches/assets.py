@@ -20,10 +20,10 @@ from app.annotations.files import (
     read_medium,
 )
 from app.annotations.uploads import FOR_BATCHES, MAX_FILES, Uploads
+from app.common.llm_media import Asset, Medium
+from app.common.text import without_surrogates
+from app.common.wording import count
 from app.errors import BadInput, NotFound
-from app.llm_media import Asset, Medium
-from app.text import without_surrogates
-from app.wording import count
 
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 # What a browser adds to the name of the folder that it saves beside a page.

@@ -32,9 +32,9 @@ from app.cli.batch import (
 )
 from app.cli.client import Client
 from app.cli.terminal import ExitCode, check_output, err, out, plain, print_json, read_file
+from app.common.wording import count
 from app.errors import BadInput, SameframeError
 from app.jobs.batches import check_row_count
-from app.wording import count
 
 _API = "/api/annotations/batches"
 _FOLDERS_COMPARED = 20

@@ -22,12 +22,12 @@ from app.annotations.batches.views import (
 )
 from app.annotations.uploads import FOR_BATCHES
 from app.annotations.views import AssetName, RunRequest, RunResult
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.shapes import as_asked
 from app.errors import BadInput, Conflict, NotFound
 from app.jobs import Ending, Run
 from app.jobs.batches import BatchProgressEvent, BatchService, Row, missing_row, require_batches
 from app.jobs.service import JobManager, digest_of
-from app.shapes import as_asked
 from app.store import Job, Status
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 from app.annotations.schemas import AnnotationSchema, RunOptions
 from app.annotations.views import NOTICE, Id, require_one_schema
 from app.budget import Dollars, Spent
+from app.common.shapes import Event, Failure, Shape
 from app.jobs.batches import BatchStatus
 from app.names.lists import MAX_ROWS
-from app.shapes import Event, Failure, Shape
 
 MAX_NOTES = 30
 

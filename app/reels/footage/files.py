@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
+from app.common.text import without_surrogates
 from app.errors import BadInput
 from app.reels.footage.decoding import UNREADABLE, Recording, audio_of, open_media, timed_frames, video_of
 from app.reels.footage.log import (
@@ -24,7 +25,6 @@ from app.reels.footage.log import (
     main_rate,
 )
 from app.reels.wording import MADE_WITH
-from app.text import without_surrogates
 
 _EXTENSIONS = frozenset(
     """3gp aac aif aifc aiff avi bwf caf dv flac flv m2t m2ts m4a m4v mka mkv mod mov mp3 mp4 mpeg mpg mts mxf

@@ -12,6 +12,7 @@ from app.annotations.annotator import MAX_CALLS
 from app.annotations.uploads import MAX_FILES, Upload
 from app.annotations.views import AssetName, NewRun, RunView, SchemaView
 from app.cli.client import Client
+from app.common.scratch import replacing
 from app.errors import BadInput, SameframeError, ServiceError
 from app.reels.footage import samples
 from app.reels.footage.decoding import UNREADABLE, Recording
@@ -21,7 +22,6 @@ from app.reels.footage.measuring import measure
 from app.reels.footage.reading import FOOTAGE, reading_of, transcript_of
 from app.reels.footage.splitting import split
 from app.reels.views import MAX_READING_CALLS, FootageQuote, NewCut, NewFootageQuote, ReadingCall
-from app.scratch import replacing
 
 _API = "/api/annotations"
 _WIDE = ("extreme wide", "wide")

@@ -9,8 +9,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, StringConstraints, model_validator
 
+from app.common.shapes import Shape
 from app.errors import BadInput
-from app.shapes import Shape
 
 ShotType = Literal["GV", "CUTAWAY", "SOT"]
 ShotSize = Literal["extreme wide", "wide", "medium", "close-up", "extreme close-up"]

@@ -10,9 +10,9 @@ from app.annotations.annotator import MAX_CALLS
 from app.annotations.citations import WITHHELD
 from app.annotations.engine import Engine
 from app.annotations.schemas import AnnotationSchema
+from app.common.llm import LanguageModel
+from app.common.llm_media import Asset, Medium
 from app.errors import BudgetSpent, InvalidAnswer, ServiceError
-from app.llm import LanguageModel
-from app.llm_media import Asset, Medium
 from app.reels.footage.log import CameraMovement, ShotReading, ShotSize
 from app.reels.model_calls import ModelCalls, record
 from app.reels.views import FootageQuote, ReadingCall

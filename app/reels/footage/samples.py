@@ -6,7 +6,7 @@ import math
 import av
 from PIL import Image
 
-from app.llm_media import LONGEST_SIDE, small_jpeg
+from app.common.llm_media import LONGEST_SIDE, small_jpeg
 from app.reels.footage.decoding import Recording, framed, frames_at, sound, to_image
 from app.reels.footage.log import FootageShot
 from app.reels.views import ReadingCall

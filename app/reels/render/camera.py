@@ -4,12 +4,12 @@ import math
 
 from PIL import Image, ImageDraw
 
+from app.common.wording import score
 from app.drawing.primitives import AMBER, FILM, GREY, WHITE, font, shorten
 from app.reels.edit import Cut, Label
 from app.reels.framing import Move, Placement
 from app.reels.render.canvas import Canvas, Paragraph, pill, tag, tag_size
 from app.reels.render.planes import Overlay, Planes
-from app.wording import score
 
 _Rectangle = tuple[float, float, float, float]
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.shapes import Shape
 from app.errors import BadInput, ServiceError, UnresolvedName
 from app.evidence.people import Person
 from app.names.lists import given_name_first
 from app.search.request import Options
 from app.service.batches.views import NameProblem
 from app.service.people import People, require_not_avoided, require_passable, require_two_people
-from app.shapes import Shape
 
 # Wikidata gives the records of this many people in one call, where one at a time would take a call each.
 _NAMES_AT_ONCE = 10

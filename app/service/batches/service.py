@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from app.budget import Budgets
-from app.callers import Caller
+from app.common.callers import Caller
+from app.common.shapes import as_asked
 from app.evidence.verdicts import remaining
 from app.evidence.views import PersonView
 from app.jobs import Ending, Run
@@ -16,7 +17,6 @@ from app.service.batches.plan import ListResolver, Plan, PlannedRow
 from app.service.batches.views import BatchRow, BatchSummary, BatchView, NewBatch, RowEvent, unchecked_photos
 from app.service.people import People, require_not_avoided, require_passable
 from app.service.searches import DEMO_NOTICE, Searches, SearchView
-from app.shapes import as_asked
 from app.store import Job, Status
 from app.store.jobs import SEARCH
 

@@ -6,6 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from app.budget import Dollars, Spent
+from app.common.shapes import Event, Failure, Shape
+from app.common.wording import count
 from app.evidence.chains import DISCLAIMER
 from app.evidence.verdicts import remaining
 from app.evidence.views import ChainView, PersonView
@@ -14,8 +16,6 @@ from app.names.lists import MAX_ROWS
 from app.search.request import Name, Options
 from app.service.exports import Export, Part, csv_text
 from app.service.searches import SearchStatus
-from app.shapes import Event, Failure, Shape
-from app.wording import count
 
 MAX_CELL_LENGTH = 2000
 

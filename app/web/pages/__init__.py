@@ -6,7 +6,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from app import features
-from app.callers import ClientRateLimiter
+from app.common.callers import ClientRateLimiter
 from app.settings import Settings
 from app.web.pages import batches, browsing, chat, operator, problems, sharing
 from app.web.pages.rendering import STATIC

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from app.callers import Caller
+from app.common.callers import Caller
 from app.errors import BadInput, ServiceError, UnresolvedName
 from app.evidence.identity import may_be_same
 from app.evidence.people import Person

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Response
 
+from app.common.wording import service_name
 from app.store import Status
 from app.store.service_states import ServiceState
 from app.web.deps import CallerDep, ProductDep
 from app.web.pages.rendering import PageDep
 from app.wiring import Product
-from app.wording import service_name
 
 router = APIRouter(include_in_schema=False)
 

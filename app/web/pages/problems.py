@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from app.callers import NOBODY
+from app.common.callers import NOBODY
 from app.web.pages.rendering import PageDep, page_for
 from app.web.problems import Problem
 

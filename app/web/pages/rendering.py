@@ -14,11 +14,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from app import features
 from app.budget import Budgets, Spent
-from app.callers import Caller
 from app.chat.constraints import held_by
 from app.chat.intents import feature_intents
 from app.chat.mentions import mention
 from app.chat.parser import LONGEST_MESSAGE
+from app.common.callers import Caller
+from app.common.wording import count, host_of, money, origin, score, taken
 from app.evidence.chains import DISCLAIMER
 from app.evidence.licences import is_free
 from app.evidence.verdicts import headline, remaining, remaining_hop
@@ -30,7 +31,6 @@ from app.service.searches import SearchView
 from app.service.status import Prices, StatusView
 from app.web.deps import CallerDep, ProductDep
 from app.wiring import Product
-from app.wording import count, host_of, money, origin, score, taken
 
 _PACKAGE = Path(__file__).parents[2]
 # A wheel has templates/ and static/ inside the package. A checkout has them beside it.

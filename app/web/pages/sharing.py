@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from app.callers import Caller
+from app.common.callers import Caller
 from app.drawing.card import SIZE, Card
 from app.errors import NotFound
 from app.evidence.verdicts import remaining

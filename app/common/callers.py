@@ -9,8 +9,8 @@ from typing import Literal
 
 from cachetools import TTLCache
 
+from app.common.shapes import Failure
 from app.errors import SETUP_FAULTS, Forbidden, SignInNeeded, TooMany
-from app.shapes import Failure
 
 VISITOR_PREFIX = "visitor:"
 """Begins the `owner` of every visitor, and of nobody else."""

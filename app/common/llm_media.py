@@ -12,7 +12,7 @@ from uuid import uuid4
 
 from PIL import Image
 
-from app.llm import Media
+from app.common.llm import Media
 
 UUID_FIELD = "_system_asset_source_uuid"
 # Models scale larger pictures down anyway, so more pixels would only be slower to send.

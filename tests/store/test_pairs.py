@@ -3,7 +3,7 @@ import random
 
 from app.evidence.people import Person
 from app.evidence.photos import Standing
-from app.store import graph
+from app.store import pairs
 from tests.store.samples import ADA, BO, CY, DI, ED, between, ids, new_search_store, photo
 
 
@@ -50,7 +50,7 @@ async def test_a_hop_comes_with_its_best_few_photos(store):
     memory = await new_search_store(store)
     kept = [await memory.keep(photo(ADA, BO, confidence=90 + n)) for n in range(8)]
 
-    assert await between(memory, ADA, BO) == ids(kept[-graph.PHOTOS_PER_HOP :])
+    assert await between(memory, ADA, BO) == ids(kept[-pairs.PHOTOS_PER_HOP :])
 
 
 async def test_only_photos_that_count_make_edges(store):

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
+from app.common.text import without_surrogates
 from app.errors import InvalidAnswer
-from app.text import without_surrogates
 
 T = TypeVar("T")
 
