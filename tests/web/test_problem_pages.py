@@ -90,7 +90,9 @@ async def test_head_answers_as_get_does_on_a_shared_link_and_other_pages(client)
 
 async def test_a_visitor_is_not_told_to_change_settings_and_the_operator_is(monkeypatch):
     def with_a_bad_key(adapters):
-        monkeypatch.setattr(adapters.sources[0], "search", AsyncMock(side_effect=serper.SERVICE.bad_key()))
+        monkeypatch.setattr(
+            adapters.sources[0], "search", AsyncMock(side_effect=serper.SERVICE.error("bad_key"))
+        )
         return replace(adapters, seeing_model=None, planner_model=None)
 
     operator = {"Authorization": f"Bearer {TOKEN}"}
@@ -120,9 +122,9 @@ async def test_a_visitor_is_not_told_to_change_settings_and_the_operator_is(monk
     ("error", "told"),
     [
         (DailyCapReached(5), "Try again after midnight UTC."),
-        (serper.SERVICE.unavailable(), "Try again later."),
-        (serper.SERVICE.out_of_credit("Buy more credits."), "Only whoever runs this server"),
-        (serper.SERVICE.untrusted(), "Only whoever runs this server"),
+        (serper.SERVICE.error("unavailable"), "Try again later."),
+        (serper.SERVICE.error("out_of_credit"), "Only whoever runs this server"),
+        (serper.SERVICE.not_reached(OSError("CERTIFICATE_VERIFY_FAILED")), "Only whoever runs this server"),
         (DatabaseUnavailable("disk full"), "Only whoever runs this server"),
     ],
 )
