@@ -139,9 +139,9 @@ class Wikimedia:
                     key,
                     "Dot Lens",
                     "CC BY 4.0",
+                    notes=categories,
                 ),
                 key,
-                categories,
             )
             for key, categories in self._files
             if set(names) <= set(categories)
