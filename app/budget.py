@@ -26,7 +26,6 @@ from app.errors import BudgetSpent, ServiceError
 
 T = TypeVar("T")
 
-LONGEST_HOLD_WAIT_SECONDS = 2.0
 # How long a job that is stopped still waits for an answer that it has paid for.
 LAST_ANSWER_SECONDS = 5.0
 LAST_MODEL_ANSWER_SECONDS = 12.0
@@ -275,11 +274,11 @@ class Wallet:
         finally:
             _extra_calls.reset(token)
 
-    async def hold(self) -> None:
+    async def hold(self, seconds: float) -> None:
         """Start no more queries or recognitions, and wait for the answers that are already paid for."""
         self._open.clear()
         with suppress(TimeoutError):
-            async with asyncio.timeout(LONGEST_HOLD_WAIT_SECONDS):
+            async with asyncio.timeout(seconds):
                 for landed in list(self._in_flight):
                     await landed.wait()
 

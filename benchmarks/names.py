@@ -26,7 +26,8 @@ from app.evidence.captions import parse, surname
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.photos import Listing
-from app.leads.graph import LIKELY, NAMED, Lead, LeadGraph
+from app.leads.links import LeadGraph
+from app.leads.mentions import LIKELY, NAMED, Lead
 
 Reader = Callable[[str], Iterable[str]]
 
@@ -111,7 +112,7 @@ def known_people(captions: Collection[Caption]) -> str:
             else:
                 continue
             graph, person = LeadGraph(), Person(name, "Q1")
-            graph.set_verified({person.id: person})
+            graph.names.verify([person])
             graph.add([lead := Lead(Listing("benchmark", "url", title=caption.title), subjects=(person,))])
             total[way] += 1
             found[way] += person.id in graph.mentions(lead).likely

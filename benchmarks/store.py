@@ -39,9 +39,9 @@ from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Standing
 from app.leads import ports
-from app.leads.graph import LeadGraph
+from app.leads.links import LeadGraph
 from app.leads.reader import FileSearch, LeadReader
-from app.leads.routes import Routes
+from app.leads.routing import Routes
 from app.settings import Settings
 from app.store import pairs, tables
 from app.store.sql import to_json
@@ -212,12 +212,12 @@ async def load_leads(pair: tuple[int, int], store: ports.LeadStore, directory: p
     """What a search with no stored chain does first: read both ends' pages, and look up the names in them."""
     a, b = (Person(name_of(person), recognition_id=f"p{person}") for person in pair)
     leads = LeadGraph()
-    leads.set_verified({a.id: a, b.id: b})
+    leads.names.verify((a, b))
     reader = LeadReader(leads, None, directory, store, Wallet(FreeLedger(0), Metrics()))
     for end in (a, b):
         await reader.read([end.id])
-    keys = reader.names_to_look_up(Routes(leads, (a.id, b.id), MAX_HOPS))
-    await store.known_titles([name for key in keys if (name := leads.spelling(key))])
+    keys = reader.names_to_look_up(Routes(leads, (a.id, b.id), MAX_HOPS).within_reach)
+    await store.known_titles([name for key in keys if (name := leads.names.spelling(key))])
     if not keys:
         raise SystemExit(f"The stored leads of {a.name} and {b.name} name nobody else.")
 

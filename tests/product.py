@@ -33,7 +33,6 @@ from tests.migrated import migrated_sqlite
 
 COMMAND = (sys.executable, "-c", "from app.cli import main; main()")
 _SHORT_WAITS = {
-    "LONGEST_HOLD_WAIT_SECONDS": 0.05,
     "LAST_ANSWER_SECONDS": 0.05,
     "LAST_MODEL_ANSWER_SECONDS": 0.05,
 }

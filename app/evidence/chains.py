@@ -36,6 +36,10 @@ class Chain:
         return (self.hops[0].start, *(hop.end for hop in self.hops))
 
     @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(person.id for person in self.people)
+
+    @property
     def bottleneck_confidence(self) -> float:
         return min(hop.confidence for hop in self.hops)
 

@@ -1,10 +1,11 @@
 """Which of Rekognition's records are the people that the user named."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from app.evidence.people import Person
-from app.evidence.photos import Photo, Sighting
+from app.evidence.photos import Photo
 
 
 def share_an_id(one: Person, other: Person) -> bool:
@@ -39,58 +40,75 @@ class Identities:
         self._ends = ends
         self._records: dict[str, Person] = {}
         self._facts: dict[str, Person] = {}
+        # Rekognition may give someone's Wikidata id in one reply and not in another.
+        self._by_recognition_id: defaultdict[str | None, list[str]] = defaultdict(list)
+        self._candidates: dict[str, None] = {}
+        """The ids of the records that may be an end, in the order in which they were met."""
         self._bound: dict[str, Person] = {}
 
     def meet(self, records: Iterable[Person]) -> bool:
         """Returns whether that changed who an earlier record is."""
-        known = list(self._records)
-        self._records |= {record.id: record for record in records if record.id not in self._records}
-        if len(self._records) == len(known):
+        if not (new := {record.id: record for record in records if record.id not in self._records}):
             return False
-        before = self._bound
-        self._bind()
-        return any(before.get(key) != self._bound.get(key) for key in known)
+        twins = self._twins(new.values())
+        before = self._who(twins)
+        self._records |= new
+        for key, record in new.items():
+            if record.recognition_id:
+                self._by_recognition_id[record.recognition_id].append(key)
+        return self._bind([*new, *twins], before)
 
-    def learn(self, facts: Mapping[str, Person]) -> None:
-        """Take in the directory's entries, by the id that was asked for."""
+    def learn(self, facts: Mapping[str, Person]) -> bool:
+        """Take in the directory's entries, by the id that was asked for. Returns what `meet` does."""
+        met = [key for key in facts if key in self._records]
+        changed = [*met, *self._twins(self._records[key] for key in met)]
+        before = self._who(changed)
         self._facts |= facts
-        self._bind()
+        return self._bind(changed, before)
 
     def ids_of(self, end: Person) -> set[str]:
         return {end.id} | {key for key, person in self._bound.items() if person is end}
 
     def apply(self, photo: Photo) -> Photo:
-        sightings = (
-            Sighting(self._bound.get(s.person.id) or self._informed(s.person), s.confidence, s.box)
-            for s in photo.sightings
-        )
+        sightings = (replace(sighting, person=self._person(sighting.person)) for sighting in photo.sightings)
         return replace(photo, sightings=tuple(sightings))
 
+    def _person(self, record: Person) -> Person:
+        return self._bound.get(record.id) or self._informed(record)
+
     def _informed(self, record: Person) -> Person:
+        if not record.wikidata_id:
+            twins = (self._records[key] for key in self._by_recognition_id.get(record.recognition_id, []))
+            record = next((twin for twin in twins if twin.wikidata_id), record)
         if not (facts := self._facts.get(record.id)):
             return record
-        return replace(
-            facts,
-            name=record.name,
-            aliases=(facts.name, *facts.aliases),
-            recognition_id=record.recognition_id,
-        )
+        aliases = (facts.name, *facts.aliases)
+        return replace(facts, name=record.name, aliases=aliases, recognition_id=record.recognition_id)
 
-    def _bind(self) -> None:
-        records = {key: self._informed(record) for key, record in self._records.items()}
-        # Rekognition may give someone's Wikidata id in one reply and not in another.
-        by_recognition_id = {
-            r.recognition_id: r for r in records.values() if r.wikidata_id and r.recognition_id
-        }
-        records |= {key: by_recognition_id.get(r.recognition_id or "", r) for key, r in records.items()}
-        self._bound = {key: record for key, record in records.items() if record.id != key}
+    def _twins(self, records: Iterable[Person]) -> list[str]:
+        return [key for record in records for key in self._by_recognition_id.get(record.recognition_id, [])]
+
+    def _who(self, keys: Iterable[str]) -> dict[str, str]:
+        """Whom these records, and those that may be an end, stand for now."""
+        return {key: self._person(self._records[key]).id for key in (*keys, *self._candidates)}
+
+    def _bind(self, changed: Sequence[str], before: Mapping[str, str]) -> bool:
+        """Bind the ends again if any of these records may be one. Returns whether `before` is out of date."""
+        likely = [key for key in changed if self._ends_like(self._informed(self._records[key]))]
+        if likely or not self._candidates.keys().isdisjoint(changed):
+            self._candidates |= dict.fromkeys(likely)
+            self._bound = dict(self._bindings())
+        return any(self._person(self._records[key]).id != id_ for key, id_ in before.items())
+
+    def _bindings(self) -> Iterator[tuple[str, Person]]:
+        records = {key: self._informed(self._records[key]) for key in self._candidates}
+        ends_like = {key: self._ends_like(record) for key, record in records.items()}
         for end in self._ends:
             proven = [key for key, record in records.items() if share_an_id(end, record)]
-            by_name = (
-                key
-                for key, record in records.items()
-                if may_be_same(end, record) and sum(may_be_same(e, record) for e in self._ends) == 1
-            )
+            by_name = (records[key] for key, ends in ends_like.items() if ends == [end])
             if not proven and (first := next(by_name, None)):
-                proven = [key for key, record in records.items() if record.id == records[first].id]
-            self._bound |= dict.fromkeys(proven, end)
+                proven = [key for key, record in records.items() if record.id == first.id]
+            yield from ((key, end) for key in proven)
+
+    def _ends_like(self, record: Person) -> list[Person]:
+        return [end for end in self._ends if may_be_same(end, record)]

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from app.evidence.people import Person
 from app.evidence.photos import Listing
-from app.leads.graph import Lead
+from app.leads.mentions import Lead
 
 BATCH = 50
 # Telling people from things takes their claims, which weigh a quarter of a megabyte for someone famous.

@@ -14,10 +14,11 @@ from app.evidence.chains import MAX_HOPS
 from app.evidence.people import Person
 from app.evidence.vetoes import stated_veto
 from app.evidence.views import PersonView
-from app.leads.graph import Lead, LeadGraph
+from app.leads.links import LeadGraph
+from app.leads.mentions import Lead
 from app.leads.ports import Catalogue, Directory, LeadStore
 from app.leads.reader import LeadReader, names_to_check
-from app.leads.routes import Route, Routes
+from app.leads.routing import Route, Routes
 
 NOT_VERIFIED = (
     "Not verified. These photos are linked only by the captions, categories and tags that volunteers gave "
@@ -72,7 +73,7 @@ async def preview_leads(
 ) -> AsyncIterator[LeadPreview]:
     """A first result as soon as both ends are read, then the last. Raises ServiceError."""
     leads = LeadGraph(lambda lead: not stated_veto(lead.listing, (a, b)))
-    leads.set_verified({a.id: a, b.id: b})
+    leads.names.verify((a, b))
     reader = LeadReader(leads, catalogue, directory, store, wallet, attempts=_ATTEMPTS)
     path: Sequence[str] = ()
     steps: Sequence[Lead] = ()
@@ -93,7 +94,7 @@ async def _find_route(
     while True:
         routes = Routes(leads, (a.id, b.id), MAX_HOPS)
         route = next((route for route in routes.across() if _is_plainly_stated(route, leads)), None)
-        if route and not all(key in leads.people for key in route.path):
+        if route and not all(key in leads.names.people for key in route.path):
             await reader.check(names_to_check(route, routes))
         elif route:
             best = [leads.between(*hop)[0] for hop in pairwise(route.path)]
@@ -108,7 +109,7 @@ async def _find_route(
             await reader.read_across(*names)
         elif not (wanted := reader.worth_reading(routes)):
             return (), ()
-        elif wanted[0] in leads.people:
+        elif wanted[0] in leads.names.people:
             await reader.read(wanted[:1])
         else:
             await reader.check(wanted)
@@ -117,7 +118,7 @@ async def _find_route(
 def _is_plainly_stated(route: Route, leads: LeadGraph) -> bool:
     """Nothing will check it, so a surname alone or a guess about whom a file shows is not enough."""
     return all(
-        key in leads.mentions(leads.between(*hop)[0]).likely or key not in leads.people
+        key in leads.mentions(leads.between(*hop)[0]).likely or key not in leads.names.people
         for hop in pairwise(route.path)
         for key in hop
     )
@@ -126,7 +127,7 @@ def _is_plainly_stated(route: Route, leads: LeadGraph) -> bool:
 def _view(
     a: Person, b: Person, leads: LeadGraph, path: Sequence[str], steps: Sequence[Lead], *, done: bool
 ) -> LeadPreview:
-    people = [leads.people[key] for key in path]
+    people = [leads.names.people[key] for key in path]
     at_hand = [lead for lead in leads.leads.values() if not lead.thumbnail_width]
     samples = (
         lead

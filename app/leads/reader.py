@@ -13,9 +13,10 @@ from app.budget import Wallet
 from app.common.retries import ATTEMPTS
 from app.evidence.names import fold
 from app.evidence.people import Person
-from app.leads.graph import Lead, LeadGraph
+from app.leads.links import LeadGraph
+from app.leads.mentions import Lead
 from app.leads.ports import BATCH, Catalogue, Directory, Files, LeadStore
-from app.leads.routes import Route, Routes
+from app.leads.routing import Route, Routes
 
 # What each of these leaves of a page's worth: a hop from the end, and a page that was read before it.
 PER_HOP = 0.8
@@ -67,7 +68,7 @@ class LeadReader:
 
     def fame(self, key: str) -> int:
         """How widely photographed someone is likely to be."""
-        sitelinks = self._graph.sitelinks(key)
+        sitelinks = self._graph.names.sitelinks(key)
         return 1 + (UNKNOWN_SITELINKS if sitelinks is None else sitelinks)
 
     def worth_reading(self, routes: Routes) -> list[str]:
@@ -82,12 +83,12 @@ class LeadReader:
 
     def names_across(self, routes: Routes) -> tuple[list[str], list[str]] | None:
         """The best-known names of each side, if enough pairs of them have not yet been looked for."""
-        people = self._graph.people
+        people = self._graph.names.people
         some, others = (
             [
                 name
                 for key in sorted(side, key=lambda key: -side[key])
-                if (name := people[key].name if key in people else self._graph.spelling(key))
+                if (name := people[key].name if key in people else self._graph.names.spelling(key))
             ][:NAMES_ACROSS]
             for side in self._own_people(routes)
         )
@@ -104,7 +105,9 @@ class LeadReader:
         if not (catalogue := self._catalogue):
             return
         self._graph.add((await self._ask_catalogue(partial(catalogue.filed_under, some, others))).leads)
-        known = self._ids | {p.name: p.wikidata_id for p in self._graph.people.values() if p.wikidata_id}
+        known = self._ids | {
+            p.name: p.wikidata_id for p in self._graph.names.people.values() if p.wikidata_id
+        }
         some_ids, other_ids = ([known[name] for name in names if name in known] for names in (some, others))
         if some_ids and other_ids:
             self._graph.add((await self._ask_catalogue(partial(catalogue.tagged, some_ids, other_ids))).leads)
@@ -130,39 +133,42 @@ class LeadReader:
         if len(keys) == 1:
             await self._store.keep_files(search.key, files)
 
-    def names_to_look_up(self, routes: Routes) -> list[str]:
-        """The keys of up to 50 names within reach that have not been looked up, likeliest first."""
-        within_reach = sorted((route.cost, key) for side in routes.sides for key, route in side.items())
-        new = (key for _, key in within_reach if key not in self._looked_up and self._graph.spelling(key))
+    def names_to_look_up(self, keys: Iterable[str]) -> list[str]:
+        """The first 50 of these keys that are names which have not been looked up."""
+        new = (key for key in keys if key not in self._looked_up and self._graph.names.spelling(key))
         return list(dict.fromkeys(new))[:BATCH]
 
     async def look_up(self, keys: Collection[str]) -> None:
         """Learn how well known these names are, and drop those that have no article. It is a light call."""
         graph = self._graph
         self._looked_up.update(keys)
-        titles = {title: key for key in keys if (title := graph.spelling(key))}
+        titles = {title: key for key in keys if (title := graph.names.spelling(key))}
         if unknown := await self._take_known_titles(titles):
             found = await self._ask_directory(partial(self._directory.articles, unknown))
             missing = [title for title in unknown if title not in found]
             self._ids |= {title: article.wikidata_id for title, article in found.items()}
-            graph.learn_sitelinks({titles[title]: article.sitelinks for title, article in found.items()})
-            graph.learn({titles[title]: None for title in missing})
+            graph.names.learn_sitelinks(
+                {titles[title]: article.sitelinks for title, article in found.items()}
+            )
+            graph.names.learn({titles[title]: None for title in missing})
             await self._store.learn_non_people(missing)
 
     async def check(self, keys: Iterable[str]) -> None:
         """Settle whether the first few of these names or tags are people. That takes their heavy records."""
         graph = self._graph
-        unchecked = [key for key in dict.fromkeys(keys) if key not in graph.people][:NAMES_CHECKED_AT_ONCE]
-        titles = {title: key for key in unchecked if (title := graph.spelling(key))}
+        unchecked = [key for key in dict.fromkeys(keys) if key not in graph.names.people][
+            :NAMES_CHECKED_AT_ONCE
+        ]
+        titles = {title: key for key in unchecked if (title := graph.names.spelling(key))}
         if unknown := await self._take_known_titles(titles):
             found = await self._ask_directory(partial(self._directory.people_titled, unknown))
             await self._store.learn({person.id: person for person in found.values()})
             await self._store.learn_non_people([title for title in unknown if title not in found])
             # Through the store, which knows who has been forgotten.
             known = await self._store.known([person.id for person in found.values()])
-            graph.learn({titles[t]: known.get(found[t].id) if t in found else None for t in unknown})
-        if tags := [key for key in unchecked if not graph.spelling(key)]:
-            graph.learn(await self._by_id(tags, claims=True))
+            graph.names.learn({titles[t]: known.get(found[t].id) if t in found else None for t in unknown})
+        if tags := [key for key in unchecked if not graph.names.spelling(key)]:
+            graph.names.learn(await self._by_id(tags, claims=True))
 
     async def describe(self, wikidata_ids: Sequence[str]) -> dict[str, Person]:
         """The facts about up to 50 whom Rekognition has sighted, and who are therefore people."""
@@ -186,12 +192,12 @@ class LeadReader:
         ]
 
     def _searches(self, keys: Sequence[str]) -> list[FileSearch]:
-        people = tuple(self._graph.people[key] for key in keys)
+        people = tuple(self._graph.names.people[key] for key in keys)
         can_be_tagged = len(people) == 1 and people[0].wikidata_id
         return [FileSearch(people), *([FileSearch(people, by_tag=True)] if can_be_tagged else [])]
 
     def _unread_share(self, key: str) -> float:
-        return max(map(self._search_share, self._searches([key]))) if key in self._graph.people else 1
+        return max(map(self._search_share, self._searches([key]))) if key in self._graph.names.people else 1
 
     def _search_share(self, search: FileSearch) -> float:
         if search.key in self._read and self._read[search.key].next_offset is None:
@@ -199,7 +205,7 @@ class LeadReader:
         return PER_PAGE ** self._pages[search.key] * (TAGS_WORTH if search.by_tag else 1)
 
     def _is_partly_read(self, key: str) -> bool:
-        files = key in self._graph.people and self._read.get(self._searches([key])[0].key)
+        files = key in self._graph.names.people and self._read.get(self._searches([key])[0].key)
         return bool(files and files.next_offset)
 
     async def _fetch(self, search: FileSearch, offset: int) -> Files:
@@ -221,7 +227,7 @@ class LeadReader:
     async def _take_known_titles(self, titles: Mapping[str, str]) -> list[str]:
         """Returns the titles that the store knows nothing about."""
         known = await self._store.known_titles(titles) if titles else {}
-        self._graph.learn({titles[title]: person for title, person in known.items()})
+        self._graph.names.learn({titles[title]: person for title, person in known.items()})
         return [title for title in titles if title not in known]
 
     async def _by_id(self, wikidata_ids: Collection[str], *, claims: bool) -> dict[str, Person | None]:

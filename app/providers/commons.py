@@ -12,7 +12,7 @@ from app.budget import extra_call
 from app.errors import ServiceError
 from app.evidence.filters import date_taken
 from app.evidence.photos import Listing
-from app.leads.graph import Lead
+from app.leads.mentions import Lead
 from app.leads.ports import BATCH, Files
 from app.providers.base import PhpMap, ReplyModel, Service, member
 from app.providers.text import clean_text, http_url, strip_html, strip_operators

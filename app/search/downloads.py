@@ -10,20 +10,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 
-from app.common.retries import OnWait, with_retries
+from app.common.retries import with_retries
 from app.common.wording import service_name
 from app.errors import PhotoSkipped, ServiceError
 from app.evidence.photos import Listing
-from app.leads.graph import Lead, LeadGraph
-from app.search.ports import Picture, Pictures
+from app.leads.mentions import Lead
+from app.search.context import Context, Part
+from app.search.ports import Picture
 from app.search.tasks import Tasks
 
 # Failures in a row, each of another picture from one source. One web link in eight is dead.
 FAILURES_IN_DOUBT = 3
 FAILURES_IN_AN_OUTAGE = 8
 PICTURES_IN_A_TEST = 10
-PATIENCE_SECONDS = 20.0
-"""How long busy hosts are waited for, for all sources together."""
 # A test that has had no answer for this long no longer holds up the next.
 _NEXT_TEST_SECONDS = 0.5
 _LAST_TEST_SECONDS = 10.0
@@ -33,11 +32,9 @@ _OUTAGE = "downloads_failed"
 OnOutage = Callable[[str, ServiceError], None]
 
 
-class Downloads:
-    def __init__(self, pictures: Pictures, leads: LeadGraph, on_wait: OnWait, on_outage: OnOutage) -> None:
-        self._pictures = pictures
-        self._leads = leads
-        self._on_wait = on_wait
+class Downloads(Part):
+    def __init__(self, context: Context, on_outage: OnOutage) -> None:
+        super().__init__(context)
         self._on_outage = on_outage
         self._arrived: Counter[str] = Counter()
         self._failing: defaultdict[str, dict[str, PhotoSkipped]] = defaultdict(dict)
@@ -74,7 +71,7 @@ class Downloads:
             return await self._fetch_and_judge(listing, on_start)
         except PhotoSkipped as error:
             wait = error.retry_after or _SECOND_TRY_SECONDS
-            if not error.temporary or self._is_in_doubt(listing.source) or wait > PATIENCE_SECONDS:
+            if not error.temporary or self._is_in_doubt(listing.source) or wait > self._timings.busy_hosts:
                 raise
         await asyncio.sleep(wait)
         return await self._fetch_and_judge(listing, on_start)
@@ -97,7 +94,7 @@ class Downloads:
     async def _fetch_once(self, listing: Listing, on_start: Callable[[], object] | None = None) -> Picture:
         source, url = listing.source, listing.image_url
         try:
-            picture = await self._pictures.fetch(listing, on_start)
+            picture = await self._services.pictures.fetch(listing, on_start)
         except PhotoSkipped as error:
             self._failing[source][url] = error
             if error.temporary:
@@ -114,7 +111,7 @@ class Downloads:
 
     async def _settle_doubt(self, source: str) -> None:
         """A source with too few pictures to tell stays in doubt, and the search goes on."""
-        deadline = self._patience_ends = self._patience_ends or time.monotonic() + PATIENCE_SECONDS
+        deadline = self._patience_ends = self._patience_ends or time.monotonic() + self._timings.busy_hosts
 
         async def test() -> None:
             await self._download_some(source)
@@ -123,7 +120,7 @@ class Downloads:
                 raise ServiceError(source, _OUTAGE, _cannot_be_had(source), retryable=True, retry_after=wait)
 
         try:
-            await with_retries(test, on_wait=self._on_wait)
+            await with_retries(test, on_wait=self._narrator.waiting)
         except ServiceError as error:
             if error.code != _OUTAGE:
                 raise
@@ -131,7 +128,7 @@ class Downloads:
         if are_busy or len(self._failing[source]) >= FAILURES_IN_AN_OUTAGE:
             self._down[source] = self._outage(source)
             for lead in self._leads_from(source):
-                self._leads.use(lead)
+                self._known.leads.use(lead)
             self._on_outage(source, self._down[source])
 
     async def _download_some(self, source: str) -> None:
@@ -154,7 +151,7 @@ class Downloads:
             await tasks.wait_for(started, seconds=_LAST_TEST_SECONDS, unless=lambda: not failing)
 
     def _leads_from(self, source: str) -> list[Lead]:
-        return [lead for lead in self._leads.leads.values() if lead.listing.source == source]
+        return [lead for lead in self._known.leads.leads.values() if lead.listing.source == source]
 
     def _busy_errors(self, source: str) -> list[PhotoSkipped]:
         """The source's temporary failures, if most of its failures are."""

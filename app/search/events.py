@@ -33,15 +33,15 @@ class QueryEvent(Event):
     """Set if the query tries the person whom a model picked first."""
 
 
-Verdict = Literal["evidence", "no_pair", "composite", "vetoed", "skipped"]
+PhotoOutcome = Literal["evidence", "no_pair", "composite", "vetoed", "skipped"]
 
 
 class PhotoEvent(Event):
-    """A photo can get a second verdict: `vetoed` takes back `evidence`."""
+    """What became of a photo. A second event can follow: `vetoed` takes back `evidence`."""
 
     name = "photo"
 
-    verdict: Verdict
+    verdict: PhotoOutcome
     reason: str
     title: str
     page_url: str

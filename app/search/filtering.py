@@ -7,7 +7,8 @@ from app.common.wording import count, service_name
 from app.errors import PhotoSkipped
 from app.evidence.filters import PhotoFilter
 from app.evidence.photos import Listing, Photo
-from app.leads.graph import Lead, LeadGraph
+from app.leads.links import LeadGraph
+from app.leads.mentions import Lead
 from app.search.ports import Picture
 
 FILTERED = "filtered"

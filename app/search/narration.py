@@ -1,6 +1,7 @@
 """Tells what a search does and why, as events and plain sentences, from counts and scores alone."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import combinations, islice, pairwise
 
 from cachetools import TTLCache
@@ -13,21 +14,24 @@ from app.errors import ServiceError
 from app.evidence.chains import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Photo, Standing
+from app.evidence.queries import Query
 from app.evidence.views import ChainView, PersonView, PhotoView
-from app.leads.routes import Route
+from app.leads.routing import Route
 from app.search.events import (
     BudgetEvent,
     ChainEvent,
     EdgeEvent,
     NarrationEvent,
     PhotoEvent,
+    PhotoOutcome,
+    PlannerPick,
     QueryEvent,
     RouteEvent,
-    Verdict,
 )
-from app.search.planning import ChosenQuery
+from app.search.knowledge import Knowledge
+from app.search.request import SearchRequest
 from app.search.results import Answer, Reach, Side, StopReason
-from app.search.state import SIDES, SearchState
+from app.search.sides import SIDES, Sides
 
 # A crowd of 64 faces has 2,016 pairs. All are kept; only the first are told.
 MAX_EDGES_TOLD = 28
@@ -39,10 +43,21 @@ _NOT_EVERYONE = "It does not know everyone, and people can opt out."
 _SOUGHT = {"any": "chain", "shorter": "shorter chain", "stronger": "stronger chain", "another": "other chain"}
 
 
+@dataclass(frozen=True)
+class ChosenQuery:
+    query: Query
+    narration: str | None = None
+    pick: PlannerPick | None = None
+
+
 class Narrator:
-    def __init__(self, journal: Journal, state: SearchState, ledger: Ledger) -> None:
+    def __init__(
+        self, journal: Journal, known: Knowledge, ledger: Ledger, whole: Sides | None = None
+    ) -> None:
+        """`whole` has the two ends of a search. A survey has none."""
         self._journal = journal
-        self._state = state
+        self._known = known
+        self._whole = whole
         self._ledger = ledger
         self._edges_told: set[frozenset[str]] = set()
         self._doubts_told: set[frozenset[str]] = set()
@@ -66,10 +81,10 @@ class Narrator:
             self._spent_told = self._ledger.spent
             self._journal.emit(BudgetEvent(spent=self._ledger.spent, budgets=self._ledger.budgets))
 
-    def opening(self, *, resumed: bool) -> None:
-        goal, (a, b) = self._state.request.goal, self._state.ends.values()
+    def opening(self, request: SearchRequest, *, resumed: bool) -> None:
+        goal, a, b = request.goal, request.person_a, request.person_b
         sought = "another chain" if goal == "another" else f"a {_SOUGHT[goal]}"
-        via = f" via {list_names(people)}" if (people := self._state.request.via) else ""
+        via = f" via {list_names(people)}" if (people := request.via) else ""
         looking = f"Looking for {sought} from {a.name} to {b.name}{via}."
         self.say("Picking up where I left off." if resumed else looking)
 
@@ -86,14 +101,16 @@ class Narrator:
     def query(self, chosen: ChosenQuery, source: str, *, paid: bool) -> None:
         query = chosen.query
         for person in query.people:  # they may have been reached through stored evidence
-            self._edges(pairwise(self._state.path_to(person.id)))
+            self._edges(pairwise(self._path_to(person.id)))
         self._journal.emit(
             QueryEvent(
                 text=query.text,
                 source=source,
                 paid=paid,
                 people=tuple(map(PersonView.of, query.people)),
-                reason=" ".join(_why_ask_about(self._state, person) for person in query.people),
+                reason=" ".join(
+                    _why_ask_about(self._known, person, self._path_to(person.id)) for person in query.people
+                ),
                 planner_pick=chosen.pick,
             )
         )
@@ -101,14 +118,14 @@ class Narrator:
     def source_failed(self, error: ServiceError, others: Sequence[str]) -> None:
         self.say(f"{error.message} I am going on with {' and '.join(map(service_name, others))}.")
 
-    def route(self, route: Route, photos: int) -> None:
+    def route(self, route: Route, photos: int, *, shorter: bool) -> None:
         """A route is told once, and only if Wikidata or Rekognition has said that all on it are people."""
-        people = [person for key in route.path if (person := self._state.leads.people.get(key))]
+        people = [person for key in route.path if (person := self._known.leads.names.people.get(key))]
         if route.path == self._route_told or len(people) < len(route.path):
             return
         self._route_told = route.path
         self._journal.emit(RouteEvent(people=tuple(map(PersonView.of, people))))
-        kind = "shorter route" if self._state.best_chain() else "route"
+        kind = "shorter route" if shorter else "route"
         way = f"a {kind} through {list_names(people[1:-1])}" if people[2:] else "a photo of the two"
         self.say(f"Captions suggest {way}, which is not verified. Checking {count(photos, 'photo')}.")
 
@@ -117,28 +134,27 @@ class Narrator:
             self._doubts_told.add(pair)
             self.say(f"{_why_in_doubt(hop)} It needs a second photo.")
 
-    def unused(self, listing: Listing, verdict: Verdict, reason: str) -> None:
-        self._photo(listing, verdict, reason, None, reused=False)
+    def unused(self, listing: Listing, outcome: PhotoOutcome, reason: str) -> None:
+        self._photo(listing, outcome, reason, None, reused=False)
 
     def photo(self, photo_id: str, *, reused: bool) -> None:
         if photo_id in self._photos_told:
             return
         self._photos_told.add(photo_id)
-        state = self._state
-        photo = state.graph.photos[photo_id]
+        photo = self._known.graph.photos[photo_id]
         if photo.standing is Standing.WITHHELD:  # even its title may name whoever was forgotten
             self.unused(Listing(photo.listing.source, ""), "skipped", "It is withheld.")
             return
-        self._photo(photo.listing, *_judge(photo, state.threshold), photo, reused=reused)
-        reached_first = sorted(photo.verified(state.threshold), key=self._depth)
+        self._photo(photo.listing, *_outcome(photo, self._known.threshold), photo, reused=reused)
+        reached_first = sorted(photo.verified(self._known.threshold), key=self._depth)
         self._edges(islice(combinations(reached_first, 2), MAX_EDGES_TOLD))
 
     def veto(self, before: Photo) -> None:
-        photo = self._state.graph.photos[before.id]
+        photo = self._known.graph.photos[before.id]
         self._photo(photo.listing, "vetoed", photo.reason, photo, reused=False)
-        for one, other in combinations(before.verified(self._state.threshold).values(), 2):
+        for one, other in combinations(before.verified(self._known.threshold).values(), 2):
             ids = one.person.id, other.person.id
-            if frozenset(ids) in self._edges_told and not self._state.graph.edge(*ids):
+            if frozenset(ids) in self._edges_told and not self._known.graph.edge(*ids):
                 self._edges_told.remove(frozenset(ids))
                 self._journal.emit(
                     EdgeEvent(
@@ -151,42 +167,37 @@ class Narrator:
                 )
         self.say("One photo is not a single real scene. Looking for another way.")
 
-    def chain(self, chain: Chain) -> None:
+    def hops(self, chain: Chain) -> None:
         self._edges((hop.start.id, hop.end.id) for hop in chain.hops)
         for hop in chain.hops:
             self.photo(hop.proofs[0].photo.id, reused=True)
-        if not self._state.is_on_a_leg:
-            self.whole_chain(ChainView.of(chain, self._state.threshold))
 
-    def whole_chain(self, chain: ChainView) -> None:
+    def chain(self, chain: ChainView) -> None:
         self._journal.emit(ChainEvent(chain=chain))
 
-    def _side_of(self, person_id: str) -> Side | None:
-        """None for a side that grows from someone whom the chain only passes through."""
-        state = self._state
-        side = state.side_of(person_id)
-        return side if side and state.ends[side] not in state.stops[1:-1] else None
+    def _path_to(self, person_id: str) -> list[str]:
+        return self._whole.path_to(person_id) if self._whole else []
 
     def _depth(self, person_id: str) -> float:
-        return len(self._state.path_to(person_id)) or float("inf")
+        return len(self._path_to(person_id)) or float("inf")
 
     def _photo(
-        self, listing: Listing, verdict: Verdict, reason: str, photo: Photo | None, *, reused: bool
+        self, listing: Listing, outcome: PhotoOutcome, reason: str, photo: Photo | None, *, reused: bool
     ) -> None:
         self._journal.emit(
             PhotoEvent(
-                verdict=verdict,
+                verdict=outcome,
                 reason=reason,
                 title=listing.title,
                 page_url=listing.page_url,
-                photo=PhotoView.of(photo, self._state.threshold) if photo else None,
+                photo=PhotoView.of(photo, self._known.threshold) if photo else None,
                 reused=reused,
             )
         )
 
     def _edges(self, pairs: Iterable[Sequence[str]]) -> None:
         for start, end in pairs:
-            edge = self._state.graph.edge(start, end)
+            edge = self._known.graph.edge(start, end)
             if edge and frozenset((start, end)) not in self._edges_told:
                 self._edges_told.add(frozenset((start, end)))
                 self._journal.emit(
@@ -194,12 +205,12 @@ class Narrator:
                         people=(PersonView.of(edge.start), PersonView.of(edge.end)),
                         confidence=edge.confidence,
                         photo_id=edge.proofs[0].photo.id,
-                        side=self._side_of(start),
+                        side=self._whole and self._whole.side_of(start),
                     )
                 )
 
 
-def _judge(photo: Photo, threshold: float) -> tuple[Verdict, str]:
+def _outcome(photo: Photo, threshold: float) -> tuple[PhotoOutcome, str]:
     if photo.standing is Standing.COMPOSITE:
         return "composite", photo.reason
     if not photo.counts:
@@ -212,15 +223,15 @@ def _judge(photo: Photo, threshold: float) -> tuple[Verdict, str]:
     return "no_pair", "Rekognition found nobody at the threshold."
 
 
-def _why_ask_about(state: SearchState, person: Person) -> str:
-    path = state.path_to(person.id)
-    edge = state.graph.edge(*path[-2:]) if len(path) > 1 else None
-    if not edge:
-        return f"{person.name} is {'one end of the search' if path else 'in a doubtful hop'}."
+def _why_ask_about(known: Knowledge, person: Person, path: Sequence[str]) -> str:
+    if person in known.named:
+        return f"{person.name} is one end of the search."
+    if not (edge := known.graph.edge(*path[-2:]) if len(path) > 1 else None):
+        return f"{person.name} has been recognised in a photo."
     facts = [
         f"{person.name} is in {count(len(edge.proofs), 'photo')} with {edge.start.name} "
         f"(best score {score(edge.confidence)})",
-        f"has been seen with {count(len(state.graph.neighbours(person.id)), 'person', 'people')}",
+        f"has been seen with {count(len(known.graph.neighbours(person.id)), 'person', 'people')}",
     ]
     if person.sitelinks:
         facts.append(f"has a page on {count(person.sitelinks, 'wiki')}")
@@ -228,36 +239,41 @@ def _why_ask_about(state: SearchState, person: Person) -> str:
 
 
 def not_found(
-    state: SearchState,
+    sides: Sides,
     *,
+    without_pictures: Chain | None,
     unknown: Person | None,
     spent_budgets: Sequence[str],
     unusable: int,
     unseen: int,
-    filters: str,
+    has_a_source: bool,
 ) -> Answer:
     """`unknown` is an end whom Rekognition does not know. `unseen` pictures failed for temporary reasons."""
+    known = sides.known
     stop: StopReason = "unrecognised" if unknown else "budget" if spent_budgets else "exhausted"
-    said = [_why_not_found(state, unknown, spent_budgets, unseen), filters]
+    said = [
+        _why_not_found(sides, unknown, spent_budgets, unseen),
+        known.filtering.explanation(has_a_source=has_a_source),
+    ]
     if not unknown:
-        missed = (end for end in state.ends.values() if state.leads.misses(end.id) >= MISSES_WORTH_TELLING)
-        said += [f"{_not_recognised(end)}. {_NOT_EVERYONE}" for end in missed if not state.is_sighted(end)]
-    doubtful, doubt = state.unconfirmed_chain(), None
+        missed = (end for end in sides.ends.values() if known.leads.misses(end.id) >= MISSES_WORTH_TELLING)
+        said += [f"{_not_recognised(end)}. {_NOT_EVERYONE}" for end in missed if not known.is_sighted(end)]
+    doubtful, doubt = sides.unconfirmed_chain(), None
     if doubtful:
         doubt = " ".join(_why_in_doubt(hop) for hop in doubtful.hops if hop.doubt)
-    elif doubtful := state.chain_without_pictures:
+    elif doubtful := without_pictures:
         doubt = "One of its pictures has gone from the web, so nobody could check that it is one real scene."
     if doubtful:
         said.append("Rekognition did verify one chain, but it is still in doubt.")
-    if unusable > len(state.graph.photos) + state.filtering.ruled_out:
+    if unusable > len(known.graph.photos) + known.filtering.ruled_out:
         said.append(f"Most results ({unusable}) could not be downloaded or used.")
     if unseen:
         said.append(f"{count(unseen, 'picture')} could not be downloaded just now, so try again later.")
     return Answer(
         summary=" ".join(filter(None, said)),
-        unconfirmed_chain=ChainView.of(doubtful, state.threshold) if doubtful else None,
+        unconfirmed_chain=ChainView.of(doubtful, known.threshold) if doubtful else None,
         unconfirmed_reason=doubt,
-        reach=tuple(reach_of(state, side) for side in SIDES),
+        reach=tuple(reach_of(sides, side) for side in SIDES),
         stop_reason=stop,
         spent_budgets=tuple(spent_budgets),
     )
@@ -267,13 +283,13 @@ def _why_in_doubt(hop: Edge) -> str:
     return f"The hop from {hop.start.name} to {hop.end.name} is in doubt. {hop.doubt and hop.doubt.reason}"
 
 
-def _why_not_found(state: SearchState, unknown: Person | None, spent: Sequence[str], unseen: int) -> str:
+def _why_not_found(sides: Sides, unknown: Person | None, spent: Sequence[str], unseen: int) -> str:
     if unknown:
         return f"{_not_recognised(unknown)}, so I stopped spending. {_NOT_EVERYONE}"
-    if state.hop_limit < 1:
+    if sides.hop_limit < 1:
         return "They are already in one photo, and no chain is shorter than that."
     if spent:
-        budgets = state.request.options.budgets
+        budgets = sides.request.options.budgets
         limits = {
             "searchCalls": count(budgets.search_calls, "paid query", "paid queries"),
             "rekognitionCalls": count(budgets.rekognition_calls, "recognition"),
@@ -283,8 +299,8 @@ def _why_not_found(state: SearchState, unknown: Person | None, spent: Sequence[s
         where = f"within the budget of {' and '.join(limits[name] for name in spent)}"
     else:
         where = "in the photos that could be seen" if unseen else "and nothing is left to try"
-    a, b = state.ends.values()
-    sought = f"No {_SOUGHT[state.request.goal]} from {a.name} to {b.name}"
+    a, b = sides.ends.values()
+    sought = f"No {_SOUGHT[sides.request.goal]} from {a.name} to {b.name}"
     return f"{sought} was found {where}. That does not mean that none exists."
 
 
@@ -292,9 +308,9 @@ def _not_recognised(person: Person) -> str:
     return f"Rekognition did not recognise {person.name} in any photo titled with that name"
 
 
-def reach_of(state: SearchState, side: Side) -> Reach:
-    places = state.side(side)
-    reached = (state.graph.people[key] for key, place in places.items() if place.via)
+def reach_of(sides: Sides, side: Side) -> Reach:
+    places = sides.side(side)
+    reached = (sides.known.graph.people[key] for key, place in places.items() if place.via)
     best = sorted(reached, key=lambda person: -(person.sitelinks or 0))
     return Reach(
         side=side,

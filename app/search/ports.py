@@ -15,6 +15,7 @@ from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Sighting, Standing
 from app.evidence.queries import Query
+from app.leads.odds import LeadKind, Odds
 from app.leads.ports import Catalogue, Directory, LeadStore
 from app.planner.plan import Plan, PlanTask
 
@@ -160,6 +161,24 @@ class LocalChecker(Protocol):
 
 
 @dataclass(frozen=True)
+class Timings:
+    """How many seconds a search waits for each thing that may be slow."""
+
+    slow_download: float = 1.2
+    """Before it moves on. The photo still counts when it comes."""
+    wikimedia: float = 2.5
+    """Before it pays instead. Wikimedia's queue can hold a request for a minute."""
+    busy_hosts: float = 20
+    """For all sources together, before it takes them for an outage."""
+    calls_in_flight: float = 2
+    """For the answers that are paid for already, before it checks a chain."""
+    stored_file: float = 8
+    """For the file of a stored photo that was never read."""
+    local_model: float = 180
+    """For the local model to be fetched."""
+
+
+@dataclass(frozen=True)
 class Services:
     sources: tuple[ImageSource, ...]
     """In the order that a query tries them."""
@@ -172,6 +191,7 @@ class Services:
     local_checker: LocalChecker | None = None
     supplied_pictures: SuppliedPictures | None = None
     """Needed only by a search that is given a photo."""
+    timings: Timings = Timings()
 
 
 @dataclass(frozen=True)
@@ -231,7 +251,6 @@ class SearchStore(LeadStore, Protocol):
         self,
         starts: Collection[str],
         ends: Collection[str],
-        *,
         hops: int,
         threshold: float,
         avoid: Collection[str],
@@ -241,14 +260,24 @@ class SearchStore(LeadStore, Protocol):
         Empty without `reuse`.
         """
 
-    async def around(self, person_ids: Collection[str], *, threshold: float, limit: int) -> Sequence[Photo]:
+    async def around(self, person_ids: Collection[str], threshold: float, limit: int) -> Sequence[Photo]:
         """Up to `limit` photos that are edges, breadth first from these people. Empty without `reuse`."""
 
-    async def deciding(self, pairs: Collection[tuple[str, str]], *, threshold: float) -> Sequence[Photo]:
+    async def deciding(self, pairs: Collection[tuple[str, str]], threshold: float) -> Sequence[Photo]:
         """The photos of these pairs, and of a few companions they have in common. Empty without `reuse`."""
 
+    async def odds(self) -> Odds:
+        """How each kind of lead has fared in all searches. Without `reuse`, nothing is known."""
+
+    async def count_try(self, kind: LeadKind, *, hit: bool) -> None: ...
+
+    async def failed_among(self, lead_ids: Collection[str]) -> Collection[str]:
+        """Those whose pictures lately proved dead or unusable. Empty without `reuse`."""
+
+    async def note_failed(self, lead_id: str) -> None: ...
+
     async def records_of(self, person: Person) -> Sequence[Person]:
-        """Sighted people who have this person's Wikidata or IMDb id, or one of their folded names."""
+        """Sighted people who have this person's Wikidata or IMDb id, or their name. Empty without `reuse`."""
 
     async def asked_about(self, person_ids: Collection[str]) -> Sequence[Asked]:
         """The answered queries that name any of these people."""

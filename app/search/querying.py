@@ -2,34 +2,25 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from app.budget import Call, Wallet
+from app.budget import Call
 from app.errors import BudgetSpent, DailyCapReached, ServiceError
 from app.evidence.photos import Listing
 from app.evidence.queries import Query
-from app.leads.graph import Lead
-from app.search.narration import Narrator
-from app.search.planning import ChosenQuery
-from app.search.ports import ImageSource, Results, SearchStore, Services
-from app.search.state import SearchState
-
-# A much queried person's stored answers mostly repeat each other.
-MAX_STORED_ANSWERS = 8
+from app.leads.mentions import Lead
+from app.search.context import Context, Part
+from app.search.narration import ChosenQuery
+from app.search.ports import ImageSource, Results
 
 
 def call_to(source: ImageSource) -> Call:
     return Call.SEARCH if source.usd else Call.FREE
 
 
-class ImageSources:
-    def __init__(
-        self, state: SearchState, services: Services, store: SearchStore, wallet: Wallet, narrator: Narrator
-    ) -> None:
-        self._state = state
-        self._store = store
-        self._wallet = wallet
-        self._narrator = narrator
-        self._sources = services.sources
-        self._catalogue = services.catalogue
+class ImageSources(Part):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._sources = self._services.sources
+        self._catalogue = self._services.catalogue
         self._down: dict[str, ServiceError] = {}
         self._consulted: set[str] = set()
         self._answered: set[tuple[str, str]] = set()
@@ -43,7 +34,7 @@ class ImageSources:
     @property
     def names(self) -> list[str]:
         """Of the catalogue and the sources that could give a photo that passes the filters."""
-        catalogue, is_worth_asking = self._catalogue, self._state.filtering.is_worth_asking
+        catalogue, is_worth_asking = self._catalogue, self._known.filtering.is_worth_asking
         free = [catalogue.name] if catalogue and is_worth_asking(catalogue.name, states_licences=True) else []
         return free + [
             s.name for s in self._sources if is_worth_asking(s.name, states_licences=s.states_licences)
@@ -65,7 +56,7 @@ class ImageSources:
 
     async def ask(self, chosen: ChosenQuery) -> None:
         """A source that fails, or a free one whose titles name no pair, passes the query to the next."""
-        query, state = chosen.query, self._state
+        query, known = chosen.query, self._known
         self._narrator.announce(chosen)
         for source in self._usable():
             if (query.key, source.name) in self._answered or (
@@ -73,31 +64,32 @@ class ImageSources:
             ) is None:
                 continue
             leads = self._take(query, source, listings)
-            if source.usd or any(len(state.leads.mentions(lead).likely) > 1 for lead in leads):
+            if source.usd or any(len(known.leads.mentions(lead).likely) > 1 for lead in leads):
                 return
-        state.note_query(query)
+        known.note_query(query)
 
-    async def load_stored(self, person_ids: Collection[str]) -> bool:
-        """Take the stored answers about these people. Returns whether there were any."""
+    async def load_stored(self, person_ids: Collection[str], most: int) -> int:
+        """Take the newest stored answers about these people. Returns how many had listings."""
         new = set(person_ids) - self._consulted
         self._consulted |= new
         sources = {source.name: source for source in self._sources}
         stored = await self._store.asked_about(new) if new else ()
         answers = [a for a in stored if a.source in sources and (a.query.key, a.source) not in self._answered]
-        room = MAX_STORED_ANSWERS
+        taken = 0
         for asked in reversed(answers):  # newest first
-            if asked.listings is not None and (room := room - 1) >= 0:
+            if asked.listings is not None and taken < most:
+                taken += 1
                 self._take(asked.query, sources[asked.source], asked.listings)
             elif asked.listings is None and asked.examined:
                 self._take(asked.query, sources[asked.source], ())
             elif asked.listings is None:
-                self._state.note_lapsed_query(asked.query)
-        return bool(answers)
+                self._known.note_lapsed_query(asked.query)
+        return taken
 
-    async def mark_examined(self, seen: Collection[str]) -> None:
+    async def mark_examined(self) -> None:
         """Close each query whose photos have all been seen or are gone, so that no search repeats it."""
         for (query, source), leads in list(self._unexamined.items()):
-            if all(lead.id in seen for lead in leads):
+            if all(lead.id in self._known.seen for lead in leads):
                 del self._unexamined[query, source]
                 await self._store.mark_examined(query, source)
 
@@ -117,8 +109,8 @@ class ImageSources:
 
     def _take(self, query: Query, source: ImageSource, listings: Sequence[Listing]) -> list[Lead]:
         self._answered.add((query.key, source.name))
-        self._state.note_query(query, final=bool(source.usd) or source is self._sources[-1])
-        leads = self._state.add_answer(query, listings, paid=bool(source.usd and listings))
+        self._known.note_query(query, final=bool(source.usd) or source is self._sources[-1])
+        leads = self._known.add_answer(query, listings, paid=bool(source.usd and listings))
         self._unexamined[query, source.name] = leads
         return leads
 
@@ -132,9 +124,9 @@ class ImageSources:
             return results
 
         async with store.lock(f"query:{source.name}:{query.key}"):
-            known = await store.answer_to(query, source.name)
-            if known and (known.listings is not None or known.examined):
-                return known.listings or ()
+            stored = await store.answer_to(query, source.name)
+            if stored and (stored.listings is not None or stored.examined):
+                return stored.listings or ()
             self._narrator.query(chosen, source.name, paid=source.usd > 0)
             try:
                 call = call_to(source)

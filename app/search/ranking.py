@@ -2,19 +2,20 @@
 
 Everything is valued by the chance that it leads to a chain. A new companion of someone on one side is worth
 more the more people the other side may still turn out to know, so the smaller side is the one that grows.
-docs/search.md says where each number comes from.
+The numbers were assumed, and then adjusted on simulated webs.
 """
 
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, product
 
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query, Suffix
-from app.leads.graph import FIRST_RESULTS, NAMED, Lead, LeadGraph
+from app.leads.links import LeadGraph
+from app.leads.mentions import FIRST_RESULTS, NAMED, Lead
 from app.search.results import Side
-from app.search.state import SIDES, SearchState, opposite
+from app.search.sides import SIDES, Sides, opposite
 
 BEAM = 8
 """The people on each side whose queries are scored."""
@@ -95,13 +96,14 @@ class Growth:
 class Ranking:
     """The ranking as it stands at one moment."""
 
-    def __init__(self, state: SearchState, fame: Callable[[str], int]) -> None:
-        self._state = state
-        self._leads = state.leads
+    def __init__(self, sides: Sides, fame: Callable[[str], int]) -> None:
+        self._sides = sides
+        self._known = sides.known
+        self._leads = self._known.leads
         self._fame = fame
         self._listed: Counter[tuple[str, bool]] = Counter()
         self._in_groups: Counter[tuple[str, bool]] = Counter()
-        for lead in state.leads.leads.values():
+        for lead in self._known.leads.leads.values():
             self._count(lead)
         self.prospects = {side: self._prospects(side) for side in SIDES}
         self._unseen_across = {
@@ -111,19 +113,18 @@ class Ranking:
         }
 
     def growth(self, queries_left: int, recognitions_left: int) -> Growth:
-        state = self._state
         queries = self._queries() if queries_left > 0 else []
         best = queries[0].worth if queries else 0
         better_known = self._better_known(queries) if queries_left > 0 else {}
         hops = [(prospect.via or "", prospect.key) for prospect in better_known]
-        leads = state.allowed(best_leads(state, hops), recognitions_left)
+        leads = self._known.allowed(self._known.best_leads(hops), recognitions_left)
         # Halved, because it takes a round and a recognition before they can be asked about.
         top = max(best, *(worth / 2 for worth in better_known.values())) if leads else best
-        bar = top * PHOTO_BAR * (state.page_size - IMAGES_PER_PAID_QUERY)
+        bar = top * PHOTO_BAR * (self._known.page_size - IMAGES_PER_PAID_QUERY)
         spare = recognitions_left - (RECOGNITIONS_A_QUERY * queries_left if queries else 0)
-        photos = state.allowed(self._photos(bar), min(spare, MAX_PHOTOS_AT_ONCE))
+        photos = self._known.allowed(self._photos(bar), min(spare, MAX_PHOTOS_AT_ONCE))
         photos += self._tests_of_the_ends([*leads, *photos])
-        unchecked = [key for _, key in hops if key not in self._leads.people]
+        unchecked = [key for _, key in hops if key not in self._leads.names.people]
         near = ((self._worth(s, p), p.key) for s in SIDES for p in self.prospects[s].values() if p.via)
         return Growth(
             queries=[] if photos or top > best else queries,
@@ -138,21 +139,21 @@ class Ranking:
 
     def _count(self, lead: Lead) -> None:
         mentions = self._leads.mentions(lead)
-        for key in map(self._leads.key_of, lead.subjects):
+        for key in map(self._leads.names.key_of, lead.subjects):
             if mentions.chances.get(key) == NAMED:
                 self._listed[key, bool(lead.file_id)] += 1
                 self._in_groups[key, bool(lead.file_id)] += _names_company(lead, mentions.chances)
 
     def _prospects(self, side: Side) -> dict[str, Prospect]:
-        state, places = self._state, self._state.side(side)
+        sides, places = self._sides, self._sides.side(side)
         reached = {
             key: Prospect(key, place.depth, place.trust * PER_HOP**place.depth)
             for key, place in places.items()
-            if place.depth < state.hop_limit and state.side_of(key) == side
+            if place.depth < sides.hop_limit and sides.side_of(key) == side
         }
         near: dict[str, Prospect] = {}
-        taken = {*places, *state.side(opposite(side)), *state.avoided_ids}
-        for here in (prospect for prospect in reached.values() if prospect.depth + 1 < state.hop_limit):
+        taken = {*places, *sides.side(opposite(side)), *sides.excluded}
+        for here in (prospect for prospect in reached.values() if prospect.depth + 1 < sides.hop_limit):
             for key, chance in self._leads.hops(here.key).items():
                 weight = here.weight * chance * PER_HOP
                 if key not in taken and (key not in near or weight > near[key].weight):
@@ -165,16 +166,16 @@ class Ranking:
     def _unseen(self, key: str) -> float:
         """How many more companions a person's photos are likely to show."""
         companions = COMPANIONS_PER_SITELINK * self._fame(key)
-        if not (times := self._state.times_asked(key)):
+        if not (times := self._known.times_asked(key)):
             return companions
         companions *= companions / (companions + self._in_groups[key, False])
         full = min(1, self._group_share(key) / MANY_GROUPS) ** 2
-        pages = times * min(1, self._state.page_size / FULL_PAGE)
+        pages = times * min(1, self._known.page_size / FULL_PAGE)
         return companions * math.pow(RUN_OUT + (NOT_RUN_OUT - RUN_OUT) * full, pages)
 
     def _page(self, people: int) -> float:
         """The most companions that one query shows for each of its people."""
-        return max(MIN_COMPANIONS_A_PAGE, GROUP_SHARE * self._state.page_size) / people
+        return max(MIN_COMPANIONS_A_PAGE, GROUP_SHARE * self._known.page_size) / people
 
     def _worth(self, side: Side, prospect: Prospect, people: int = 1) -> float:
         """Of their share in a query that names so many people."""
@@ -187,7 +188,9 @@ class Ranking:
         next_up = {person.id for ranked in queries[:1] for person in ranked.query.people}
         for side, prospects in self.prospects.items():
             worths = {p: self._worth(side, p) for key, p in prospects.items() if key not in next_up}
-            near = [p for p in worths if p.via and (p.key in leads.people or leads.sitelinks(p.key))]
+            near = [
+                p for p in worths if p.via and (p.key in leads.names.people or leads.names.sitelinks(p.key))
+            ]
             rival = max((worth for p, worth in worths.items() if not p.via), default=0)
             bar = max(BETTER_KNOWN * rival, queries[0].worth / 4 if queries else 0, MIN_WORTH)
             if near and worths[best := max(near, key=worths.__getitem__)] > bar:
@@ -196,13 +199,13 @@ class Ranking:
 
     def _tests_of_the_ends(self, chosen: Sequence[Lead]) -> list[Lead]:
         """Photos of an end who has not been sighted. If Rekognition does not know them, all is wasted."""
-        state, found = self._state, []
-        for end in state.ends.values():
-            if not state.is_sighted(end) and not any(
+        found = []
+        for end in self._sides.ends.values():
+            if not self._known.is_sighted(end) and not any(
                 end.id in self._leads.mentions(x).likely for x in chosen
             ):
                 named = (x for x in self._leads.leads.values() if end.id in self._leads.mentions(x).likely)
-                found += state.allowed(named, 2 if self._leads.misses(end.id) else 1)
+                found += self._known.allowed(named, 2 if self._leads.misses(end.id) else 1)
         return found
 
     def _queries(self) -> list[RankedQuery]:
@@ -213,7 +216,7 @@ class Ranking:
         for side, beam in beams.items():
             options += (((x,), self._worth(side, x)) for x in beam)
             for x, y in combinations(beam, 2):
-                if y.key in self._state.graph.neighbours(x.key):
+                if y.key in self._known.graph.neighbours(x.key):
                     worth = self._worth(side, x, 2) + self._worth(side, y, 2)
                     options.append(((x, y), NEIGHBOURS_SHARE * worth))
         ranked = (query for people, worth in options if (query := self._worded(people, worth)))
@@ -223,24 +226,24 @@ class Ranking:
         """Their own photos tell soonest whether Rekognition knows them at all."""
         missed = (
             (side, self.prospects[side][end.id])
-            for side, end in self._state.ends.items()
-            if self._leads.misses(end.id) >= MISSES_OF_AN_END and not self._state.is_sighted(end)
+            for side, end in self._sides.ends.items()
+            if self._leads.misses(end.id) >= MISSES_OF_AN_END and not self._known.is_sighted(end)
         )
         return [query for side, end in missed if (query := self._worded((end,), self._worth(side, end)))]
 
     def _across(self, a: list[Prospect], b: list[Prospect]) -> Iterator[tuple[tuple[Prospect, ...], float]]:
         """One person from each side: it may also bring a photo of the two."""
-        state, (on_a, on_b) = self._state, self.prospects.values()
+        sides, (on_a, on_b) = self._sides, self.prospects.values()
         gaps = [
             (on_a[one], on_b[other])
-            for pair in sorted(map(sorted, state.gaps))
+            for pair in sorted(map(sorted, self._known.gaps))
             for one, other in (pair, pair[::-1])
             if one in on_a and other in on_b and not (on_a[one].via or on_b[other].via)
         ]
         # A long page about either of them would likely hold such a photo anyway.
-        shortness = FULL_PAGE / max(FULL_PAGE, state.page_size)
+        shortness = FULL_PAGE / max(FULL_PAGE, self._known.page_size)
         for x, y in dict.fromkeys((*gaps, *product(a, b))):
-            if x.depth + y.depth < state.hop_limit and y.key not in state.graph.neighbours(x.key):
+            if x.depth + y.depth < sides.hop_limit and y.key not in self._known.graph.neighbours(x.key):
                 together = TOGETHER * self._prominence(x.key) * self._prominence(y.key) * shortness
                 chance = GAP * min(1, GAP_PAGES * shortness) if (x, y) in gaps else together
                 yield (x, y), chance * x.weight * y.weight + self._worth("a", x, 2) + self._worth("b", y, 2)
@@ -253,14 +256,15 @@ class Ranking:
 
     def _worded(self, prospects: Sequence[Prospect], worth: float) -> RankedQuery | None:
         """With "event" first, which brings group photos where a plain pair of names brings portraits."""
-        state = self._state
-        first, *others = (state.graph.people[prospect.key] for prospect in prospects)
+        first, *others = (self._known.graph.people[prospect.key] for prospect in prospects)
         wordings: dict[Suffix, float] = {"event": 1}
         wordings |= {"": ASKED_BEFORE} if others else {"with celebrities": 1}
         for suffix, share in wordings.items():
             query = Query((first, others[0]) if others else (first,), suffix)
-            if not state.has_asked(query):
-                return RankedQuery(query, worth * share * (ASKED_BEFORE if state.is_lapsed(query) else 1))
+            if not self._known.has_asked(query):
+                return RankedQuery(
+                    query, worth * share * (ASKED_BEFORE if self._known.is_lapsed(query) else 1)
+                )
         return None
 
     def _photos(self, bar: float) -> list[Lead]:
@@ -269,7 +273,7 @@ class Ranking:
             key: prospect.weight * MEETS * self._unseen_across[side]
             for side, prospects in self.prospects.items()
             for key, prospect in prospects.items()
-            if key in self._leads.people
+            if key in self._leads.names.people
         }
         found = []
         for lead in self._leads.leads.values():
@@ -293,16 +297,6 @@ class Ranking:
         if not (mentions.names_nobody or (mentions.has_other_names and not lead.file_id)):
             odds *= PORTRAIT_ODDS
         return odds / (1 + odds)
-
-
-def best_leads(state: SearchState, hops: Iterable[tuple[str, str]]) -> list[Lead]:
-    """The best lead of each hop that may still be recognised."""
-    chosen: list[Lead] = []
-    for hop in hops:
-        names = " ".join(person.name for key in hop if (person := state.leads.people.get(key)))
-        # No query found a file of the catalogue, so it is put down to the pair that it should prove.
-        chosen += (replace(x, query=x.query or names) for x in state.allowed(state.leads.between(*hop), 1))
-    return chosen
 
 
 def weakest_hop(leads: LeadGraph, hops: Iterable[tuple[str, str]]) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """What a search is asked to do."""
 
+import math
 import re
 from typing import Annotated, Literal, Self
 
@@ -124,3 +125,16 @@ class SearchRequest(Shape):
     def stops(self) -> tuple[Person, ...]:
         """Everyone whom the chain must hold, in order."""
         return (self.person_a, *self.via, self.person_b)
+
+    @property
+    def hop_limit(self) -> int:
+        """Asking for a shorter chain only tightens it."""
+        if self.earlier and self.goal == "shorter":
+            return min(self.options.hop_limit, len(self.earlier[0].person_ids) - 2)
+        return self.options.hop_limit
+
+    @property
+    def threshold(self) -> float:
+        """Asking for a stronger chain only raises it."""
+        beaten = self.earlier[0].bottleneck_confidence if self.earlier and self.goal == "stronger" else 0
+        return max(self.options.confidence_threshold, math.nextafter(beaten, math.inf))

@@ -1,65 +1,57 @@
-"""Brings the photos that are already paid for into a search."""
+"""Brings what is already paid for into a search, within limits, so that a large store does not slow it."""
 
 from collections.abc import Collection, Sequence
-from itertools import product
+from itertools import islice, product
 
 from app.evidence.chains import Edge
 from app.evidence.photos import Photo
-from app.search.ports import SearchStore
-from app.search.state import SIDES, SearchState
-
-# Enough for the ranking to find each side's best-known people. Chains are looked for in the whole store.
-PHOTOS_AROUND_AN_END = 150
-PHOTOS_AROUND_A_NEWCOMER = 40
+from app.search.context import Context, Part
+from app.search.sides import Sides
 
 
-class StoredEvidence:
-    def __init__(self, state: SearchState, store: SearchStore) -> None:
-        self._state = state
-        self._store = store
-        self._reuse = state.request.options.reuse
+class StoredEvidence(Part):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._explored: set[str] = set()
+        self._leads_sifted = 0
 
-    async def load_chains(self) -> None:
-        """Load this search's own photos, and the stored chains between its ends."""
-        for end in self._state.ends.values() if self._reuse else ():
-            self._state.add_records(await self._store.records_of(end))
-        self._state.add_photos(await self._store.own_photos())
-        await self.reconnect()
+    async def load_own(self) -> None:
+        """Load this job's own photos, and who the people that it was asked about are in the store."""
+        for person in self._known.named:
+            self._known.add_records(await self._store.records_of(person))
+        self._known.add_photos(await self._store.own_photos())
 
-    async def reconnect(self) -> None:
-        """Look in the store again: a new photo may have joined it up, or a veto broken its shortest way."""
-        state = self._state
-        if self._reuse:
-            starts, ends = map(state.ids_of, SIDES)
-            state.add_photos(
-                await self._store.between(
-                    starts, ends, hops=state.hop_limit, threshold=state.threshold, avoid=state.avoided_ids
-                )
-            )
+    async def load_chains(self, sides: Sides) -> None:
+        """A new photo may have joined the store up, or a veto broken its shortest way."""
+        starts, ends = map(self._known.stored_ids, sides.ends.values())
+        limits = sides.hop_limit, self._known.threshold, sides.excluded
+        self._known.add_photos(await self._store.between(starts, ends, *limits))
 
     async def load_deciding(self, hop: Edge) -> bool:
-        """Load what the store holds that may make a hop sure. Returns whether that was anything new."""
-        ones, twos = (self._state.stored_ids(person) for person in (hop.start, hop.end))
-        return self._add(await self._store.deciding([*product(ones, twos)], threshold=self._state.threshold))
+        """Load what may make a hop sure. Returns whether that was anything new."""
+        pairs = product(self._known.stored_ids(hop.start), self._known.stored_ids(hop.end))
+        return bool(self._add(await self._store.deciding([*pairs], self._known.threshold)))
 
-    async def load_around_ends(self) -> None:
-        for side in SIDES:
-            await self._load_around(self._state.ids_of(side), PHOTOS_AROUND_AN_END)
-
-    async def load_around_newcomers(self, person_ids: Collection[str]) -> None:
-        if await self._load_around(person_ids, PHOTOS_AROUND_A_NEWCOMER):
-            await self.reconnect()
-
-    async def _load_around(self, person_ids: Collection[str], limit: int) -> bool:
-        """Returns whether the store held anything new."""
+    async def load_around(self, person_ids: Collection[str], limit: int) -> list[Photo]:
+        """Returns the photos that are new to this job."""
         new = set(person_ids) - self._explored
-        if not (self._reuse and new):
-            return False
         self._explored |= new
-        return self._add(await self._store.around(new, threshold=self._state.threshold, limit=limit))
+        return (
+            self._add(await self._store.around(new, self._known.threshold, limit))
+            if new and limit > 0
+            else []
+        )
 
-    def _add(self, photos: Sequence[Photo]) -> bool:
-        unseen = [photo for photo in photos if photo.id not in self._state.graph.photos]
-        self._state.add_photos(unseen)
-        return bool(unseen)
+    async def skip_failed_leads(self) -> None:
+        """Put aside those of the new leads that an earlier search found dead or unusable."""
+        leads = self._known.leads
+        new = list(islice(leads.leads, self._leads_sifted, None))
+        self._leads_sifted += len(new)
+        for lead_id in await self._store.failed_among(new) if new else ():
+            leads.use(leads.leads[lead_id])
+            self._known.seen.add(lead_id)
+
+    def _add(self, photos: Sequence[Photo]) -> list[Photo]:
+        unseen = [photo for photo in photos if photo.id not in self._known.graph.photos]
+        self._known.add_photos(unseen)
+        return unseen

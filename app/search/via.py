@@ -1,41 +1,32 @@
 """A chain through given people: one search for each leg, within one budget and one hop limit.
 
-The legs share their state, so what one reads or pays for serves the others. Nobody may be in two legs, and so
-a leg that fails is tried again before the others, which then have to make way for it.
+The legs share what is known, so what one reads or pays for serves the others. Nobody may be in two legs, and
+so a leg that fails is tried again before the others, which then have to make way for it.
 """
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from app.budget import Wallet
 from app.common.wording import count, list_names
 from app.evidence.chains import Chain, Edge, cumulative_confidence
 from app.evidence.views import ChainView
-from app.search.narration import Narrator, reach_of
-from app.search.ports import Planner
-from app.search.request import EarlierChain, SearchRequest
+from app.search.context import Context, Part
+from app.search.narration import reach_of
+from app.search.planning import summarise
+from app.search.request import EarlierChain
 from app.search.results import Answer
-from app.search.state import MAX_ALTERNATIVES, SIDES, SearchState
+from app.search.sides import MAX_ALTERNATIVES, SIDES, Sides
 
 
-class Legs:
-    """`search` runs whatever request the state is turned to. Legs are numbered from A's end."""
+class Legs(Part):
+    """Legs are numbered from A's end."""
 
-    def __init__(
-        self,
-        state: SearchState,
-        search: Callable[[], Awaitable[Answer]],
-        planner: Planner,
-        wallet: Wallet,
-        narrator: Narrator,
-    ) -> None:
-        self._state = state
+    def __init__(self, context: Context, whole: Sides, search: Callable[[Sides], Awaitable[Answer]]) -> None:
+        super().__init__(context)
         self._search = search
-        self._planner = planner
-        self._wallet = wallet
-        self._narrator = narrator
-        self._whole = state.request
-        self._hop_limit = state.hop_limit
+        self._sides = whole
+        self._whole = whole.request
+        self._hop_limit = whole.hop_limit
         self._ends = list(pairwise(self._whole.stops))
         self._chains: dict[int, ChainView] = {}
         self._alternatives: dict[int, Sequence[ChainView]] = {}
@@ -64,34 +55,32 @@ class Legs:
         for leg in sorted(range(len(self._ends)), key=lambda leg: leg != first):
             a, b = self._ends[leg]
             self._wallet.release()
-            self._state.turn_to(self._request(leg, improve=improve and leg == first))
             self._narrator.say(f"Part {leg + 1} of {len(self._ends)}: from {a.name} to {b.name}.")
-            answer = await self._search()
+            answer = await self._search(self._sides_of(leg, improve=improve and leg == first))
             if not answer.chain:
                 return leg, answer
             self._chains[leg], self._alternatives[leg] = answer.chain, answer.alternatives
-            edges = (self._state.graph.edge(hop.from_id, hop.to_id) for hop in answer.chain.hops)
+            edges = (self._known.graph.edge(hop.from_id, hop.to_id) for hop in answer.chain.hops)
             self._edges[leg] = list(filter(None, edges))
         return None
 
-    def _request(self, leg: int, *, improve: bool) -> SearchRequest:
+    def _sides_of(self, leg: int, *, improve: bool) -> Sides:
         whole, ends = self._whole, self._ends[leg]
         used = [person.id for chain in self._chains.values() for person in chain.people[1:-1]]
-        taken = [self._state.graph.people[key] for key in used if key in self._state.graph.people]
         # Every other leg needs at least one hop.
         hop_limit = self._hop_limit - len(used) - (len(self._ends) - 1)
         changes = {
             "person_a": ends[0],
             "person_b": ends[1],
             "via": (),
-            "avoided": (*whole.avoided, *taken, *(stop for stop in whole.stops if stop not in ends)),
             "options": whole.options.model_copy(update={"hop_limit": hop_limit}),
         }
         if improve:
             changes["earlier"] = self._earlier(leg)
         elif whole.goal != "stronger":
             changes |= {"goal": "any", "earlier": ()}
-        return whole.model_copy(update=changes)
+        taken = [*used, *(stop.id for stop in whole.stops if stop not in ends)]
+        return Sides(self._known, whole.model_copy(update=changes), taken)
 
     def _earlier(self, leg: int) -> tuple[EarlierChain, ...]:
         """That leg of each chain that the user already has."""
@@ -110,11 +99,10 @@ class Legs:
         return goal == "another" or (goal == "shorter" and len(self._earlier(leg)[0].person_ids) > 2)
 
     async def _found(self) -> Answer:
-        chain, spent = _joined(self._chains), self._wallet.ledger.spent
-        self._narrator.whole_chain(chain)
+        chain = _joined(self._chains)
+        self._narrator.chain(chain)
         edges = tuple(edge for leg in sorted(self._edges) for edge in self._edges[leg])
-        has_paid = spent.search_calls + spent.rekognition_calls > 0
-        summary = await self._planner.summarise(Chain(edges), self._wallet if has_paid else None)
+        summary = await summarise(Chain(edges), self._services.planner, self._wallet)
         others = sorted(self._others(), key=lambda other: (len(other.hops), -other.bottleneck_confidence))
         return Answer(summary=summary, chain=chain, alternatives=tuple(others[:MAX_ALTERNATIVES]))
 
@@ -140,11 +128,10 @@ class Legs:
         doubtful = None
         if failed.unconfirmed_chain and len(self._chains) == len(self._ends) - 1:
             doubtful = _joined(self._chains | {leg: failed.unconfirmed_chain})
-        self._state.turn_to(whole)
         return failed.model_copy(
             update={
                 "summary": " ".join(said),
-                "reach": tuple(reach_of(self._state, side) for side in SIDES),
+                "reach": tuple(reach_of(self._sides, side) for side in SIDES),
                 "unconfirmed_chain": doubtful,
                 "unconfirmed_reason": failed.unconfirmed_reason if doubtful else None,
             }

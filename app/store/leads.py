@@ -5,17 +5,18 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, update
 
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.photos import Listing
-from app.leads.graph import Lead
+from app.leads.mentions import Lead
+from app.leads.odds import LeadKind, Odds, Tally
 from app.leads.ports import Files
 from app.store import people, photos
 from app.store.redaction import Names
 from app.store.sql import Upsert, among, to_json
-from app.store.tables import job_lookups, leads, non_people
+from app.store.tables import failed_leads, job_lookups, lead_odds, leads, non_people
 from app.store.visibility import Visibility
 
 _LEADS, _DIRECTORY = "leads", "directory"
@@ -30,6 +31,11 @@ _OWN = select(job_lookups.c.wikidata_id).where(
 _KEEP = Upsert(leads, "scouted_at", "next_offset", "files")
 _KEEP_NON_PEOPLE = Upsert(non_people, "learned_at")
 _NOTE = Upsert(job_lookups)
+_START_TALLY = Upsert(lead_odds)
+_NOTE_FAILED = Upsert(failed_leads, "failed_at")
+_FAILED = select(failed_leads.c.digest).where(
+    among(failed_leads.c.digest, "digests"), failed_leads.c.failed_at > bindparam("since")
+)
 
 
 def files(
@@ -106,6 +112,25 @@ def learn_non_people(
     ids = [id_ for id_ in ids if not names.are_in(id_)]
     _KEEP_NON_PEOPLE.many(connection, [{"wikidata_id": id_, "learned_at": now} for id_ in sorted(set(ids))])
     _note(connection, visibility, _DIRECTORY, ids)
+
+
+def odds(connection: Connection) -> Odds:
+    return Odds({row.kind: Tally(row.tries, row.hits) for row in connection.execute(select(lead_odds))})
+
+
+def count_try(connection: Connection, kind: LeadKind, *, hit: bool) -> None:
+    _START_TALLY.one(connection, kind=kind.value, tries=0, hits=0)
+    counted = {"tries": lead_odds.c.tries + 1, "hits": lead_odds.c.hits + int(hit)}
+    connection.execute(update(lead_odds).where(lead_odds.c.kind == kind.value).values(counted))
+
+
+def failed(connection: Connection, lead_ids: Collection[str], since: float) -> list[str]:
+    by_digest = {photos.address_digest(lead_id): lead_id for lead_id in lead_ids}
+    return [by_digest[key] for key in connection.scalars(_FAILED, {"digests": by_digest, "since": since})]
+
+
+def note_failed(connection: Connection, lead_id: str, now: float) -> None:
+    _NOTE_FAILED.one(connection, digest=photos.address_digest(lead_id), failed_at=now)
 
 
 def _lead(file_id: str, listing: dict[str, Any], tags: list[str], width: int | None) -> Lead:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
+from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection
 
@@ -12,6 +13,7 @@ from app.evidence.people import Person
 from app.evidence.photos import Listing, Photo, Standing
 from app.evidence.queries import Query
 from app.evidence.vetoes import with_stated_veto
+from app.leads.odds import LeadKind, Odds
 from app.leads.ports import Files
 from app.search.ports import Asked
 from app.store import answers, leads, people, photos
@@ -21,6 +23,10 @@ from app.store.database import Database
 from app.store.retention import DAY, Retention
 from app.store.service_states import ServiceStates
 from app.store.visibility import Visibility
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Work = Callable[Concatenate[Connection, Visibility, P], T]
 
 
 class SqlSearchStore:
@@ -47,23 +53,19 @@ class SqlSearchStore:
         return self._locks.hold(key)
 
     async def own_photos(self) -> Sequence[Photo]:
-        return await self._db.read(lambda c: photos.own(c, self._with_lineage(c)))
+        return await self._read(photos.own)
 
     async def photo_at(self, image_url: str) -> Photo | None:
-        return await self._db.read(lambda c: photos.at(c, self._with_lineage(c), image_url))
+        return await self._read(photos.at, image_url)
 
     async def photo_like(self, sha256: str, fingerprint: Fingerprint) -> Photo | None:
-        return await self._db.read(
-            lambda c: photos.visible(
-                c, self._with_lineage(c), photos.alike(c, self._visibility, sha256, fingerprint)
-            )
-        )
+        return await self._read(lambda c, v: photos.visible(c, v, photos.alike(c, v, sha256, fingerprint)))
 
     async def keep(self, photo: Photo) -> Photo:
-        return await self._db.write(lambda c: photos.save(c, self._with_lineage(c), photo))
+        return await self._write(photos.save, photo)
 
     async def adopt(self, photo_id: str, image_url: str) -> None:
-        await self._db.write(lambda c: photos.adopt(c, self._visibility, photo_id, image_url))
+        await self._write(photos.adopt, photo_id, image_url)
 
     async def complete(self, photo: Photo, listing: Listing) -> Photo:
         if not photo.counts or completed(photo.listing, listing) == photo.listing:
@@ -82,21 +84,17 @@ class SqlSearchStore:
         self,
         starts: Collection[str],
         ends: Collection[str],
-        *,
         hops: int,
         threshold: float,
         avoid: Collection[str],
     ) -> Sequence[Photo]:
-        sought = list(starts), list(ends), hops, list(avoid)
-        return await self._stored(threshold, lambda stored: stored.sure_paths(*sought))
+        return await self._stored(threshold, lambda stored: stored.sure_paths(starts, ends, hops, avoid))
 
-    async def around(self, person_ids: Collection[str], *, threshold: float, limit: int) -> Sequence[Photo]:
-        ids = list(person_ids)
-        return await self._stored(threshold, lambda stored: stored.around(ids, limit))
+    async def around(self, person_ids: Collection[str], threshold: float, limit: int) -> Sequence[Photo]:
+        return await self._stored(threshold, lambda stored: stored.around(person_ids, limit))
 
-    async def deciding(self, pairs: Collection[tuple[str, str]], *, threshold: float) -> Sequence[Photo]:
-        wanted = list(pairs)
-        return await self._stored(threshold, lambda stored: stored.judge(wanted))
+    async def deciding(self, pairs: Collection[tuple[str, str]], threshold: float) -> Sequence[Photo]:
+        return await self._stored(threshold, lambda stored: stored.judge(pairs))
 
     async def _stored(self, threshold: float, load: Callable[[StoredGraph], object]) -> list[Photo]:
         def read(connection: Connection) -> list[Photo]:
@@ -105,67 +103,77 @@ class SqlSearchStore:
 
         return await self._db.read(read) if self._visibility.reuse else []
 
+    async def odds(self) -> Odds:
+        return await self._db.read(leads.odds) if self._visibility.reuse else Odds()
+
+    async def count_try(self, kind: LeadKind, *, hit: bool) -> None:
+        await self._db.write(lambda c: leads.count_try(c, kind, hit=hit))
+
+    async def failed_among(self, lead_ids: Collection[str]) -> Collection[str]:
+        since = self._since(self._retention.leads)
+        return (
+            await self._db.read(lambda c: leads.failed(c, lead_ids, since)) if self._visibility.reuse else ()
+        )
+
+    async def note_failed(self, lead_id: str) -> None:
+        await self._db.write(lambda c: leads.note_failed(c, lead_id, self._db.now()))
+
     async def records_of(self, person: Person) -> Sequence[Person]:
         def find(connection: Connection) -> list[Person]:
             by_id = people.by_id(connection, people.ids_of(person)).values()
             found = {record.pk: record for record in (*by_id, *people.named(connection, person.names))}
-            sighted = [record.person for record in found.values() if record.photo_count]
-            if self._visibility.reuse or not sighted:
-                return sighted
-            own = photos.own(connection, self._with_lineage(connection))
-            own_ids = {sighting.person.id for photo in own for sighting in photo.sightings}
-            return [record for record in sighted if record.id in own_ids]
+            return [record.person for record in found.values() if record.photo_count]
 
-        return await self._db.read(find)
-
-    async def learn(self, people: Mapping[str, Person]) -> None:
-        if facts := dict(people):
-            await self._db.write(lambda c: leads.learn(c, self._visibility, facts, self._db.now()))
+        return await self._db.read(find) if self._visibility.reuse else []
 
     async def asked_about(self, person_ids: Collection[str]) -> Sequence[Asked]:
-        ids = list(person_ids)
-        return await self._db.read(lambda c: answers.about(c, self._with_lineage(c), ids, self._db.now()))
+        return await self._read(answers.about, person_ids, self._db.now())
 
     async def answer_to(self, query: Query, source: str) -> Asked | None:
-        now = self._db.now
-        asked = await self._db.read(lambda c: answers.find(c, self._with_lineage(c), query, source, now()))
+        asked = await self._read(answers.find, query, source, self._db.now())
         if asked is None or asked.listings is None:
             return asked
-        return await self._db.write(lambda c: answers.hold(c, self._visibility, query, source, now()))
+        return await self._write(answers.hold, query, source, self._db.now())
 
     async def keep_answer(
         self, query: Query, source: str, listings: Sequence[Listing], keep_seconds: float
     ) -> None:
-        await self._db.write(
-            lambda c: answers.keep(c, self._visibility, query, source, listings, keep_seconds, self._db.now())
-        )
+        await self._write(answers.keep, query, source, listings, keep_seconds, self._db.now())
 
     async def mark_examined(self, query: Query, source: str) -> None:
-        await self._db.write(
-            lambda c: answers.mark_examined(c, self._with_lineage(c), query, source, self._db.now())
-        )
+        await self._write(answers.mark_examined, query, source, self._db.now())
 
     async def in_cooldown(self, source: str) -> bool:
         return await ServiceStates(self._db).in_cooldown(source)
 
     async def files(self, keys: Collection[str]) -> Mapping[str, Files]:
-        wanted, since = list(keys), self._db.now() - self._retention.leads * DAY
-        return await self._db.read(lambda c: leads.files(c, self._with_lineage(c), wanted, since))
+        return await self._read(leads.files, keys, self._since(self._retention.leads))
 
     async def keep_files(self, key: str, files: Files) -> None:
-        await self._db.write(lambda c: leads.keep_files(c, self._visibility, key, files, self._db.now()))
+        await self._write(leads.keep_files, key, files, self._db.now())
 
     async def known_titles(self, titles: Collection[str]) -> Mapping[str, Person | None]:
-        wanted, since = list(titles), self._db.now() - self._retention.directory * DAY
-        return await self._db.read(lambda c: leads.known_titles(c, self._with_lineage(c), wanted, since))
+        return await self._read(leads.known_titles, titles, self._since(self._retention.directory))
 
     async def known(self, wikidata_ids: Collection[str]) -> Mapping[str, Person | None]:
-        ids, since = list(wikidata_ids), self._db.now() - self._retention.directory * DAY
-        return await self._db.read(lambda c: leads.known(c, self._with_lineage(c), ids, since))
+        return await self._read(leads.known, wikidata_ids, self._since(self._retention.directory))
+
+    async def learn(self, people: Mapping[str, Person]) -> None:
+        if people:
+            await self._write(leads.learn, people, self._db.now())
 
     async def learn_non_people(self, ids_or_titles: Collection[str]) -> None:
-        if ids := list(ids_or_titles):
-            await self._db.write(lambda c: leads.learn_non_people(c, self._visibility, ids, self._db.now()))
+        if ids_or_titles:
+            await self._write(leads.learn_non_people, ids_or_titles, self._db.now())
+
+    def _since(self, days: float) -> float:
+        return self._db.now() - days * DAY
+
+    async def _read(self, work: Work[P, T], *args: P.args, **named: P.kwargs) -> T:
+        return await self._db.read(lambda c: work(c, self._with_lineage(c), *args, **named))
+
+    async def _write(self, work: Work[P, T], *args: P.args, **named: P.kwargs) -> T:
+        return await self._db.write(lambda c: work(c, self._with_lineage(c), *args, **named))
 
     def _with_lineage(self, connection: Connection) -> Visibility:
         if not self._lineage_known:

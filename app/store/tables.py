@@ -283,6 +283,19 @@ leads = Table(
     _required("files", Text),
 )
 
+# How often each kind of lead was tried, and how often it proved the two people whom it named.
+lead_odds = _clustered(
+    "lead_odds",
+    Column("kind", Text, primary_key=True),
+    _required("tries", BigInteger),
+    _required("hits", BigInteger),
+)
+
+# Leads whose pictures are dead or unusable, by a digest of their address.
+failed_leads = _clustered(
+    "failed_leads", Column("digest", Text, primary_key=True), _required("failed_at", Double)
+)
+
 # Wikidata ids, and titles of Wikipedia articles, that are no person's.
 non_people = _clustered(
     "non_people", Column("wikidata_id", Key, primary_key=True), _required("learned_at", Double)

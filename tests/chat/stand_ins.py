@@ -10,7 +10,7 @@ from app.adapters import WikimediaServices
 from app.errors import ServiceError
 from app.evidence.people import Person
 from app.evidence.photos import Listing
-from app.leads.graph import Lead
+from app.leads.mentions import Lead
 from app.leads.ports import Files
 from app.names import Match
 from app.photos.download import Download

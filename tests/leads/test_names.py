@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from app.evidence.captions import parse
 from app.evidence.people import Person
 from app.evidence.photos import Listing
-from app.leads.graph import Lead, LeadGraph
+from app.leads.links import LeadGraph
+from app.leads.mentions import Lead
 
 ADA, BO = Person("Ada Example", "Q1"), Person("Bo Sample", "Q2", aliases=("Robert Sample", "Bo"))
 
@@ -16,9 +17,13 @@ def likely_names(text):
     return [guess.spelling for guess in parse(text).guesses if guess.chance >= 0.4]
 
 
+def named_in(graph, title):
+    return graph.names.read(Lead(Listing("web", "url", title=title))).likely
+
+
 def graph_of(*titles, asked_about=(), known=(ADA, BO), notes=(), **more):
     graph = LeadGraph()
-    graph.set_verified({person.id: person for person in known})
+    graph.names.verify(known)
     leads = [
         Lead(Listing("web", f"url{n}", title=t, notes=notes), subjects=asked_about, **more)
         for n, t in enumerate(titles)
@@ -67,8 +72,8 @@ def test_names_are_found_as_the_web_writes_them(text, names):
 def test_three_words_are_more_likely_one_name_in_a_sentence_than_in_a_headline():
     graph, _ = graph_of("Ada Example")
 
-    assert graph.named_in("Cy Otto Bridge at a dinner") == ["name:cy otto bridge"]
-    assert graph.named_in("Cy Bridge Weeps At A Dinner") == []
+    assert named_in(graph, "Cy Otto Bridge at a dinner") == ["name:cy otto bridge"]
+    assert named_in(graph, "Cy Bridge Weeps At A Dinner") == []
 
 
 def test_what_follows_a_dash_is_a_site_on_the_web_but_may_be_a_name_in_the_catalogue():
@@ -148,19 +153,19 @@ def test_wikidata_turns_a_guess_into_a_person_or_into_nothing():
     graph, _ = graph_of("Ada Example, Cy Bridge and Monte Carlo")
     before = graph.hops(ADA.id)["name:cy bridge"]
 
-    graph.learn({"name:cy bridge": Person("Cy Bridge", "Q3"), "name:monte carlo": None})
+    graph.names.learn({"name:cy bridge": Person("Cy Bridge", "Q3"), "name:monte carlo": None})
 
     assert list(graph.hops(ADA.id)) == ["Q3"]
-    assert graph.named_in("Ada Example, Monte Carlo") == [ADA.id]
+    assert named_in(graph, "Ada Example, Monte Carlo") == [ADA.id]
     assert before < 1
 
 
 def test_someone_sighted_without_an_id_takes_over_the_leads_of_their_name():
     graph, lead = graph_of("Ada Example and Cy Bridge")
-    graph.learn({"name:cy bridge": Person("Cy Bridge", "Q3")})
+    graph.names.learn({"name:cy bridge": Person("Cy Bridge", "Q3")})
     sighted = Person("Cy Bridge", recognition_id="abc")
 
-    graph.set_verified({person.id: person for person in (ADA, BO, sighted)})
+    graph.names.verify([sighted])
 
     assert graph.between(ADA.id, sighted.id) == [lead]
     assert "Q3" not in graph.hops(ADA.id)

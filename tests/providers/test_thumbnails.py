@@ -6,7 +6,7 @@ import pytest
 from app.budget import FreeLedger, Wallet
 from app.errors import BudgetSpent, PhotoSkipped
 from app.evidence.people import Person
-from app.leads.graph import LeadGraph
+from app.leads.links import LeadGraph
 from app.leads.preview import preview_leads
 from app.leads.reader import LeadReader
 from app.photos.download import GuardedDownloader

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from app.errors import DailyCapReached, ServiceError
-from app.search import recognition
+from app.search.ports import Timings
 from tests.search.stage import ADA, BO, CY, DI, route, shot
 from tests.simulation.services import Pictures, Source
 
@@ -96,7 +96,7 @@ async def test_the_daily_cap_ends_the_search_and_is_not_blamed_on_a_source(stage
     assert stage.paid == 0
 
 
-async def test_a_host_that_never_answers_holds_up_nothing(stage, monkeypatch):
+async def test_a_host_that_never_answers_holds_up_nothing(stage):
     class Stuck(Pictures):
         async def fetch(self, listing, on_start=None):
             if self.outside.shots[listing.image_url].host == "slow":
@@ -104,7 +104,7 @@ async def test_a_host_that_never_answers_holds_up_nothing(stage, monkeypatch):
                 await asyncio.Event().wait()
             return await super().fetch(listing, on_start)
 
-    monkeypatch.setattr(recognition, "SLOW_DOWNLOAD_SECONDS", 0.01)
+    stage.swapped["timings"] = Timings(slow_download=0.01)
     stage.show(shot(ADA, BO, host="slow"), shot(ADA, CY), shot(CY, DI), shot(DI, BO))
     stage.swapped["pictures"] = Stuck(stage.outside)
 

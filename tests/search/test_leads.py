@@ -9,8 +9,7 @@ from app.budget import FreeLedger, Wallet
 from app.errors import ServiceError
 from app.leads.ports import CLAIMS_BATCH, Article
 from app.leads.preview import preview_leads
-from app.search import reading
-from app.search.ports import Recognition
+from app.search.ports import Recognition, Timings
 from app.store import tables
 from tests.search.stage import ADA, BO, CY, DI, ED, FLO, route, shot
 from tests.simulation.services import Catalogue, Directory, Recogniser
@@ -138,12 +137,12 @@ async def test_a_catalogue_that_is_down_passes_the_search_to_the_paid_source(sta
     assert "Down. I am going on with Paid." in stage.narration
 
 
-async def test_a_paid_source_does_not_wait_for_a_slow_catalogue(stage, monkeypatch):
+async def test_a_paid_source_does_not_wait_for_a_slow_catalogue(stage):
     class Paced(Catalogue):
         async def mentioning(self, names, offset=0):
             await asyncio.Event().wait()
 
-    monkeypatch.setattr(reading, "PATIENCE_SECONDS", 0.01)
+    stage.swapped["timings"] = Timings(wikimedia=0.01)
     stage.show(filed(ADA, BO))
     stage.swapped["catalogue"] = Paced(stage.outside)
 

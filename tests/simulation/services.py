@@ -13,7 +13,7 @@ from app.evidence.fingerprint import SIDE, Fingerprint
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Sighting
 from app.evidence.queries import Query
-from app.leads.graph import Lead
+from app.leads.mentions import Lead
 from app.leads.ports import BATCH, Article, Files
 from app.planner import ModelPlanner
 from app.search.ports import Picture, Recognition, Results, Services

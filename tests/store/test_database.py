@@ -11,7 +11,7 @@ from app.errors import BadSettings, ServiceError
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Standing
 from app.evidence.queries import Query
-from app.leads.graph import Lead
+from app.leads.mentions import Lead
 from app.leads.ports import Files
 from app.search.events import NarrationEvent
 from app.search.results import Answer

@@ -11,7 +11,7 @@ from app.evidence.people import Person
 from app.evidence.photos import Proof, Standing
 from app.evidence.queries import Query
 from app.evidence.views import ChainView, PersonView
-from app.leads.graph import Lead
+from app.leads.mentions import Lead
 from app.leads.ports import Files
 from app.search.events import NarrationEvent
 from app.search.request import Options, SearchRequest

@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 
 from app.errors import NotFound, ServiceError
 from app.evidence.queries import Query
-from app.leads.graph import Lead
+from app.leads.mentions import Lead
 from app.leads.ports import Files
 from app.search.events import NarrationEvent
 from app.search.ports import Asked

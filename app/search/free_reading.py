@@ -6,44 +6,28 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
-from app.budget import Call, Wallet
+from app.budget import Call
 from app.errors import BudgetSpent, ServiceError
-from app.leads.graph import Lead
+from app.leads.mentions import Lead
 from app.leads.ports import BATCH
 from app.leads.reader import LeadReader
-from app.leads.routes import Routes
-from app.search.narration import Narrator
-from app.search.ports import SearchStore, Services
+from app.leads.routing import Routes
+from app.search.context import Context, Part
 from app.search.querying import ImageSources
-from app.search.state import SearchState
-from app.search.tasks import Tasks
 
 T = TypeVar("T")
 
-# Wikimedia's queue can hold a request for a minute. A search that can pay instead waits only this long.
-PATIENCE_SECONDS = 2.5
 # Of the free calls, those that reading leaves for checking names and for thumbnails.
 KEPT_BACK_SHARE = 0.1
 
 
-class FreeReading:
-    def __init__(
-        self,
-        state: SearchState,
-        services: Services,
-        store: SearchStore,
-        wallet: Wallet,
-        narrator: Narrator,
-        sources: ImageSources,
-        tasks: Tasks,
-    ) -> None:
-        self._state = state
-        self._wallet = wallet
-        self._narrator = narrator
+class FreeReading(Part):
+    def __init__(self, context: Context, sources: ImageSources) -> None:
+        super().__init__(context)
         self._sources = sources
-        self._tasks = tasks
-        self._catalogue = services.catalogue.name if services.catalogue else None
-        self._reader = LeadReader(state.leads, services.catalogue, services.directory, store, wallet)
+        catalogue, directory = self._services.catalogue, self._services.directory
+        self._catalogue = catalogue.name if catalogue else None
+        self._reader = LeadReader(self._known.leads, catalogue, directory, self._store, self._wallet)
         self._reading: asyncio.Task[None] | None = None
         self._checking: asyncio.Task[None] | None = None
         self._looking_up: asyncio.Task[None] | None = None
@@ -53,37 +37,39 @@ class FreeReading:
 
     @property
     def patience(self) -> float | None:
-        return PATIENCE_SECONDS if self._sources.queries_left else None
+        return self._timings.wikimedia if self._sources.queries_left else None
 
     @property
     def is_out_of_budget(self) -> bool:
         kept_back = int(KEPT_BACK_SHARE * self._wallet.ledger.budgets.free_calls)
         return self._catalogue is not None and self._wallet.left(Call.FREE) <= kept_back
 
-    def read_ends(self) -> asyncio.Task[None] | None:
-        ends = [end.id for end in self._state.ends.values()]
+    def read_about(self, keys: Sequence[str]) -> asyncio.Task[None] | None:
+        """Start on a page for each of these people. With nothing to pay for, two also get one together."""
 
         async def read() -> None:
-            for key in ends:
+            for key in keys:
                 await self._read([key])
-            if not self._sources.queries_left and self._reader.may_hide_pair(*ends):
-                await self._read(ends)
+            if len(keys) == 2 and not self._sources.queries_left and self._reader.may_hide_pair(*keys):
+                await self._read(keys)
 
         return self._start(read()) if self._can_read else None
 
-    def read_on(self, routes: Routes) -> asyncio.Task[None] | None:
+    def read_on(self, routes: Routes, reroute: Callable[[], Routes]) -> asyncio.Task[None] | None:
         """Start on the most promising page, unless an earlier one is still in Wikimedia's queue."""
         if not self._can_read:
             return None
         if names := self._reader.names_across(routes):
             return self._start(self._from_catalogue(partial(self._reader.read_across, *names)))
-        people = self._state.leads.people
+        people = self._known.leads.names.people
         wanted = [key for key in self._reader.worth_reading(routes) if self._directory_is_up or key in people]
 
         async def read() -> None:
+            best = wanted
             if wanted[0] not in people:
                 await self._ask(partial(self._reader.check, wanted))
-            for key in [key for key in self._reader.worth_reading(self._state.routes()) if key in people][:1]:
+                best = self._reader.worth_reading(reroute())
+            for key in [key for key in best if key in people][:1]:
                 await self._read([key])
 
         return self._start(read()) if wanted else None
@@ -96,22 +82,22 @@ class FreeReading:
         await self._tasks.wait_for([self._checking], seconds=self.patience)
         return self._checking.done() and self._directory_is_up
 
-    async def look_up(self, routes: Routes) -> None:
-        """Learn how well known the people within reach are, which is what the ranking goes by."""
+    async def look_up(self, keys: Iterable[str]) -> None:
+        """Learn how well known the sighted people are, and the first of these names."""
         if not self._directory_is_up or _is_running(self._looking_up):
             return
-        people = self._state.graph.people.values()
+        people = self._known.graph.people.values()
         sighted = [
             p.id for p in people if p.wikidata_id and p.sitelinks is None and p.id not in self._described
         ]
         self._described.update(sighted[:BATCH])
-        if not (names := self._reader.names_to_look_up(routes)) and not sighted:
+        if not (names := self._reader.names_to_look_up(keys)) and not sighted:
             return
 
         async def look_up() -> None:
             await self._reader.look_up(names)
             if facts := await self._reader.describe(sighted) if sighted else {}:
-                self._state.learn(facts)
+                self._known.learn(facts)
 
         is_first = self._looking_up is None
         self._looking_up = self._tasks.start(self._ask(look_up))
@@ -140,7 +126,7 @@ class FreeReading:
 
     async def _read(self, keys: Sequence[str]) -> None:
         if self._catalogue and self._sources.is_up(self._catalogue):
-            self._narrator.reading(self._catalogue, [self._state.leads.people[key] for key in keys])
+            self._narrator.reading(self._catalogue, [self._known.leads.names.people[key] for key in keys])
             await self._from_catalogue(partial(self._reader.read, keys))
 
     async def _from_catalogue(self, read: Callable[[], Awaitable[T]]) -> T | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from app.leads.graph import LeadGraph
+from app.leads.links import LeadGraph
 
 # A hop costs 1 for making the chain longer. An unproven one also costs its recognition, and its risk:
 # halving a route's chance is as bad as making it 1.5 hops longer.
@@ -47,6 +47,11 @@ class Routes:
         self._across: list[Route] = []
         self.sides = self._explore(*ends), self._explore(*ends[::-1])
         """For each end, the cheapest route from it to everyone within reach."""
+
+    @property
+    def within_reach(self) -> list[str]:
+        """Everyone whom either end reaches, cheapest first."""
+        return [key for _, key in sorted((r.cost, key) for side in self.sides for key, r in side.items())]
 
     def unproven(self, route: Route) -> list[tuple[str, str]]:
         return [(one, other) for one, other in pairwise(route.path) if other not in self._proven(one)]
