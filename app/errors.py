@@ -2,9 +2,9 @@
 
 SameframeError
 ├── BadInput                the caller can mend it; nothing was spent
-│   ├── InvalidInput        names each field that is wrong
+│   ├── InvalidInput        names each field that is wrong; in `common.shapes`
 │   ├── NotFound
-│   └── UnresolvedName      carries choices
+│   └── UnresolvedName      carries choices; in `evidence.people`
 ├── Refusal                 a well-formed request is turned away; nothing was spent
 │   ├── SignInNeeded
 │   ├── Forbidden
@@ -32,13 +32,11 @@ it is used: `HttpProblem` (FastAPI) and `BrokenProxy` (httpx).
 """
 
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from app.common.shapes import FieldError, Shape
-    from app.evidence.people import Person
+    from pydantic import BaseModel
 
 
 SETUP_FAULTS = frozenset(
@@ -53,7 +51,7 @@ SETUP_FAULTS = frozenset(
 class SameframeError(Exception):
     """`code` is a stable snake_case word for programs. `message` is for people, and never holds a key."""
 
-    problem: "Shape | None" = None
+    problem: "BaseModel | None" = None
     """The API's reply, if a client made this error from one."""
 
     def __init__(self, code: str, message: str) -> None:
@@ -66,24 +64,9 @@ class BadInput(SameframeError):
     pass
 
 
-class InvalidInput(BadInput):
-    def __init__(self, errors: Sequence["FieldError"]) -> None:
-        super().__init__("invalid_input", " ".join(f"{each.field}: {each.message}" for each in errors))
-        self.errors = tuple(errors)
-
-
 class NotFound(BadInput):
     def __init__(self, message: str) -> None:
         super().__init__("not_found", message)
-
-
-class UnresolvedName(BadInput):
-    """A typed name is ambiguous (`ambiguous_name`) or unknown (`unknown_name`)."""
-
-    def __init__(self, code: str, message: str, *, typed: str, choices: Sequence["Person"] = ()) -> None:
-        super().__init__(code, message)
-        self.typed = typed
-        self.choices = tuple(choices)
 
 
 class Refusal(SameframeError):

@@ -1,9 +1,9 @@
-"""The optional features. Each is a folder in `app/`, and its line below is all that joins it to the product.
+"""The features. Each is a folder in `app/`, and its line below is all that joins it to the product.
 
 The product looks in each folder for these, and every one is optional:
 
-service.py  `add_jobs(product)` adds its kinds of job
-routes.py   `router` is its part of the API
+service.py  `KINDS` are its kinds of job; batches.py may have more
+routes.py   `router` has its routes, and `add_to_templates(templates)` its filters; pages.py may have more
 command.py  `add_commands(cli)` adds its commands; `--help` loads it, so it imports nothing heavy
 chat.py     `INTENT` is a follow-up that the chat understands (`FeatureIntent`)
 demo.py     `answer(prompt)` is what the demo's model says, or None if the prompt is not this feature's
@@ -15,19 +15,27 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-FEATURES: list[str] = [
+_ALWAYS = ["chains", "explore", "chat"]
+OPTIONAL: list[str] = [
     "annotations",
     "reels",  # It needs annotations, for uploads, transcripts and what they say of each photo.
 ]
 
 
-def load(module: str, name: str) -> list[Any]:
-    """`name` from that module of each feature that has it."""
-    paths = (f"app.{feature}.{module}" for feature in FEATURES)
-    return [getattr(import_module(path), name) for path in paths if find_spec(path)]
+def load(modules: str | tuple[str, ...], name: str) -> list[Any]:
+    """`name` from each feature that has it in one of those modules."""
+    modules = (modules,) if isinstance(modules, str) else modules
+    paths = (f"app.{feature}.{module}" for feature in (*_ALWAYS, *OPTIONAL) for module in modules)
+    found = (import_module(path) for path in paths if find_spec(path))
+    return [getattr(module, name) for module in found if hasattr(module, name)]
+
+
+def kinds() -> list[Any]:
+    """The class of every kind of job."""
+    return [kind for some in load(("service", "batches"), "KINDS") for kind in some]
 
 
 def static_folders() -> dict[str, Path]:
     """By the feature's name."""
-    folders = {feature: Path(__file__).with_name(feature) / "static" for feature in FEATURES}
+    folders = {feature: Path(__file__).with_name(feature) / "static" for feature in OPTIONAL}
     return {feature: folder for feature, folder in folders.items() if folder.is_dir()}

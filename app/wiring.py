@@ -4,44 +4,79 @@ import asyncio
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Literal
+from typing import Any, Literal, Self, TypeVar, cast
 
 from app import features
 from app.adapters import Adapters, daily_quota, open_adapters
 from app.budget import Budgets
-from app.common.callers import Caller, ClientRateLimiter
+from app.common.callers import Caller, ClientRateLimiter, Role
 from app.common.metrics import Metrics
-from app.common.rate_limits import Requester, on_behalf_of
 from app.common.scratch import remove_abandoned
+from app.common.shapes import Shape
+from app.common.wording import DEMO_NOTICE
 from app.errors import BadSettings
-from app.jobs import Ending, Handler, Run
-from app.jobs.service import JobManager
+from app.exports.pack import Packs
+from app.jobs.manager import JobManager
 from app.names import NameResolver
+from app.names.lookup import People
 from app.photos.cache import PictureCache
+from app.photos.gallery import ImageCache, Photos
 from app.photos.loader import Backpressure, PictureLoader
 from app.photos.scene_check import ModelSceneChecker
 from app.photos.supplied import SuppliedPictureFinder
 from app.planner import ModelPlanner
 from app.search.ports import Services
-from app.search.request import SearchRequest
-from app.search.run import run_search
-from app.service.batches import Batches
-from app.service.imagecache import ImageCache
-from app.service.leadpictures import LeadPictures
-from app.service.leads import Leads
-from app.service.packs import Packs
-from app.service.people import People
-from app.service.photos import Photos
-from app.service.searches import DEMO_NOTICE, Searches
-from app.service.status import Limits, Prices, ServerView, StatusView
 from app.settings import Settings
-from app.store import Retention, Status, Store
+from app.store import Retention, Store
+
+S = TypeVar("S")
 
 ProcessKind = Literal["server", "worker", "command", "reader"]
 """On SQLite a server runs every job, a command runs only its own, and a reader runs none and takes no lock.
 On PostgreSQL only a worker runs jobs."""
+
+
+class Prices(Shape):
+    """List prices in dollars."""
+
+    search_call: float
+    """Of the dearest image source in use."""
+    rekognition_call: float
+
+
+class Limits(Shape):
+    default_budgets: Budgets
+    max_budgets: Budgets
+    searches_per_hour: int
+    daily_spend_usd: float
+
+
+class ServerView(Shape):
+    version: str
+    mode: str
+    """`live` or `demo`."""
+    demo: bool
+    notice: str | None
+    """In demo mode, says that all of it is invented."""
+    examples: tuple[tuple[str, str], ...]
+    """Pairs of names to try."""
+    prices: Prices
+    limits: Limits
+    sign_in_offered: bool
+    """Whether the server has any tokens."""
+
+
+class StatusView(ServerView):
+    role: Role
+    may_search: bool
+    signed_in: bool
+
+    @classmethod
+    def of(cls, server: ServerView, caller: Caller) -> Self:
+        signed_in = server.sign_in_offered and caller.role in ("operator", "member")
+        return cls(**dict(server), role=caller.role, may_search=caller.may_search, signed_in=signed_in)
 
 
 @dataclass(frozen=True)
@@ -56,8 +91,18 @@ class Product:
     people: People
     photos: Photos
     packs: Packs
-    searches: Searches
-    leads: Leads
+    images: ImageCache
+    lookups: ClientRateLimiter
+    search_services: Services
+    closing: AsyncExitStack
+    """For a feature's service that has something to close."""
+    _built: dict[object, Any] = field(default_factory=dict)
+
+    def service(self, build: Callable[[Self], S]) -> S:
+        """The one instance of a feature's class, such as a kind of job. It is built when first needed."""
+        if build not in self._built:
+            self._built[build] = build(self)
+        return cast(S, self._built[build])
 
     def status(self, caller: Caller) -> StatusView:
         return StatusView.of(self.server, caller)
@@ -92,11 +137,6 @@ async def open_product(
         lookups = ClientRateLimiter(settings.lookups_per_minute, 60, "look-ups a minute")
         images = ImageCache()
         names = NameResolver(adapters.index, strict=settings.demo, metrics=metrics)
-        from_commons = PictureLoader(adapters.wikimedia.downloader, cache, threads=1)
-        stack.push_async_callback(from_commons.aclose)
-        token = settings.operator_token
-        secret = token.get_secret_value() if token else None
-        lead_pictures = LeadPictures(from_commons, images, secret, settings.root_path)
         people = People(names, store, lookups, demo=settings.demo)
         photos = Photos(store, pictures, images, lookups)
         product = Product(
@@ -110,21 +150,13 @@ async def open_product(
             people=people,
             photos=photos,
             packs=Packs(photos, lookups),
-            searches=Searches(
-                jobs,
-                _search_handler(store, _services(settings, adapters, pictures, store)),
-                people,
-                photos,
-                prices=server.prices,
-                demo=settings.demo,
-                commons_alone=not adapters.sources,
-            ),
-            leads=_leads(settings, adapters, store, metrics, lookups, lead_pictures),
+            images=images,
+            lookups=lookups,
+            search_services=_services(settings, adapters, pictures, store),
+            closing=stack,
         )
-        jobs.add(product.searches)
-        jobs.add(Batches(jobs, product.searches, people, demo=settings.demo))
-        for add_jobs in features.load("service", "add_jobs"):
-            add_jobs(product)
+        for kind in features.kinds():
+            product.service(kind)
         if process != "reader":
             stack.push_async_callback(jobs.runner.stop)
             await jobs.runner.start(resume=process != "command")
@@ -189,38 +221,6 @@ def _services(settings: Settings, adapters: Adapters, pictures: PictureLoader, s
         local_checker=adapters.cutouts,
         supplied_pictures=SuppliedPictureFinder(adapters.downloader, pictures, adapters.find_file),
     )
-
-
-def _leads(
-    settings: Settings,
-    adapters: Adapters,
-    store: Store,
-    metrics: Metrics,
-    lookups: ClientRateLimiter,
-    pictures: LeadPictures,
-) -> Leads:
-    wikidata = adapters.wikimedia.index
-    return Leads(
-        People(NameResolver(wikidata, strict=True, metrics=metrics), store, lookups, demo=False),
-        adapters.wikimedia.catalogue,
-        wikidata,
-        pictures,
-        store,
-        metrics,
-        has_contact=settings.contact is not None,
-        demo_example=next(iter(adapters.examples), None),
-    )
-
-
-def _search_handler(store: Store, services: Services) -> Handler:
-    async def search(run: Run) -> Ending:
-        request = SearchRequest.model_validate(run.job.request)
-        search_store = store.for_search(run.job, request.options.reuse, request.options.photo_filter)
-        with on_behalf_of(Requester(run.job.owner)), run.wallet.charging_extra_calls():
-            answer = await run_search(request, services, search_store, run.wallet, run.journal)
-        return Ending(Status.FOUND if answer.chain else Status.NOT_FOUND, answer)
-
-    return search
 
 
 def _describe(settings: Settings, adapters: Adapters) -> ServerView:

@@ -24,7 +24,7 @@ import numpy as np
 from PIL import Image
 
 from app.common.llm_media import UUID_FIELD
-from app.jobs.batches import ROWS_AT_ONCE
+from app.jobs.batching import ROWS_AT_ONCE
 
 ARTICLES = 200
 PICTURE_SIZE = (3000, 2000)

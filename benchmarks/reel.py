@@ -6,13 +6,14 @@ import time
 from tempfile import TemporaryDirectory
 from typing import get_args
 
+from app.chains.service import Searches
+from app.chains.views import NewSearch
 from app.common.callers import OPERATOR
 from app.common.logs import configure_logs
 from app.reels.framing import Format
 from app.reels.service import Reels
 from app.reels.videos import Videos
 from app.reels.views import NewReel, NewVideo
-from app.service.searches import NewSearch
 from app.settings import Settings
 from app.wiring import open_product
 
@@ -22,10 +23,10 @@ SECONDS = 30
 async def measure(folder: str) -> bool:
     """Whether both formats rendered in less time than they take to play."""
     async with open_product(Settings(mode="demo", data_dir=folder, demo_delay=0)) as product:
-        reels, videos = product.jobs.service(Reels), product.jobs.service(Videos)
+        reels, videos = product.service(Reels), product.service(Videos)
         a, b = product.server.examples[0]
-        search = await product.searches.start(OPERATOR, NewSearch(person_a=a, person_b=b))
-        await product.searches.wait(OPERATOR, search.id)
+        search = await product.service(Searches).start(OPERATOR, NewSearch(person_a=a, person_b=b))
+        await product.service(Searches).wait(OPERATOR, search.id)
         new = NewReel(seconds=SECONDS, brief="playful, linger on the middle hop")
         reel = await reels.start(OPERATOR, search.id, new)
         await reels.wait(OPERATOR, reel.id)

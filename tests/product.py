@@ -23,7 +23,7 @@ from app.common.llm_media import shrink
 from app.demo import Demo
 from app.demo.world import identify
 from app.errors import PhotoSkipped
-from app.features import FEATURES
+from app.features import OPTIONAL
 from app.photos.loader import PictureLoader
 from app.photos.prepare import prepare
 from app.settings import Settings
@@ -194,7 +194,7 @@ def copy_without_features(folder):
         shutil.copytree(root / part, folder / part)
     listing = folder / "app/features.py"
     lines = listing.read_text(encoding="utf-8").splitlines(keepends=True)
-    for feature in FEATURES:
+    for feature in OPTIONAL:
         shutil.rmtree(folder / "app" / feature)
         [line] = [line for line in lines if line.strip().startswith(f'"{feature}",')]
         lines.remove(line)

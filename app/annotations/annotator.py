@@ -11,7 +11,7 @@ from app.common.llm import LanguageModel, Reply
 from app.common.llm_media import Asset, Medium, shrink
 from app.errors import BadInput, InvalidAnswer, PhotoSkipped, PictureUnavailable, ServiceError
 from app.evidence.photos import Listing, Photo
-from app.jobs import Ending, Run
+from app.jobs.running import Ending, Run
 from app.photos.download import Downloader
 from app.providers.base import VISION_REMEDY
 from app.store import Job, Status

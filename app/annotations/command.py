@@ -12,9 +12,8 @@ from app.cli.terminal import ExitCode, err, out, plain, print_json, read_file
 from app.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
-    from app.annotations.batches.views import AnnotationBatchSummary
     from app.annotations.schemas import AnnotationSchema
-    from app.annotations.views import AssetName, NewRun, RunView
+    from app.annotations.views import AnnotationBatchSummary, AssetName, NewRun, RunView
     from app.cli.client import Client
 
 annotate = typer.Typer(
@@ -98,7 +97,7 @@ def run(
 
     A folder becomes a table. If that is stopped or killed, the same command goes on from where it was.
     """
-    from app.annotations.batches.command import TableFile, annotate_folder
+    from app.annotations.folder_command import TableFile, annotate_folder
     from app.annotations.schemas import RunOptions
     from app.annotations.views import AssetName, NewRun
     from app.cli.client import open_client
@@ -152,7 +151,7 @@ def results(
     as_json: AsJson = False,
 ) -> None:
     """List the latest runs and folders, print a run, or write a folder's table again."""
-    from app.annotations.batches.command import TableFile, latest_folders
+    from app.annotations.folder_command import TableFile, latest_folders
     from app.annotations.views import RunView
     from app.cli.client import in_path, open_client
 
@@ -199,8 +198,8 @@ def delete(
 
 
 def _hop_id(client: "Client", search_id: str, number: int) -> str:
+    from app.chains.views import SearchView
     from app.cli.client import in_path
-    from app.service.searches import SearchView
 
     chain = client.get(f"/api/searches/{in_path(search_id)}", SearchView).chain
     if not chain or number > len(chain.hops):

@@ -7,19 +7,19 @@ from dataclasses import replace
 from datetime import datetime
 
 from app.annotations.annotator import MAX_BYTES_A_PAGE, MAX_CALLS, Annotator
-from app.annotations.batches.service import AnnotationBatches
 from app.annotations.engine import Engine
 from app.annotations.schemas import BUILT_IN, AnnotationSchema, RunOptions
 from app.annotations.uploads import Upload, Uploads
 from app.annotations.views import AssetName, NewRun, Quote, RunRequest, RunView, SchemaView
 from app.budget import Budgets
+from app.chains.service import Searches
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.llm import LanguageModel
 from app.common.llm_media import Asset, Medium
 from app.common.shapes import as_asked
 from app.errors import BadInput, Conflict, Forbidden, NotFound
-from app.jobs import Ending, Run
-from app.jobs.service import JobService
+from app.jobs.kinds import JobService
+from app.jobs.running import Ending, Run
 from app.search.results import Answer
 from app.store import Job
 from app.wiring import Product
@@ -28,12 +28,6 @@ MAX_SCHEMAS = 100
 
 _CHECKS_A_MINUTE = 60
 _SCHEMA = "annotation_schema"
-
-
-def add_jobs(product: Product) -> None:
-    annotations = Annotations(product)
-    product.jobs.add(annotations)
-    product.jobs.add(AnnotationBatches(product.jobs, annotations, demo=product.settings.demo))
 
 
 class Annotations(JobService[RunView]):
@@ -45,7 +39,7 @@ class Annotations(JobService[RunView]):
     def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
         self._documents = product.store.documents
-        self._searches = product.searches
+        self._searches = product.service(Searches)
         self._demo = product.settings.demo
         self.uploads = Uploads(self._documents, product.settings.searches_per_hour)
         self.annotator = Annotator(product, self.uploads)
@@ -229,3 +223,6 @@ def _require_own(caller: Caller, schema_id: str | None) -> None:
     caller.require_entry()
     if schema_id in BUILT_IN:
         raise Forbidden("A built-in schema cannot be changed. Save a copy instead.", "built_in_schema")
+
+
+KINDS = (Annotations,)

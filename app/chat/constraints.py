@@ -11,13 +11,13 @@ from decimal import Decimal
 from typing import ClassVar
 
 from app.budget import MAX_USD
+from app.chains.views import SearchView
 from app.chat.mentions import as_typed, bare_name, is_as_typed, is_unchecked, mention, reference
 from app.common.shapes import Shape
 from app.errors import BadInput
 from app.evidence.filters import FIRST_YEAR, LAST_YEAR, PhotoFilter
 from app.evidence.views import PersonView
 from app.search.request import MAX_AVOIDED, MAX_VIA, Options
-from app.service.searches import SearchView
 
 
 class Kind(ABC):

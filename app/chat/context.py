@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from app.chains.previews import Previews
+from app.chains.service import Searches
 from app.common.callers import Caller
-from app.service.leads import Leads
-from app.service.people import People
-from app.service.photos import Photos
-from app.service.searches import Searches
-from app.service.status import ServerView
+from app.names.lookup import People
+from app.photos.gallery import Photos
+from app.wiring import ServerView
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,6 @@ class ChatContext:
     searches: Searches
     people: People
     photos: Photos
-    leads: Leads
+    leads: Previews
     idempotency_key: str | None = None
     """For the search that the message may start."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from app.chains.views import FollowUp, NewSearch, SearchView
 from app.chat import replies
 from app.chat.constraints import Constraints, applied, are_same, combined, held_by, in_words
 from app.chat.context import ChatContext
@@ -13,10 +14,10 @@ from app.chat.replies import AskBack, Choice, PageLink, Reply
 from app.chat.state import State, Topic
 from app.chat.steering import ConstraintCheck, histories
 from app.chat.why import explain, explain_chain, explain_hops, find_people
-from app.errors import BadInput, Forbidden, Refusal, UnresolvedName
+from app.errors import BadInput, Forbidden, Refusal
+from app.evidence.people import UnresolvedName
 from app.evidence.views import PersonView
 from app.search.request import LONGEST_NAME, Goal, Options, is_an_address
-from app.service.searches import FollowUp, NewSearch, SearchView
 
 _MAX_UNDONE = 50
 _STARTING = {

@@ -6,11 +6,11 @@ from functools import cache
 from typing import ClassVar, Literal, Self
 
 from app import features
+from app.chains.views import SearchView
 from app.chat.constraints import Constraints
 from app.chat.mentions import Pair
 from app.common.shapes import Shape
 from app.search.request import Goal
-from app.service.searches import SearchView
 
 
 @dataclass(frozen=True)

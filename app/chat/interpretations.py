@@ -5,7 +5,8 @@ from enum import IntEnum
 
 from app.chat.intents import FindChain
 from app.chat.mentions import reference
-from app.errors import BadInput, UnresolvedName
+from app.errors import BadInput
+from app.evidence.people import UnresolvedName
 
 MAX_LOOK_UPS = 6
 

@@ -6,6 +6,7 @@ demo mode, real names get a preview.
 
 from dataclasses import dataclass, replace
 
+from app.chains.views import NewSearch
 from app.chat import replies
 from app.chat.commands import misspelt_command
 from app.chat.constraints import Constraints, applied, combined, held_by, in_words, stating, turned_round
@@ -26,11 +27,10 @@ from app.chat.mentions import (
 from app.chat.replies import Choice, PreviewOrder, Reply
 from app.chat.state import Question, Topic
 from app.chat.steering import ConstraintCheck, marked_as_typed
-from app.errors import ServiceError, UnresolvedName
+from app.errors import ServiceError
 from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, UnresolvedName
 from app.search.request import LONGEST_NAME, Options
-from app.service.searches import NewSearch
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from pydantic import ConfigDict, Field, StringConstraints
 
+from app.chains.views import SearchView
 from app.chat.constraints import Constraints
 from app.chat.intents import feature_intents
 from app.chat.mentions import Pair
@@ -13,8 +14,7 @@ from app.chat.parser import LONGEST_MESSAGE
 from app.common.shapes import Shape
 from app.evidence.views import PersonView
 from app.search.request import LONGEST_NAME
-from app.service.searches import SearchView
-from app.service.status import ServerView
+from app.wiring import ServerView
 
 Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[\w-]+$")]
 

@@ -6,12 +6,12 @@ from typing import Self
 
 from pydantic import ConfigDict
 
+from app.chains.views import SearchView
 from app.chat.constraints import Constraints, held_by
 from app.chat.context import ChatContext
 from app.chat.mentions import Pair, as_typed, mention
 from app.common.shapes import Shape
 from app.errors import NotFound
-from app.service.searches import SearchView
 
 _MAX_ANCESTORS = 10
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from app.chains.views import SearchView
 from app.chat import replies
 from app.chat.constraints import KINDS, Constraint, Constraints, in_words, stating
 from app.chat.context import ChatContext
@@ -20,11 +21,11 @@ from app.chat.mentions import (
 from app.chat.replies import AskBack, Choice, Reply
 from app.chat.state import State, Topic
 from app.chat.why import SearchHistory, find_people
-from app.errors import BadInput, UnresolvedName
+from app.errors import BadInput
 from app.evidence.names import fold
+from app.evidence.people import UnresolvedName
 from app.evidence.views import PersonView
 from app.search.request import LONGEST_NAME, MAX_AVOIDED
-from app.service.searches import SearchView
 
 # "That is fine" removes nothing.
 _PERSONAL_PRONOUNS = {"he", "she", "they", "him", "her", "them"}

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
+from app.chains.views import SearchView
 from app.chat.mentions import names_part_of
 from app.common.wording import count, score
 from app.evidence.names import fold
 from app.evidence.verdicts import headline
 from app.evidence.views import ChainView, HopView, PersonView
 from app.search.events import EdgeEvent, QueryEvent
-from app.service.searches import SearchView
 from app.store import StoredEvent
 
 _MAX_COMPANIONS = 3

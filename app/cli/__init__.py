@@ -10,39 +10,33 @@ from typing import Annotated
 import typer
 
 from app import features
-from app.cli.batch import batch
-from app.cli.doctor import doctor
-from app.cli.find import find
+from app.cli.diagnose import doctor, screen
 from app.cli.forget import forget
-from app.cli.leads import leads
 from app.cli.operate import backup, restore, serve, spend, worker
-from app.cli.results import export, history
-from app.cli.screen import screen
 from app.cli.terminal import ExitCode, complain
 from app.errors import BadInput, BadSettings, SameframeError
 
 _OBJECTS_A_COLLECTION = 10_000
 
-cli = typer.Typer(
-    name="sameframe",
-    no_args_is_help=True,
-    add_completion=False,
-    # Typer's own tracebacks can show local variables, and so keys.
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-cli.command()(serve)
-cli.command()(find)
-cli.command()(batch)
-cli.command()(history)
-cli.command()(export)
-cli.command()(leads)
-cli.command()(doctor)
-cli.command()(screen)
-for command in (worker, spend, forget, backup, restore):
-    cli.command(rich_help_panel="Operating")(command)
-for add_commands in features.load("command", "add_commands"):
-    add_commands(cli)
+
+def make_cli() -> typer.Typer:
+    cli = typer.Typer(
+        name="sameframe",
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        # Typer's own tracebacks can show local variables, and so keys.
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    cli.command()(serve)
+    for add_commands in features.load("command", "add_commands"):
+        add_commands(cli)
+    cli.command()(doctor)
+    cli.command()(screen)
+    for command in (worker, spend, forget, backup, restore):
+        cli.command(rich_help_panel="Operating")(command)
+    return cli
 
 
 def _show_version(asked: bool) -> None:
@@ -51,7 +45,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@cli.callback()
 def _root(
     _: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -69,7 +62,7 @@ def main() -> None:
         # A name outside a pipe's encoding must not lose a paid answer.
         sys.stdout.reconfigure(errors="replace")
     try:
-        cli()
+        make_cli()()
     except SameframeError as error:
         complain(error)
         mendable = isinstance(error, BadInput | BadSettings)

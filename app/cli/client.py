@@ -20,13 +20,13 @@ from app.cli.terminal import err, plain, print_json
 from app.common.logs import configure_logs
 from app.common.shapes import Shape, invalid_input
 from app.common.text import without_surrogates
-from app.errors import BadInput, DatabaseInUse, SameframeError, ServiceError, UnresolvedName
-from app.evidence.people import Person
+from app.errors import BadInput, DatabaseInUse, SameframeError, ServiceError
+from app.evidence.people import Person, UnresolvedName
 from app.settings import Settings, load_settings
 from app.store import Status
 from app.web.app import create_app
 from app.web.problems import Problem, problem_of
-from app.web.serverfile import running_server
+from app.web.server import running_server
 from app.wiring import ProcessKind, open_product
 
 T = TypeVar("T")

@@ -7,8 +7,8 @@ import typer
 from app.cli.operate import with_store
 from app.cli.terminal import confirm, describe, err, out, plain
 from app.common.wording import count
-from app.errors import BadInput, UnresolvedName
-from app.evidence.people import Person
+from app.errors import BadInput
+from app.evidence.people import Person, UnresolvedName
 
 if TYPE_CHECKING:
     from app.settings import Settings

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, TypeVar
 from rich.console import Console
 from rich.text import Text
 
-from app.errors import BadInput, SameframeError, ServiceError, UnresolvedName
+from app.errors import BadInput, SameframeError, ServiceError
 from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, UnresolvedName
 
 if TYPE_CHECKING:
-    from app.common.shapes import Shape
+    from pydantic import BaseModel
 
 T = TypeVar("T")
 
@@ -57,7 +57,7 @@ def complain(error: SameframeError) -> None:
         err.print(f"Give the id in place of the name, such as {error.choices[0].id}.")
 
 
-def print_json(shape: "Shape", *, exclude_none: bool = False) -> None:
+def print_json(shape: "BaseModel", *, exclude_none: bool = False) -> None:
     # ASCII alone, so that no terminal acts on it and no pipe's encoding can refuse it.
     print(shape.model_dump_json(indent=2, ensure_ascii=True, exclude_none=exclude_none))
 

@@ -1,13 +1,19 @@
 """The base of everything that is sent or stored as JSON, and the shapes that every kind of job shares."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from app.errors import InvalidInput, ServiceError
+from app.errors import (
+    BadInput,
+    ServiceError,
+)
+
+if TYPE_CHECKING:
+    pass
 
 _MAX_FIELD_ERRORS = 10
 
@@ -83,6 +89,12 @@ class FieldError(Shape):
     field: str
     """Such as `options.hopLimit`."""
     message: str
+
+
+class InvalidInput(BadInput):
+    def __init__(self, errors: Sequence[FieldError]) -> None:
+        super().__init__("invalid_input", " ".join(f"{each.field}: {each.message}" for each in errors))
+        self.errors = tuple(errors)
 
 
 def invalid_input(errors: Iterable[Mapping[str, Any]]) -> InvalidInput:

@@ -4,19 +4,25 @@ import math
 import re
 from collections.abc import Sequence
 from datetime import date
-
-from app.evidence.people import Person
+from typing import Protocol
 
 MAX_NAMES_LISTED = 4
 _HOST = re.compile(r"https?://(?:[^/?#@]*@)?(?:www\.)?([^/?#:\\\s]+)", re.IGNORECASE)
 _SERVICE_NAMES = {"commons": "Wikimedia Commons", "searxng": "SearXNG"}
+
+DEMO_NOTICE = "This is a demo: the people, photos and scores are invented, and nothing is spent."
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
-def list_names(people: Sequence[Person]) -> str:
+def list_names(people: Sequence[Named]) -> str:
     names = [person.name for person in people[:MAX_NAMES_LISTED]]
     if len(people) > MAX_NAMES_LISTED:
         names.append(count(len(people) - MAX_NAMES_LISTED, "other"))

@@ -1,10 +1,17 @@
 """People, and what makes two records the same person."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from app.errors import (
+    BadInput,
+)
 from app.evidence.names import fold
+
+if TYPE_CHECKING:
+    pass
 
 
 @dataclass(frozen=True)
@@ -52,3 +59,12 @@ class Person:
 def name_words(people: Iterable[Person]) -> set[str]:
     """Every word of their names and aliases, folded."""
     return {word for person in people for name in person.names for word in name.split()}
+
+
+class UnresolvedName(BadInput):
+    """A typed name is ambiguous (`ambiguous_name`) or unknown (`unknown_name`)."""
+
+    def __init__(self, code: str, message: str, *, typed: str, choices: Sequence[Person] = ()) -> None:
+        super().__init__(code, message)
+        self.typed = typed
+        self.choices = tuple(choices)

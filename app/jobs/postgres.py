@@ -23,8 +23,7 @@ from procrastinate.worker import Worker
 from sqlalchemy import Connection, column, exists, inspect, select, table, text
 
 from app.errors import DatabaseUnavailable
-from app.jobs.attempt import Attempts
-from app.jobs.runner import Chores, Pools
+from app.jobs.running import Attempts, Chores, Pools
 from app.store import Job
 from app.store.coordination import up_for
 from app.store.database import CONNECTION_OPTIONS, advisory_lock, libpq_url

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from rapidfuzz import fuzz
 
-from app.errors import UnresolvedName
 from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, UnresolvedName
 from app.names.parsing import Name
 
 FAME_RATIO = 5

@@ -10,9 +10,9 @@ import structlog
 from app.budget import FreeLedger, Wallet
 from app.common.metrics import Metrics
 from app.common.rate_limits import with_priority
-from app.errors import BadInput, ServiceError, UnresolvedName
+from app.errors import BadInput, ServiceError
 from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, UnresolvedName
 from app.names import matching
 from app.names.index import CachedIndex, Match, NameIndex
 from app.names.parsing import Article, Item, Name, ParsedName, parse_name, respellings, without_titles

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import Self
 from uuid import uuid4
 
+from app.chains.views import SearchView
 from app.chat.commands import pattern
 from app.chat.intents import FeatureIntent
 from app.chat.mentions import strip_punctuation
 from app.common.shapes import Shape
 from app.reels.framing import Format
 from app.reels.wishes import read_wishes
-from app.service.searches import SearchView
 
 _NOUN = r"(?P<noun>reel|video|film|movie|clip|montage|slideshow|mp4)"
 _WORDS = r"(?P<before>(?:(?!(?:to|from|between|chain|link)\b)[\w.,:½-]+ ){0,9}?)"

@@ -11,7 +11,7 @@ from app.reels.service import Reels
 from app.reels.videos import Videos
 from app.reels.views import FootageQuote, NewCut, NewFootageQuote, NewReel, NewVideo, ReelView, VideoView
 from app.web.deps import CallerDep, IdempotencyKey, ProductDep
-from app.web.jobs import add_job_routes, service_of
+from app.web.job_routes import add_job_routes, service_of
 from app.web.openapi import example, problems
 
 router = APIRouter(prefix="/api", tags=["reels"])

@@ -3,15 +3,16 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 
-from app.annotations.service import Annotations
 from app.annotations.uploads import Upload
 from app.budget import Budgets
+from app.chains.service import Searches
 from app.common.callers import Caller
 from app.common.llm_media import Medium
 from app.common.shapes import as_asked
+from app.common.wording import DEMO_NOTICE
 from app.errors import BadInput, NotFound
-from app.jobs import Ending, Run
-from app.jobs.service import JobService
+from app.jobs.kinds import JobService
+from app.jobs.running import Ending, Run
 from app.reels.brief import Brief
 from app.reels.editor import Editor
 from app.reels.footage import reading
@@ -34,16 +35,8 @@ from app.reels.views import (
     ReelView,
     VideoView,
 )
-from app.service.searches import DEMO_NOTICE
 from app.store import Job, Status
 from app.wiring import Product
-
-
-def add_jobs(product: Product) -> None:
-    storage = ReelStorage(product.store, product.jobs.service(Annotations).uploads)
-    videos = Videos(product, storage)
-    product.jobs.add(videos)
-    product.jobs.add(Reels(product, storage, videos))
 
 
 class Reels(JobService[ReelView]):
@@ -52,12 +45,12 @@ class Reels(JobService[ReelView]):
     event_types = (ProgressEvent,)
     pool_size = 2
 
-    def __init__(self, product: Product, storage: ReelStorage, videos: Videos) -> None:
+    def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
         settings = product.settings
-        self._storage = storage
-        self._videos = videos
-        self._searches = product.searches
+        self._storage = ReelStorage.of(product)
+        self._videos = product.service(Videos)
+        self._searches = product.service(Searches)
         self._demo = settings.demo
         self._most_llm_calls = settings.max_llm_calls
         self._model = product.adapters.planner_model
@@ -192,3 +185,6 @@ def _unread(footage: Sequence[FootageFile]) -> Iterator[str]:
         yield f"No model has seen {unseen} of the {len(filmed)} shots, so those were judged by their motion."
     if unheard:
         yield f"{unheard} of the {len(speech)} shots of speech have no transcript."
+
+
+KINDS = (Videos, Reels)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from app.annotations.service import Annotations
 from app.annotations.uploads import Uploads
@@ -21,6 +21,7 @@ from app.search.results import Answer
 from app.store import Job, Store
 from app.store.documents import Documents
 from app.store.retention import DAY
+from app.wiring import Product
 
 _ANSWER = "reel_answer"
 _MAX_RUNS_READ = 10
@@ -30,6 +31,10 @@ _MAX_RUNS_READ = 10
 class ReelStorage:
     store: Store
     uploads: Uploads
+
+    @classmethod
+    def of(cls, product: Product) -> Self:
+        return cls(product.store, product.service(Annotations).uploads)
 
     async def chain(self, search: Job) -> Chain:
         """Raises Conflict if the search has no chain, and BadInput if its chain no longer stands."""

@@ -9,8 +9,8 @@ from app.budget import Budgets
 from app.common.callers import Caller
 from app.common.scratch import scratch_folder
 from app.errors import Conflict, NotFound, PhotoSkipped, PictureUnavailable, ServiceError
-from app.jobs import Ending, Run
-from app.jobs.service import JobService
+from app.jobs.kinds import JobService
+from app.jobs.running import Ending, Run
 from app.reels.footage.log import require_video_extra
 from app.reels.render.canvas import Canvas
 from app.reels.render.encode import encode
@@ -36,9 +36,9 @@ class Videos(JobService[VideoView]):
     event_types = (ProgressEvent,)
     pool_size = 1  # One render takes two cores, and searches share them.
 
-    def __init__(self, product: Product, storage: ReelStorage) -> None:
+    def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
-        self._storage = storage
+        self._storage = ReelStorage.of(product)
         self._pictures = product.pictures
         self._demo = product.settings.demo
         self._drawing_stills = asyncio.Lock()

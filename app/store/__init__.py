@@ -12,20 +12,16 @@ from app.errors import BadSettings, DatabaseDamaged, DatabaseUnavailable
 from app.evidence.filters import NO_FILTER, PhotoFilter
 from app.evidence.people import Person
 from app.search.ports import SearchStore
-from app.store import coordination, schema
-from app.store.batches import BatchStore
-from app.store.coordination import SharedRateLimiter
-from app.store.database import Database, parse_url, refuse_read_only
+from app.store import coordination
+from app.store.coordination import ServiceStates, Sessions, SharedRateLimiter
+from app.store.database import Database, parse_url, prepare, refuse_read_only, rewrite_stamp
 from app.store.documents import Document, Documents
 from app.store.events import EventLog, JobJournal, Notifier, StoredEvent
 from app.store.evidence import Evidence
 from app.store.forgetting import Removal, forget
-from app.store.jobs import Job, JobStore, Status
-from app.store.pictures import StoredPictures
-from app.store.retention import Retention, expire
+from app.store.jobs import BatchStore, Job, JobStore, Status
+from app.store.retention import Retention, StoredPictures, expire
 from app.store.search_store import SqlSearchStore
-from app.store.service_states import ServiceStates
-from app.store.sessions import Sessions
 from app.store.spending import Spending
 
 __all__ = [
@@ -79,7 +75,7 @@ class Store:
                 f"The folder for {parsed.database} cannot be made: {error.strerror}."
             ) from error
         try:
-            await db.write(partial(schema.prepare, mode=str(mode)), retry_seconds=0)
+            await db.write(partial(prepare, mode=str(mode)), retry_seconds=0)
         except BaseException as error:
             await db.aclose()
             if isinstance(error, DatabaseUnavailable | DatabaseError):
@@ -116,7 +112,7 @@ class Store:
 
     async def fault(self) -> str | None:
         """Why it is not ready for work. None if it is."""
-        return await self.db.fault(schema.rewrite_stamp)
+        return await self.db.fault(rewrite_stamp)
 
     async def expire(self) -> None:
         await expire(self.db, self.jobs, self.retention)

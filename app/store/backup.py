@@ -14,8 +14,8 @@ from sqlalchemy.exc import DatabaseError
 
 from app.common.scratch import replacing, scratch_folder
 from app.errors import BadInput
-from app.store import Store, schema, tables
-from app.store.database import exclusive_use, is_damage
+from app.store import Store, tables
+from app.store.database import exclusive_use, is_damage, prepare, require_mode, revision_of, revisions
 from app.store.forgetting import Forgotten, forget, forgotten_people
 from app.store.tables import answers, jobs
 
@@ -104,12 +104,12 @@ def _check(file: Path, mode: str, database: Path | None) -> None:
     if damage := damage_in(file):
         raise BadInput("bad_backup", f"{file} is damaged, or is not a back-up: {damage}.")
     with _read_only(file).connect() as source:
-        revision = schema.revision_of(source)
+        revision = revision_of(source)
         if revision is None:
             raise BadInput("bad_backup", f"{file} is not a Sameframe back-up.")
-        if revision not in schema.revisions():
+        if revision not in revisions():
             raise BadInput("bad_backup", f"{file} was made by a newer version. Restore it with that one.")
-        schema.require_mode(source.execute(select(tables.stamp.c.mode)).scalar_one(), mode, holder=str(file))
+        require_mode(source.execute(select(tables.stamp.c.mode)).scalar_one(), mode, holder=str(file))
 
 
 def _holds_anything(connection: Connection) -> bool:
@@ -159,7 +159,7 @@ def _back_up(store: Store, file: Path, stop: threading.Event) -> None:
         with replacing(file) as draft:
             draft.touch(0o600)
             with _snapshot(store.db.url) as source, _snapshot(_sqlite(draft)) as target:
-                schema.prepare(target, store.mode)
+                prepare(target, store.mode)
                 _copy(source, target, stop)
     except OSError as error:
         raise BadInput("cannot_write", f"{file} cannot be written: {error.strerror}.") from error

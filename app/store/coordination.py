@@ -1,10 +1,13 @@
-"""Locks and rate limits that hold across every process that shares the database."""
+"""What running processes share, and no back-up holds: locks, rate limits, services' states and sign-ins."""
 
 import asyncio
+import hashlib
 import json
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from weakref import WeakValueDictionary
 
 from sqlalchemy import (
@@ -21,15 +24,23 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import insert
 
-from app.errors import DatabaseUnavailable
+from app.common.shapes import Failure
+from app.errors import SETUP_FAULTS, DatabaseUnavailable, ServiceError
 from app.store.database import Database
 from app.store.sql import Upsert, among, to_json
-from app.store.tables import leases, rate_limits
+from app.store.tables import leases, rate_limits, service_states, sessions
 
 LEASE_SECONDS = 10.0
 
 # Workers' clocks may disagree, so they all go by the database's.
 DATABASE_TIME = extract("epoch", func.clock_timestamp()).cast(Double)
+
+_THIS = sessions.c.digest == bindparam("cookie")
+_BEGIN = Upsert(sessions)
+_IS_OPEN = select(sessions.c.digest).where(_THIS, sessions.c.until > bindparam("now"))
+
+_REPEAT_SECONDS = 60
+_SET = Upsert(service_states, "called_at", "failure", "cooldown_until")
 
 
 def up_for(seconds: float | BindParameter[float]) -> ColumnElement[bool]:
@@ -150,3 +161,74 @@ class SharedRateLimiter:
         start = starts[-self._calls] + self._seconds if len(starts) >= self._calls else now
         connection.execute(_BOOK, this | {"starts": to_json([*starts, start][-self._calls :])})
         return start - now
+
+
+class Sessions:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    async def begin(self, cookie: str, seconds: float) -> None:
+        until = self._db.now() + seconds
+        await self._db.write(lambda connection: _BEGIN.one(connection, digest=_digest(cookie), until=until))
+
+    async def is_open(self, cookie: str) -> bool:
+        values = {"cookie": _digest(cookie), "now": self._db.now()}
+        return await self._db.read(lambda connection: connection.scalar(_IS_OPEN, values)) is not None
+
+    async def end(self, cookie: str) -> None:
+        await self._db.write(lambda c: c.execute(delete(sessions).where(_THIS), {"cookie": _digest(cookie)}))
+
+
+def _digest(cookie: str) -> str:
+    return hashlib.sha256(cookie.encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class ServiceState:
+    called_at: datetime
+    """To within a minute."""
+    failure: Failure | None
+    cooldown_until: datetime | None
+    """Set while the cooldown that its failure began lasts. A call that goes otherwise ends it."""
+
+
+class ServiceStates:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._written: dict[str, tuple[str | None, float]] = {}
+
+    async def note(self, service: str, error: ServiceError | None) -> None:
+        """It writes only a change, or else once a minute."""
+        # An error about one picture or prompt says nothing of the service.
+        if error and not (error.retryable or error.code in SETUP_FAULTS):
+            return
+        now, code = self._db.now(), error.code if error else None
+        last_code, last_time = self._written.get(service, (None, 0))
+        if code == last_code and now < last_time + _REPEAT_SECONDS:
+            return
+        self._written[service] = code, now
+        row = {
+            "service": service,
+            "called_at": now,
+            "failure": error and to_json(Failure.of(error)),
+            "cooldown_until": now + error.cooldown_seconds if error and error.cooldown_seconds else None,
+        }
+        with suppress(DatabaseUnavailable):
+            await self._db.write(lambda connection: _SET.one(connection, **row), retry_seconds=0)
+
+    async def latest(self) -> dict[str, ServiceState]:
+        """By service."""
+        rows = await self._db.read(lambda connection: connection.execute(select(service_states)).all())
+        states = {}
+        for row in rows:
+            is_cooling = row.cooldown_until and row.cooldown_until > self._db.now()
+            states[row.service] = ServiceState(
+                datetime.fromtimestamp(row.called_at, UTC),
+                Failure.model_validate_json(row.failure) if row.failure else None,
+                datetime.fromtimestamp(row.cooldown_until, UTC) if is_cooling else None,
+            )
+        return states
+
+    async def in_cooldown(self, service: str) -> bool:
+        state = (await self.latest()).get(service)
+        return bool(state and state.cooldown_until)

@@ -1,4 +1,4 @@
-"""Connections, and the threads that keep them off the event loop."""
+"""Connections, the threads that keep them off the event loop, and bringing a database up to date."""
 
 import asyncio
 import math
@@ -16,10 +16,26 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, bindparam, create_engine, event, func, make_url, select
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    bindparam,
+    column,
+    create_engine,
+    delete,
+    event,
+    func,
+    insert,
+    inspect,
+    make_url,
+    select,
+    table,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from app.errors import BadSettings, DatabaseDamaged, DatabaseInUse, DatabaseUnavailable
+from app.store.tables import stamp
 
 T = TypeVar("T")
 
@@ -46,6 +62,8 @@ _POSTGRES_CONNECTIONS = 5
 _POSTGRES_SESSION = "SET idle_in_transaction_session_timeout = '5s'; SET jit = off"
 _PROBE = select(1)
 _ADVISORY_LOCK = select(func.pg_advisory_xact_lock(bindparam("lock")))
+
+MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def parse_url(text: str) -> URL:
@@ -258,3 +276,54 @@ def _postgres(url: URL, size: int, *, writes: bool) -> Engine:
         connection.commit()
 
     return engine
+
+
+def prepare(connection: Connection, mode: str) -> None:
+    advisory_lock(connection, "schema")
+    _migrate(connection)
+    stamped = connection.scalar(select(stamp.c.mode))
+    if stamped is None:
+        connection.execute(insert(stamp).values(mode=mode))
+    else:
+        require_mode(stamped, mode, holder="This database")
+
+
+def rewrite_stamp(connection: Connection) -> None:
+    """A write that changes nothing. SQLite would skip an UPDATE to the same value."""
+    advisory_lock(connection, "schema")
+    mode = connection.scalar(delete(stamp).returning(stamp.c.mode))
+    connection.execute(insert(stamp).values(mode=mode))
+
+
+def require_mode(stamped: str, mode: str, *, holder: str) -> None:
+    if stamped != mode:
+        raise BadSettings(
+            f"{holder} holds {stamped} data, and Sameframe is in {mode} mode. The two never mix: "
+            f"set SAMEFRAME_MODE={stamped}, or use another database."
+        )
+
+
+def revision_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.scalar(select(column("version_num")).select_from(table("alembic_version")))
+
+
+def revisions() -> list[str]:
+    """Oldest first. Files are named after them, so an up-to-date database need not import Alembic."""
+    return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+
+
+def _migrate(connection: Connection) -> None:
+    current = revision_of(connection)
+    if current == revisions()[-1]:
+        return
+    if current and current not in revisions():
+        raise BadSettings("This database belongs to a newer Sameframe, or to another program.")
+
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")

@@ -18,10 +18,9 @@ from app.leads.ports import Files
 from app.search.ports import Asked
 from app.store import answers, leads, people, photos
 from app.store.chains import StoredGraph
-from app.store.coordination import Leases, LocalLocks
+from app.store.coordination import Leases, LocalLocks, ServiceStates
 from app.store.database import Database
 from app.store.retention import DAY, Retention
-from app.store.service_states import ServiceStates
 from app.store.visibility import Visibility
 
 P = ParamSpec("P")

@@ -1,24 +1,26 @@
 """The ASGI application."""
 
+import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 import structlog
 from fastapi import Depends, FastAPI
+from fastapi.staticfiles import StaticFiles
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from app import features
 from app.common.logs import configure_logs
+from app.common.wording import DEMO_NOTICE
 from app.evidence.chains import DISCLAIMER
-from app.service.searches import DEMO_NOTICE
 from app.settings import Settings, load_settings
-from app.web import batches, exports, leads, openapi, people, photos, searches, status
+from app.web import openapi, routes
 from app.web.auth import Authenticator, AuthMiddleware
 from app.web.deps import refuse_unused_parameters
 from app.web.middleware import BoundedRequests, HeadAsGet, OtherOrigins, StandardReplies, serve_under
-from app.web.pages import add_pages
 from app.web.problems import answer_errors_with_problems
+from app.web.rendering import STATIC, problem_page
 from app.web.streams import OpenRequests, Turnstile
 from app.wiring import Product, open_product
 
@@ -57,17 +59,15 @@ def create_app(
     if product:
         _attach(app, product)
 
-    app.include_router(status.router)  # routes are tried in order, and /healthz must be quick
-    app.include_router(searches.router)
-    app.include_router(batches.router)
-    app.include_router(people.router)
-    app.include_router(photos.router)
-    app.include_router(exports.router)
-    for router in features.load("routes", "router"):
+    # Routes are tried in order, and /healthz must be quick.
+    for router in (routes.router, *features.load(("routes", "pages"), "router"), openapi.router):
         app.include_router(router)
-    app.include_router(leads.router)
-    app.include_router(openapi.router)
-    add_pages(app, chosen)
+    # Windows takes types from its registry, which often calls JavaScript plain text. Browsers then refuse it.
+    mimetypes.add_type("text/javascript", ".js")
+    for feature, folder in features.static_folders().items():
+        app.mount(f"/static/{feature}", StaticFiles(directory=folder))
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.state.problem_page = problem_page
     answer_errors_with_problems(app)
     openapi.complete_document(app, demo=chosen.demo)
 

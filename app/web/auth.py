@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from app.common.callers import NOBODY, OPERATOR, VISITOR_PREFIX, Caller, ClientRateLimiter
 from app.errors import DatabaseUnavailable, Forbidden, Refusal, SignInNeeded
 from app.settings import Settings
-from app.store.sessions import Sessions
+from app.store.coordination import Sessions
 from app.web.problems import refusal
 
 SESSION_COOKIE = "sameframe_session"

@@ -2,12 +2,17 @@
 
 from typing import Annotated, get_args, get_origin
 
-from fastapi import Depends, Header, Request, params
+from fastapi import Depends, Header, Query, Request, Response, params
 from fastapi.dependencies.utils import get_flat_params
 
 from app.common.callers import Caller
 from app.common.shapes import invalid_input
+from app.photos.gallery import WIDTHS
 from app.wiring import Product
+
+Width = Annotated[
+    int | None, Query(ge=1, le=WIDTHS[-1], description="At least this wide, but never enlarged.")
+]
 
 
 async def _product(request: Request) -> Product:
@@ -62,3 +67,8 @@ async def refuse_unused_parameters(request: Request) -> None:
 
 def _is_list(annotation: object) -> bool:
     return any(get_origin(each) in (list, tuple, set) for each in (annotation, *get_args(annotation)))
+
+
+def jpeg(content: bytes) -> Response:
+    # Not for long, so that a withdrawn picture soon leaves browsers too.
+    return Response(content, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=3600"})

@@ -163,3 +163,9 @@ def _use_the_cast(document: dict[str, Any]) -> None:
 
 def _is_described(reply: Mapping[str, Any] | None) -> bool:
     return reply is not None and MEDIA_TYPE in reply.get("content", {})
+
+
+PICTURE: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"image/jpeg": {"schema": {"type": "string", "format": "binary"}}}},
+    **problems(410, 502, 503),
+}

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
 from app.common.callers import Caller
-from app.common.shapes import FieldError, Shape, invalid_input
+from app.common.shapes import FieldError, InvalidInput, Shape, invalid_input
 from app.errors import (
     BadInput,
     Busy,
@@ -19,7 +19,6 @@ from app.errors import (
     DailyCapReached,
     DatabaseUnavailable,
     Forbidden,
-    InvalidInput,
     NotFound,
     PhotoSkipped,
     SameframeError,
@@ -27,8 +26,8 @@ from app.errors import (
     SignInNeeded,
     TooMany,
     TryLater,
-    UnresolvedName,
 )
+from app.evidence.people import UnresolvedName
 from app.evidence.views import PersonView
 
 MEDIA_TYPE = "application/problem+json"

@@ -1,23 +1,26 @@
 """Runs the app under uvicorn: decides whether it may listen, says what it is, and stops cleanly."""
 
 import gc
+import json
+import os
 import secrets
 import signal
 import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
 from ipaddress import ip_address
+from pathlib import Path
 
 import structlog
 import uvicorn
 
 from app.common.logs import configure_logs, wants_json
+from app.common.wording import DEMO_NOTICE
 from app.errors import BadSettings
-from app.service.searches import DEMO_NOTICE
 from app.settings import Settings
 from app.web.app import create_app
-from app.web.serverfile import RunningServer, advertised
 from app.wiring import Product, open_product
 
 GRACE_SECONDS = 5
@@ -138,3 +141,28 @@ def _allow_many_connections() -> None:
         wanted = _MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_OPEN_FILES)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+@dataclass(frozen=True)
+class RunningServer:
+    url: str
+    token: str = field(repr=False)
+    """Makes its holder the operator until the server stops. They can read the database anyway."""
+
+
+@contextmanager
+def advertised(server: RunningServer, file: Path) -> Iterator[None]:
+    file.unlink(missing_ok=True)  # an older file would keep its permissions
+    with open(file, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+        json.dump(asdict(server), stream)
+    try:
+        yield
+    finally:
+        file.unlink(missing_ok=True)
+
+
+def running_server(file: Path) -> RunningServer | None:
+    try:
+        return RunningServer(**json.loads(file.read_bytes()))
+    except (OSError, ValueError):
+        return None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from app.budget import Budgets
-from app.service.searches import SEARCH_ENDINGS
+from app.chains.views import SEARCH_ENDINGS
 from app.store.tables import events, jobs
 from benchmarks.stress.bill import Fault, repeated
 from benchmarks.stress.readers import Mark, Reader, mark

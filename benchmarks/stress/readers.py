@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from app.service.searches import SEARCH_ENDINGS
+from app.chains.views import SEARCH_ENDINGS
 from benchmarks.stress.processes import Stuck
 
 Mark = tuple[int, str, int]

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from app.annotations.batches.assets import find_assets
+from app.annotations.folders import find_assets
 from app.errors import BadInput
 
 

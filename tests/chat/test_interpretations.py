@@ -2,8 +2,7 @@ import pytest
 
 from app.chat.interpretations import MAX_LOOK_UPS, choose_interpretation
 from app.chat.parser import parse
-from app.errors import UnresolvedName
-from app.evidence.people import Person
+from app.evidence.people import Person, UnresolvedName
 
 KNOWN = {"Tyler, the Creator", "Earth, Wind and Fire", "Link Wray", "Cher", "Bo Sample", "Tom and Jerry"}
 SHARED = {"Tyler", "Tom"}

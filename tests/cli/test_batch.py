@@ -51,7 +51,7 @@ def test_a_failed_or_empty_batch_leaves_an_earlier_file_as_it_is(people, tmp_pat
     (links := tmp_path / "links.csv").write_text("yesterday's links")
     if cause == "did not finish":
         outage = AsyncMock(side_effect=ServiceError("wikidata", "unavailable", "Wikidata is down."))
-        monkeypatch.setattr("app.service.batches.plan.ListResolver.resolve", outage)
+        monkeypatch.setattr("app.chains.batches.ListResolver.resolve", outage)
 
     ran = sameframe(people, *TO, "--usd", 0, "--out", links)
 

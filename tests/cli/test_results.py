@@ -22,7 +22,7 @@ def test_history_lists_searches_newest_first_and_filters_them(monkeypatch):
     assert "no searches in the demo data" in sameframe("history").stdout
     found = search_for(FREE)
     missed = search_for(UNFREE, "--search-calls", "0", "--free-calls", "0")
-    monkeypatch.setattr("app.cli.results._PAGE", 1)
+    monkeypatch.setattr("app.chains.command._PAGE", 1)
 
     listed = json.loads(sameframe("history", "--json").stdout)
     text = sameframe("history", "--status", "found").stdout

@@ -97,7 +97,7 @@ def test_sigterm_cancels_a_search_that_a_script_put_in_the_background():
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys, app.cli; print(*sys.modules)"
+    code = "import sys, app.cli; app.cli.make_cli(); print(*sys.modules)"
 
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
 

@@ -4,7 +4,7 @@ import pytest
 
 from app.demo import Demo
 from app.demo.world import CAST, SCENES
-from app.errors import UnresolvedName
+from app.evidence.people import UnresolvedName
 from app.evidence.queries import Query
 from app.names.resolver import NameResolver
 

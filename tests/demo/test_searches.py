@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from app.chains.service import Searches
+from app.chains.views import NewSearch
 from app.common.callers import OPERATOR
 from app.demo import Demo
-from app.service.searches import NewSearch
 from app.settings import load_settings
 from app.wiring import open_product
 from tests.product import quick_pictures
@@ -18,11 +19,11 @@ async def search(monkeypatch):
     async with open_product(load_settings()) as product:
 
         async def run(a, b, **options):
-            started = await product.searches.start(
+            started = await product.service(Searches).start(
                 OPERATOR, NewSearch(person_a=a, person_b=b, options=options)
             )
-            ended = await product.searches.wait(OPERATOR, started.id)
-            events = await product.searches.past_events(OPERATOR, started.id)
+            ended = await product.service(Searches).wait(OPERATOR, started.id)
+            events = await product.service(Searches).past_events(OPERATOR, started.id)
             return ended, {json.loads(event.json)["verdict"] for event in events if event.name == "photo"}
 
         yield run

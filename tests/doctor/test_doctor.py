@@ -10,7 +10,7 @@ import httpx
 import pytest
 from typer.testing import CliRunner
 
-from app.cli import cli
+from app.cli import make_cli
 from app.common.llm_media import new_uuid
 from app.errors import BadSettings, ServiceError
 from app.evidence.chains import Chain
@@ -85,7 +85,7 @@ def aws(services, monkeypatch):
 
 
 def doctor(*options):
-    result = CliRunner().invoke(cli, ["doctor", *options], catch_exceptions=False)
+    result = CliRunner().invoke(make_cli(), ["doctor", *options], catch_exceptions=False)
     assert KEY not in result.output
     return result
 

@@ -11,9 +11,10 @@ from app.common.callers import OPERATOR, Caller
 from app.common.metrics import Metrics
 from app.common.shapes import Shape
 from app.errors import Forbidden, ServiceError, TooMany
-from app.jobs import Ending
-from app.jobs.batches import MAX_FAILURES_IN_A_ROW, ROWS_AT_ONCE, BatchService, BatchStatus, Row
-from app.jobs.service import JobManager, JobService
+from app.jobs.batching import MAX_FAILURES_IN_A_ROW, ROWS_AT_ONCE, BatchService, BatchStatus, Row
+from app.jobs.kinds import JobService
+from app.jobs.manager import JobManager
+from app.jobs.running import Ending
 from app.store import Status
 from tests.product import demo_settings, quick_stop
 
@@ -96,11 +97,11 @@ class Outside:
 async def running(store, outside, *, resume=True, **settings):
     settings = demo_settings(concurrent_jobs=1, **settings)
     jobs = JobManager(store, settings, Metrics(), Budgets(), worker=True, chores=())
-    jobs.add(Payers(jobs, outside))
-    jobs.add(PayerBatches(jobs))
+    Payers(jobs, outside)
+    batches = PayerBatches(jobs)
     await jobs.runner.start(resume=resume)
     try:
-        yield jobs.service(PayerBatches)
+        yield batches
     finally:
         await jobs.runner.stop()
 

@@ -202,7 +202,7 @@ async def test_a_stopped_backup_cleans_up_and_the_next_cleans_up_after_a_killed_
 
 
 async def test_a_server_removes_the_temporary_files_of_a_killed_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("app.jobs.runner.FIRST_CHORES_AFTER_SECONDS", 0)
+    monkeypatch.setattr("app.jobs.running.FIRST_CHORES_AFTER_SECONDS", 0)
     monkeypatch.setattr("tempfile.tempdir", str(temporary := tmp_path / "tmp"))
     (temporary / "someone-elses").mkdir(parents=True)
     dies = "import os, app.common.scratch as s\n"

@@ -9,11 +9,11 @@ from fastapi import APIRouter
 from app.budget import Budgets
 from app.common.callers import OPERATOR
 from app.common.shapes import Event, Shape
-from app.jobs import Ending
-from app.jobs.service import JobService
+from app.jobs.kinds import JobService
+from app.jobs.running import Ending
 from app.store import Status
 from app.web import openapi
-from app.web.jobs import add_job_routes
+from app.web.job_routes import add_job_routes
 from tests.product import client_for, events_in, open_app
 
 
@@ -35,6 +35,9 @@ class Echoes(JobService[EchoView]):
     view_type = EchoView
     event_types = (Heard,)
 
+    def __init__(self, product):
+        super().__init__(product.jobs)
+
     async def run(self, run):
         run.journal.emit(Heard())
         if not run.job.request["text"]:
@@ -50,7 +53,8 @@ async def client(monkeypatch):
     async with open_app() as app, client_for(app) as opened:
         monkeypatch.setattr(openapi, "_event_shapes", set(openapi._event_shapes))  # other tests share it
         opened.jobs = app.state.product.jobs
-        opened.jobs.add(Echoes(opened.jobs))
+        app.state.product.service(Echoes)
+        monkeypatch.setattr("app.features.kinds", lambda: [Echoes])
         router = APIRouter()
         add_job_routes(router, "/api/echoes", Echoes, on_delete="")
         app.include_router(router)

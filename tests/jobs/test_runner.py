@@ -4,7 +4,9 @@ import pytest
 
 from app.budget import Budgets, Call
 from app.errors import DatabaseInUse, JobOver, ServiceError
-from app.jobs import Ending, attempt, make_runner
+from app.jobs import running
+from app.jobs.manager import make_runner
+from app.jobs.running import Ending
 from app.search.events import NarrationEvent
 from app.search.results import Answer
 from app.store import Status
@@ -224,7 +226,7 @@ async def test_a_clean_stop_waits_for_the_answer_in_flight_and_starts_no_other_c
 
 async def test_a_job_that_keeps_crashing_its_worker_is_given_up(store, start):
     job = await new_job(store)
-    for _ in range(attempt.MAX_CRASHES):
+    for _ in range(running.MAX_CRASHES):
         await store.jobs.begin(job.id)
 
     await start(Held())
@@ -234,7 +236,7 @@ async def test_a_job_that_keeps_crashing_its_worker_is_given_up(store, start):
 
 
 async def test_chores_run_by_themselves_and_one_failure_stops_no_other(start, monkeypatch):
-    monkeypatch.setattr("app.jobs.runner.FIRST_CHORES_AFTER_SECONDS", 0)
+    monkeypatch.setattr("app.jobs.running.FIRST_CHORES_AFTER_SECONDS", 0)
     done = asyncio.Event()
 
     async def broken():

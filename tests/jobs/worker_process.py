@@ -7,7 +7,8 @@ from pathlib import Path
 from app.budget import Call
 from app.evidence.people import Person
 from app.evidence.queries import Query
-from app.jobs import Ending, make_runner
+from app.jobs.manager import make_runner
+from app.jobs.running import Ending
 from app.search.events import NarrationEvent
 from app.store import Status, Store, coordination
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.errors import BadInput, ServiceError, UnresolvedName
-from app.evidence.people import Person
+from app.errors import BadInput, ServiceError
+from app.evidence.people import Person, UnresolvedName
 from app.names import NameResolver
 from app.providers.wikidata import Wikidata
 from app.providers.wikimedia import Wikimedia

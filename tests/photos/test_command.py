@@ -5,7 +5,7 @@ import typer
 from PIL import ExifTags, Image
 from typer.testing import CliRunner
 
-from app.cli.screen import screen
+from app.cli.diagnose import screen
 from tests.photos.drawings import scene, side_by_side
 
 

@@ -8,7 +8,7 @@ from app.budget import Call
 from app.errors import BadInput, BadSettings, DatabaseInUse
 from app.evidence.people import Person
 from app.evidence.queries import Query
-from app.jobs import make_runner
+from app.jobs.manager import make_runner
 from app.store import Status, Store
 from app.store.backup import back_up, damage_in, replace_damaged, restore
 from tests.postgres import postgres_database

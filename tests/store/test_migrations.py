@@ -11,9 +11,8 @@ from sqlalchemy import NullPool, create_engine, text
 from app.search.request import SearchRequest, Supply
 from app.store import Store
 from app.store.backup import back_up, restore
-from app.store.database import parse_url
+from app.store.database import MIGRATIONS, parse_url
 from app.store.photos import band_keys
-from app.store.schema import MIGRATIONS
 from tests.store.samples import ADA, BO, again, between, new_search_store, photo
 
 

@@ -36,7 +36,7 @@ def statuses(batch):
 
 @pytest.fixture
 def one_at_a_time(monkeypatch):
-    monkeypatch.setattr("app.jobs.batches.ROWS_AT_ONCE", 1)
+    monkeypatch.setattr("app.jobs.batching.ROWS_AT_ONCE", 1)
 
 
 async def test_each_row_gets_its_chain_or_its_cause_and_a_doubtful_name_stops_no_other(client):

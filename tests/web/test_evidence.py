@@ -144,7 +144,7 @@ async def test_a_crowd_that_asks_for_one_card_or_picture_has_it_fetched_and_draw
     downloader = product.adapters.downloader
 
     with (
-        patch("app.service.photos.draw_card", wraps=draw_card) as drawing,
+        patch("app.photos.gallery.draw_card", wraps=draw_card) as drawing,
         patch.object(downloader, "get", wraps=downloader.get) as downloading,
     ):
         replies = await asyncio.gather(*map(client.get, addresses * 15))

@@ -94,11 +94,11 @@ async def test_a_picture_that_cannot_be_packed_is_named_with_the_cause(product, 
     search = await found_with_two_photos(product, client, FREE)
     files, whole = await pack_of(client, search)
 
-    with patch("app.service.packs.MAX_PICTURE_BYTES", max(len(files[p["file"]]) for p in whole["photos"])):
+    with patch("app.exports.pack.MAX_PICTURE_BYTES", max(len(files[p["file"]]) for p in whole["photos"])):
         assert set(causes((await pack_of(client, search))[1])) == {None, "too_large"}
     with busy_hosts(product):
         assert causes((await pack_of(client, search))[1]) == ["unavailable"] * 2
-    monkeypatch.setattr("app.service.packs.LONGEST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("app.exports.pack.LONGEST_WAIT_SECONDS", 0.01)
     monkeypatch.setattr(product.photos, "picture", lambda _: asyncio.Event().wait())
     files, late = await pack_of(client, search)
     assert (causes(late), "in time" in files["report.html"].decode()) == (["unavailable"] * 2, True)

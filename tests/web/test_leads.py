@@ -2,10 +2,9 @@ import asyncio
 
 import pytest
 
+from app.chains import previews, routes
 from app.common.callers import OPERATOR
 from app.evidence.people import Person
-from app.service import leads as lead_service
-from app.web import leads
 from tests.product import EXAMPLE, client_for, events_in, nowhere, open_app
 from tests.web.commons import fake_wikimedia
 
@@ -73,7 +72,7 @@ async def test_when_time_runs_out_the_reply_is_what_has_been_read_so_far(wikimed
         return answer(request)
 
     wikimedia.side_effect = slow_to_finish
-    monkeypatch.setattr(leads, "_HOLD_SECONDS", 1.5)
+    monkeypatch.setattr(routes, "_HOLD_SECONDS", 1.5)
 
     preview = (await client.get("/api/leads", params=PAIR)).json()
 
@@ -97,8 +96,8 @@ async def held_queue(wikimedia, app, monkeypatch):
         await reached.wait()
 
     wikimedia.side_effect = hang_on_files
-    monkeypatch.setattr(leads, "_HOLD_SECONDS", 0.6)
-    monkeypatch.setattr(lead_service, "_COMMONS_SECONDS", 0.2)
+    monkeypatch.setattr(routes, "_HOLD_SECONDS", 0.6)
+    monkeypatch.setattr(previews, "_COMMONS_SECONDS", 0.2)
     yield hold
     for request in requests:
         request.cancel()
@@ -106,7 +105,7 @@ async def held_queue(wikimedia, app, monkeypatch):
 
 
 async def test_commons_is_blamed_for_its_own_silence_but_not_for_our_queue(held_queue, app, client):
-    await app.state.product.leads.resolve(OPERATOR, list(PAIR.values()))
+    await app.state.product.service(previews.Previews).resolve(OPERATOR, list(PAIR.values()))
     silent = await client.get("/api/leads", params=PAIR)
     await held_queue()
     queued = await client.get("/api/leads", params=PAIR)

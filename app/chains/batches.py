@@ -1,0 +1,340 @@
+"""Many searches at once. The names are turned into people first, before anything is spent."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from app.budget import Budgets
+from app.chains.service import Searches
+from app.chains.views import (
+    BatchRow,
+    BatchSummary,
+    BatchView,
+    NameProblem,
+    NewBatch,
+    RowEvent,
+    SearchView,
+    unchecked_photos,
+)
+from app.common.callers import Caller
+from app.common.shapes import Shape, as_asked
+from app.common.wording import DEMO_NOTICE
+from app.errors import BadInput, ServiceError
+from app.evidence.people import Person, UnresolvedName
+from app.evidence.verdicts import remaining
+from app.evidence.views import PersonView
+from app.jobs.batching import BatchProgressEvent, BatchService, Row, missing_row, report_progress
+from app.jobs.running import Ending, Run
+from app.names.lists import given_name_first
+from app.names.lookup import People, require_not_avoided, require_passable, require_two_people
+from app.search.request import EarlierChain, Options, SearchRequest
+from app.store import Job, Status
+from app.store.jobs import SEARCH
+from app.wiring import Product
+
+# Wikidata gives the records of this many people in one call, where one at a time would take a call each.
+_NAMES_AT_ONCE = 10
+_STATUSES: dict[str, NameProblem] = {"unknown_name": "unknown", "ambiguous_name": "ambiguous"}
+
+_NO_CALLS = Budgets(search_calls=0, rekognition_calls=0, llm_calls=0, free_calls=0)
+_NO_MONEY = "The budget ran out before this row could be searched."
+
+
+class RowProblem(Shape):
+    status: NameProblem
+    message: str
+    choices: tuple[Person, ...] = ()
+
+    @classmethod
+    def of(cls, error: BadInput) -> "RowProblem":
+        choices = error.choices if isinstance(error, UnresolvedName) else ()
+        return cls(status=_STATUSES.get(error.code, "invalid"), message=error.message, choices=choices)
+
+
+class PlannedRow(Shape):
+    typed_a: str
+    typed_b: str
+    a: Person | None = None
+    b: Person | None = None
+    problem: RowProblem | None = None
+    search_row: int | None = None
+    """The number of the row whose search answers it: its own, unless an earlier row has the same pair."""
+
+
+class Plan(Shape):
+    """What the batch's job holds."""
+
+    rows: tuple[PlannedRow, ...]
+    to: Person | None = None
+    options: Options
+    avoided: tuple[Person, ...] = ()
+    via: tuple[Person, ...] = ()
+    resolved: bool = False
+
+
+class ListResolver:
+    def __init__(self, people: People, caller: Caller, *, as_typed: bool) -> None:
+        self._people = people
+        self._caller = caller
+        self._as_typed = as_typed
+
+    async def person(self, typed: str) -> Person:
+        """Raises BadInput, or ServiceError if the name cannot be checked."""
+        turned = given_name_first(typed)
+        if turned:
+            try:
+                return await self._checked(turned)
+            except UnresolvedName as error:
+                if error.code != "unknown_name":
+                    raise
+                # A few names, such as "Tyler, the Creator", have a comma of their own.
+                with suppress(UnresolvedName):
+                    return await self._checked(typed)
+                if not self._as_typed:
+                    raise
+        return await self._checked(turned or typed, as_typed=self._as_typed)
+
+    async def resolve(self, plan: Plan, on_progress: Callable[[int, int], None]) -> Plan:
+        """Raises ServiceError if the names cannot be checked."""
+        known: dict[str, Person | RowProblem] = {plan.rows[0].typed_b: plan.to} if plan.to else {}
+        typed = dict.fromkeys(name for row in plan.rows for name in (row.typed_a, row.typed_b))
+        names = [name for name in typed if name not in known]
+        for start in range(0, len(names), _NAMES_AT_ONCE):
+            on_progress(start, len(names))
+            known |= await self._resolve_some(names[start : start + _NAMES_AT_ONCE])
+        on_progress(len(names), len(names))
+
+        first_rows: dict[tuple[str, str], int] = {}
+        rows = []
+        for number, row in enumerate(plan.rows, 1):
+            planned = _paired(row, known[row.typed_a], known[row.typed_b], plan)
+            if planned.a and planned.b and not planned.problem:
+                search_row = first_rows.setdefault((planned.a.id, planned.b.id), number)
+                planned = planned.model_copy(update={"search_row": search_row})
+            rows.append(planned)
+        return plan.model_copy(update={"rows": tuple(rows), "resolved": True})
+
+    async def _resolve_some(self, names: Sequence[str]) -> dict[str, Person | RowProblem]:
+        # This only fills the cache, since it stops at the first name that is in doubt.
+        with suppress(BadInput, ServiceError):
+            spellings = [given_name_first(name) or name for name in names]
+            await self._people.listed(self._caller, spellings, as_typed=True)
+        found: dict[str, Person | RowProblem] = {}
+        for name in names:
+            try:
+                found[name] = await self.person(name)
+            except BadInput as error:
+                found[name] = RowProblem.of(error)
+        return found
+
+    async def _checked(self, name: str, *, as_typed: bool = False) -> Person:
+        (person,) = await self._people.listed(self._caller, [name], as_typed=as_typed)
+        # While Wikidata is down a name comes back as typed. One search may risk that, but not hundreds.
+        if person.id.startswith("name:") and not as_typed:
+            if self._as_typed:
+                raise UnresolvedName("unknown_name", "Wikidata is not answering.", typed=name)
+            raise ServiceError(
+                "wikidata",
+                "unavailable",
+                "Wikidata is not answering, so the names cannot be checked. Nothing has been spent.",
+                remedy="Try again in a few minutes, or search for the names as typed (--as-typed).",
+                retryable=True,
+            )
+        return person
+
+
+def _paired(row: PlannedRow, a: Person | RowProblem, b: Person | RowProblem, plan: Plan) -> PlannedRow:
+    problem = next((end for end in (a, b) if isinstance(end, RowProblem)), None)
+    if isinstance(a, RowProblem) and isinstance(b, RowProblem) and a != b:
+        problem = RowProblem(
+            status=a.status, message=f"{a.message} {b.message}", choices=(*a.choices, *b.choices)
+        )
+    if isinstance(a, Person) and isinstance(b, Person):
+        try:
+            require_two_people(a, b)
+            require_not_avoided((a, b), plan.avoided)
+            require_passable(plan.via, (a, b), plan.avoided)
+        except BadInput as error:
+            problem = RowProblem.of(error)
+    first, second = (end if isinstance(end, Person) else None for end in (a, b))
+    return row.model_copy(update={"a": first, "b": second, "problem": problem})
+
+
+class Batches(BatchService[BatchView]):
+    kind = "batch"
+    view_type = BatchView
+    event_types = (BatchProgressEvent, RowEvent)
+
+    def __init__(self, product: Product) -> None:
+        super().__init__(product.jobs)
+        self._searches = product.service(Searches)
+        self._people = product.people
+        self._demo = product.settings.demo
+
+    async def start(self, caller: Caller, new: NewBatch, *, idempotency_key: str | None = None) -> BatchView:
+        """Raises BadInput or a Refusal for what concerns every row. Other names are resolved later."""
+        asked = f"{self.kind} {as_asked(new)}"
+        if job := await self._earlier(caller, asked, idempotency_key, new.usd):
+            return await self.view(caller, job)
+        options = new.options.model_copy(update={"budgets": self._jobs.allowed(new.options.budgets)})
+        resolver = ListResolver(self._people, caller, as_typed=options.as_typed)
+        to = await resolver.person(new.to) if new.to else None
+        avoided = await self._people.to_avoid(caller, options.avoid, as_typed=options.as_typed)
+        require_not_avoided([to] if to else [], avoided)
+        via = await self._people.named(caller, options.via, as_typed=options.as_typed)
+        require_passable(via, [to] if to else [], avoided)
+        pairs = [(name, new.to) for name in new.people] if new.to else new.pairs
+        rows = tuple(PlannedRow(typed_a=a, typed_b=b, b=to) for a, b in pairs)
+        plan = Plan(rows=rows, to=to, options=options, avoided=tuple(avoided), via=via)
+        return await self.view(caller, await self._submit(caller, plan, new.usd, asked, idempotency_key))
+
+    async def recent(self, caller: Caller, *, limit: int = 20) -> list[BatchSummary]:
+        """The caller's own, newest first."""
+        caller.require_entry()
+        jobs = await self._store.jobs.owned_by(caller.owner, kind=self.kind, limit=limit)
+        return list(map(summary_of, jobs))
+
+    async def run(self, run: Run) -> Ending:
+        batch = run.job
+        owner = Caller("member", batch.owner, batch.client or batch.owner)
+        plan = Plan.model_validate(batch.request)
+        if not plan.resolved:
+            resolver = ListResolver(self._people, owner, as_typed=plan.options.as_typed)
+            plan = await resolver.resolve(plan, partial(report_progress, run, "Checking the names"))
+            await self._store.batches.revise(batch, plan)
+        for number, planned in enumerate(plan.rows, 1):
+            if planned.problem:
+                run.journal.emit(RowEvent(row=await self._row(owner, batch, number, planned, ())))
+
+        async def describe(job: Job) -> list[RowEvent]:
+            if job.parent_id and job.status is not Status.FOUND:
+                return []
+            searches = await self._store.batches.rows(batch.id, number=job.batch_row)
+            return [
+                RowEvent(row=await self._row(owner, batch, number, planned, searches))
+                for number, planned in enumerate(plan.rows, 1)
+                if planned.search_row == job.batch_row
+            ]
+
+        failure = await self._run_rows(run, "Searching", _searches_of(plan), describe)
+        if plan.options.reuse:
+            await self._run_rows(
+                run, "Looking for shorter chains", await self._last_pass(owner, batch), describe
+            )
+        return Ending(Status.FAILED if failure else Status.DONE, error=failure)
+
+    async def _last_pass(self, owner: Caller, batch: Job) -> list[Row]:
+        """For each row that could do better, a search that may use the stored evidence and nothing else."""
+        rows = []
+        for job in await self._store.batches.rows(batch.id):
+            if job.parent_id or job.batch_row is None or job.status is Status.CANCELLED:
+                continue
+            request = SearchRequest.model_validate(job.request)
+            changes: dict[str, object] = {
+                "options": request.options.model_copy(update={"budgets": _NO_CALLS})
+            }
+            search = await self._searches.view(owner, job)
+            if chain := search.chain and remaining(search.chain):
+                if len(chain.hops) == len(request.via) + 1:
+                    continue
+                ids = tuple(person.id for person in chain.people)
+                earlier = EarlierChain(person_ids=ids, bottleneck_confidence=chain.bottleneck_confidence)
+                changes |= {"goal": "shorter", "earlier": (earlier,)}
+            rows.append(Row(job.batch_row, SEARCH, request.model_copy(update=changes), _NO_CALLS, job.id))
+        return rows
+
+    async def view(self, caller: Caller, job: Job) -> BatchView:
+        plan = Plan.model_validate(job.request)
+        searches = defaultdict[int | None, list[Job]](list)
+        for search in await self._store.batches.rows(job.id):
+            searches[search.batch_row].append(search)
+        rows = [
+            await self._row(caller, job, number, planned, searches[planned.search_row])
+            for number, planned in enumerate(plan.rows, 1)
+        ]
+        return BatchView(
+            id=job.id,
+            status=job.status.value,
+            to=plan.to and PersonView.of(plan.to),
+            rows=tuple(rows),
+            usd=job.budgets.usd,
+            spent=job.spent,
+            options=plan.options,
+            error=job.error,
+            demo=self._demo,
+            notice=DEMO_NOTICE if self._demo else None,
+            created_at=job.created_at,
+            ended_at=job.ended_at,
+        )
+
+    async def _row(
+        self, caller: Caller, batch: Job, number: int, planned: PlannedRow, searches: Sequence[Job]
+    ) -> BatchRow:
+        row = partial(
+            BatchRow,
+            number=number,
+            typed_a=planned.typed_a,
+            typed_b=planned.typed_b,
+            person_a=planned.a and PersonView.of(planned.a),
+            person_b=planned.b and PersonView.of(planned.b),
+        )
+        if problem := planned.problem:
+            choices = tuple(map(PersonView.of, problem.choices))
+            return row(status=problem.status, message=problem.message, choices=choices)
+        if not searches:
+            status, message = missing_row(batch)
+            return row(status=status, message=message)
+
+        first = shown = await self._searches.view(caller, searches[0])
+        for job in searches[1:]:
+            if job.status is Status.FOUND and _improves(
+                again := await self._searches.view(caller, job), shown
+            ):
+                shown = again
+        if "usd" in shown.spent_budgets and not shown.spent.usd:
+            return row(status="skipped", message=_NO_MONEY, search_id=shown.id)
+        return row(
+            status="running" if shown.status == "queued" else shown.status,
+            chain=shown.chain,
+            hops=len(shown.chain.hops) if shown.chain else None,
+            message=(shown.chain.warning or shown.outcome) if shown.chain else shown.current_summary,
+            from_last_pass=shown is not first,
+            search_id=shown.id,
+            # A row that repeats an earlier one has spent nothing.
+            **({"spent": first.spent} if planned.search_row == number else {}),
+        )
+
+
+def summary_of(batch: Job) -> BatchSummary:
+    plan = Plan.model_validate(batch.request)
+    return BatchSummary(
+        id=batch.id,
+        status=batch.status.value,
+        to=plan.to and PersonView.of(plan.to),
+        row_count=len(plan.rows),
+        spent=batch.spent,
+        created_at=batch.created_at,
+    )
+
+
+def _searches_of(plan: Plan) -> list[Row]:
+    request = partial(
+        SearchRequest, options=plan.options, avoided=plan.avoided, via=plan.via, unattended=True
+    )
+    return [
+        Row(number, SEARCH, request(person_a=row.a, person_b=row.b), plan.options.budgets)
+        for number, row in enumerate(plan.rows, 1)
+        if row.a and row.b and row.search_row == number
+    ]
+
+
+def _improves(later: SearchView, earlier: SearchView) -> bool:
+    """The last pass cannot pay for a scene check, so a shorter chain must not be less well checked."""
+    new, old = (search.chain and remaining(search.chain) for search in (later, earlier))
+    if not (new and old):
+        return bool(new)
+    return len(new.hops) < len(old.hops) and unchecked_photos(new) <= unchecked_photos(old)
+
+
+KINDS = (Batches,)

@@ -1,0 +1,291 @@
+"""What a caller sends to start a search or a batch of them, and what they get back."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import ConfigDict, Field, StringConstraints, computed_field, model_validator
+
+from app.budget import Budgets, Dollars, Spent
+from app.common.shapes import ADDED, Event, Failure, Shape
+from app.common.wording import count
+from app.evidence.chains import DISCLAIMER
+from app.evidence.verdicts import headline
+from app.evidence.views import ChainView, PersonView, PhotoView, Verdict
+from app.jobs.batching import BatchStatus
+from app.names.lists import MAX_ROWS
+from app.search.request import (
+    MAX_AVOIDED,
+    PHOTO_REFUSED,
+    PHOTO_UNUSABLE,
+    Between,
+    Goal,
+    Name,
+    Options,
+    PhotoUrl,
+)
+from app.search.results import Reach, StopReason
+
+_OUTCOMES = {
+    "queued": "Searching",
+    "running": "Searching",
+    "failed": "The search failed",
+    "cancelled": "Stopped",
+}
+_SOUGHT = {"any": "chain", "shorter": "shorter chain", "stronger": "stronger chain", "another": "other chain"}
+
+SearchEnding = Literal["found", "not_found", "failed", "cancelled"]
+SearchStatus = Literal["queued", "running", SearchEnding]
+SEARCH_ENDINGS: tuple[SearchEnding, ...] = get_args(SearchEnding)
+
+MAX_CELL_LENGTH = 2000
+
+# Looser than `Name`, so that one bad name is reported in its row and does not refuse the rest.
+Listed = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_CELL_LENGTH)]
+NameProblem = Literal["unknown", "ambiguous", "invalid"]
+RowStatus = Literal[SearchStatus, NameProblem, "skipped", "deleted"]
+
+
+class NewSearch(Shape):
+    model_config = ConfigDict(extra="forbid")
+
+    person_a: Name
+    """A name, a Wikidata id, or the address of a Wikipedia or Wikidata page."""
+    person_b: Name
+    options: Options = Options()
+    photo_url: Annotated[PhotoUrl | None, ADDED] = None
+    between: Annotated[Between | None, ADDED] = None
+
+
+class FollowUp(Shape):
+    """Goes on from a search that has ended, without paying again for what it learned."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    goal: Goal | None = None
+    """`shorter`, `stronger` and `another` need a chain to improve on. Null keeps going as before."""
+    budgets: Budgets | None = None
+    """Fresh budgets. Null repeats the earlier search's. Its `usd` is repeated too, unless these give one."""
+    avoid: tuple[Name, ...] = Field(default=(), max_length=MAX_AVOIDED)
+    """People to avoid, besides those that the earlier search avoided."""
+    photo_url: Annotated[PhotoUrl | None, ADDED] = None
+    between: Annotated[Between | None, ADDED] = None
+
+
+class SupplyView(Shape):
+    photo_url: str
+    """Untrusted."""
+    between: tuple[PersonView, ...]
+
+
+class SearchView(Shape):
+    id: str
+    status: SearchStatus
+    person_a: PersonView
+    person_b: PersonView
+    chain: ChainView | None = None
+    """Set if, and only if, the status is `found`. Its `verdict` says whether it still stands."""
+    alternatives: tuple[ChainView, ...] = ()
+    rejected_photo_ids: tuple[str, ...] = ()
+    """Photos in these chains that have since been taken out of the evidence, by a person or by a check."""
+    summary: str | None = None
+    """Written when the search ended. Unless the `verdict` is `stands`, show `chain.warning` instead."""
+    disclaimer: str = DISCLAIMER
+    unconfirmed_chain: ChainView | None = None
+    """With `not_found`: a chain that Rekognition verified, and that is still in doubt."""
+    unconfirmed_reason: str | None = None
+    reach: tuple[Reach, ...] = ()
+    stop_reason: StopReason | None = None
+    """Why no chain was found. Only after `budget` can more budget help."""
+    spent_budgets: tuple[str, ...] = ()
+    """The budgets that ran out, by their names in `options.budgets`, such as `freeCalls` or `usd`."""
+    advice: str | None = None
+    """For the operator alone: a setting that would let this server find more."""
+    error: Failure | None = None
+    spent: Spent
+    options: Options
+    avoided: tuple[PersonView, ...] = ()
+    """The people whom `options.avoid` names."""
+    via: tuple[PersonView, ...] = ()
+    """The people whom `options.via` names."""
+    supplied: SupplyView | None = None
+    """The photo that this search was given. If that was not used, the search `failed`, and the error's code
+    is `photo_refused` or `photo_unusable`."""
+    goal: Goal
+    parent_id: str | None
+    """The search that this one goes on from. Null for the reader of a shared link."""
+    mine: bool
+    """Whether the caller may cancel, continue and delete it."""
+    demo: bool
+    notice: str | None
+    """In demo mode, says that all of it is invented."""
+    created_at: datetime
+    ended_at: datetime | None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verdict(self) -> Verdict | None:
+        """How `chain` stands now, since `status` never changes. Null without a chain."""
+        return self.chain.verdict if self.chain else None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def outcome(self) -> str:
+        """The status and the verdict in a few words, for people."""
+        if self.chain:
+            return headline(self.chain)
+        if self.in_doubt:
+            return f"No {_SOUGHT[self.goal]} confirmed; one is in doubt"
+        if self.status == "not_found":
+            return f"No {_SOUGHT[self.goal]} found{' yet' if self.stop_reason == 'budget' else ''}"
+        return "The supplied photo was not used" if self.photo_failed else _OUTCOMES[self.status]
+
+    @property
+    def photo_failed(self) -> bool:
+        return self.error is not None and self.error.code in (PHOTO_REFUSED, PHOTO_UNUSABLE)
+
+    @property
+    def supplied_note(self) -> str | None:
+        """What became of a photo that passed its checks."""
+        if not self.supplied or self.status not in ("found", "not_found"):
+            return None
+        one, other = self.supplied.between
+        passed = f"The supplied photo of {one.name} with {other.name} passed the checks"
+        if not self.chain:
+            return f"{passed}, and is kept as evidence."
+        hops = ({hop.from_id, hop.to_id} for hop in self.chain.hops)
+        is_used = {one.id, other.id} in hops or any(photo.supplied for photo in self.chain.photos)
+        return f"{passed}." if is_used else f"{passed}, but this chain does not need it."
+
+    @property
+    def chains(self) -> tuple[ChainView, ...]:
+        """The answer, and then its alternatives."""
+        return (self.chain, *self.alternatives) if self.chain else ()
+
+    @property
+    def photos(self) -> tuple[PhotoView, ...]:
+        """Every photo that it shows, those of an unconfirmed chain included."""
+        chains = (self.unconfirmed_chain,) if self.unconfirmed_chain else self.chains
+        return tuple(photo for chain in chains for photo in chain.photos)
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether it has an unconfirmed chain that one more search might confirm."""
+        return self.unconfirmed_chain is not None and self.unconfirmed_chain.verdict != "broken"
+
+    @property
+    def current_summary(self) -> str | None:
+        """What to say of the search now: its failure, a warning about its chain, or its summary."""
+        return self.error.message if self.error else (self.chain and self.chain.warning) or self.summary
+
+    @property
+    def ended(self) -> bool:
+        return self.status in SEARCH_ENDINGS
+
+
+class History(Shape):
+    searches: tuple[SearchView, ...]
+    """Newest first."""
+    next: datetime | None
+    """Pass it as `before` for the next page. Null on the last."""
+
+
+class NewBatch(Shape):
+    """Either `people` and `to`, or `pairs`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    people: tuple[Listed, ...] = Field(default=(), max_length=MAX_ROWS)
+    """Names, Wikidata ids or addresses, as for a search. A name may be written "Surname, Given"."""
+    to: Name | None = None
+    pairs: tuple[Annotated[tuple[Listed, ...], Field(min_length=2, max_length=2)], ...] = Field(
+        default=(), max_length=MAX_ROWS
+    )
+    usd: Dollars | None = None
+    """The most that all the rows together may spend. Null leaves it to their budgets and the daily cap."""
+    options: Options = Options()
+    """For each row's search."""
+
+    @model_validator(mode="after")
+    def _has_one_form(self) -> Self:
+        if bool(self.people) == bool(self.pairs) or bool(self.people) != bool(self.to):
+            raise ValueError("give either people and to, or pairs")
+        return self
+
+
+class BatchRow(Shape):
+    number: int
+    """Its place in the request, from 1."""
+    status: RowStatus
+    """A search's status, or why there is no search. `skipped` rows were left by the budget or by a stop."""
+    typed_a: str
+    typed_b: str
+    person_a: PersonView | None = None
+    """Null until the name is resolved, and if it could not be."""
+    person_b: PersonView | None = None
+    chain: ChainView | None = None
+    hops: int | None = None
+    """The chain's length. A shorter chain may exist."""
+    message: str | None = None
+    """How the chain stands, or why there is none."""
+    choices: tuple[PersonView, ...] = ()
+    """For an `unknown` or `ambiguous` name. Give one's id in its place."""
+    from_last_pass: bool = False
+    """The chain was found, or shortened, from what later rows learned."""
+    search_id: str | None = None
+    spent: Spent = Spent()
+
+
+class RowEvent(Event):
+    """A row has changed. It takes the place of any earlier row with that number."""
+
+    name = "row"
+
+    row: BatchRow
+
+
+class BatchView(Shape):
+    id: str
+    status: BatchStatus
+    """`done` means that every row has had its turn. Each row's own status says how that went."""
+    to: PersonView | None
+    rows: tuple[BatchRow, ...]
+    usd: float | None
+    """Its budget."""
+    spent: Spent
+    options: Options
+    error: Failure | None
+    disclaimer: str = DISCLAIMER
+    demo: bool
+    notice: str | None
+    """In demo mode, says that all of it is invented."""
+    created_at: datetime
+    ended_at: datetime | None
+
+
+class BatchSummary(Shape):
+    id: str
+    status: BatchStatus
+    to: PersonView | None
+    row_count: int
+    spent: Spent
+    created_at: datetime
+
+    @property
+    def title(self) -> str:
+        return _title(self.to, self.row_count)
+
+
+def _title(to: PersonView | None, rows: int) -> str:
+    return f"{count(rows, 'person', 'people')} to {to.name}" if to else count(rows, "pair")
+
+
+def route(chain: ChainView) -> str:
+    return " → ".join(person.name for person in chain.people)
+
+
+def spelt_choices(row: BatchRow) -> list[str]:
+    return [f"{', '.join(filter(None, (each.name, each.description)))} ({each.id})" for each in row.choices]
+
+
+def unchecked_photos(chain: ChainView) -> int:
+    return sum("scene" not in hop.photo.checks for hop in chain.hops)

@@ -1,0 +1,1 @@
+"""Browsing and correcting the stored evidence: people, their edges and photos. None of it spends."""

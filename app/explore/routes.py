@@ -1,0 +1,200 @@
+"""Routes for people and photos, and the page that draws the graph around a person."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Response
+
+from app.chains.routes import (
+    _GRAPHML,
+    _file_of,
+)
+from app.chains.service import Searches
+from app.common.callers import Caller
+from app.errors import BadInput, ServiceError
+from app.evidence.identity import may_be_same
+from app.evidence.people import Person, UnresolvedName
+from app.evidence.views import HopView, PersonView
+from app.explore.service import MAX_GRAPH_PEOPLE, Explorer, GraphEdge, GraphView
+from app.exports.formats import as_graphml
+from app.photos.gallery import PendingRejection, Rejection
+from app.search.request import LONGEST_NAME
+from app.web.deps import CallerDep, ProductDep, Width, jpeg
+from app.web.job_routes import attachment
+from app.web.openapi import PICTURE, problems
+from app.web.rendering import PageDep
+from app.wiring import Product
+
+MAX_EXPORTED_PEOPLE = 500
+
+people = APIRouter(prefix="/api/people", tags=["people"])
+
+PersonId = Annotated[
+    str, Path(description="The id, or the whole name, of someone who has been seen in a photo.")
+]
+
+photos = APIRouter(prefix="/api", tags=["photos"])
+Fraction = Annotated[float, Query(ge=0, le=1)]
+
+pages = APIRouter(include_in_schema=False)
+
+MAX_PEOPLE_DRAWN = 36
+_MAX_RECENT_PEOPLE = 12
+
+Text = Annotated[str, Query(max_length=LONGEST_NAME)]
+
+
+@people.get("/{person_id:path}/export.graphml", response_class=Response, responses=_file_of(_GRAPHML))
+async def export_person_graphml(
+    person_id: PersonId,
+    product: ProductDep,
+    caller: CallerDep,
+    limit: Annotated[int, Query(ge=2, le=MAX_EXPORTED_PEOPLE, description="The most people.")] = 150,
+) -> Response:
+    """The stored edges around a person, nearest first. It never spends."""
+    around = await product.service(Explorer).around(caller, person_id, limit)
+    centre = around.people[0]
+    graphml = await asyncio.to_thread(
+        as_graphml,
+        map(PersonView.of, around.people),
+        map(HopView.of, around.edges),
+        notice=product.server.notice,
+        about={"name": f"Around {centre.name}", "centre": centre.id, "truncated": around.truncated},
+    )
+    return attachment("around", product.settings.demo, "graphml", _GRAPHML, graphml)
+
+
+@people.get("", responses=problems(502))
+async def suggest_people(
+    q: Annotated[str, Query(max_length=LONGEST_NAME, description="The start of a name.")],
+    product: ProductDep,
+    caller: CallerDep,
+) -> list[PersonView]:
+    """Name suggestions, best known first."""
+    return [PersonView.of(person) for person in await product.people.suggest(caller, q)]
+
+
+@people.get("/{person_id}/graph")
+async def get_graph(
+    person_id: PersonId,
+    product: ProductDep,
+    caller: CallerDep,
+    limit: Annotated[int, Query(ge=2, le=MAX_GRAPH_PEOPLE, description="The most people.")] = 40,
+) -> GraphView:
+    """The stored edges around a person, nearest first. It never spends."""
+    return await product.service(Explorer).graph(caller, person_id, limit)
+
+
+@people.get("/{person_id}/edges/{other_id}")
+async def get_edge(
+    person_id: PersonId, other_id: PersonId, product: ProductDep, caller: CallerDep
+) -> HopView:
+    """The best stored photos that show both people, up to five. It never spends."""
+    return await product.service(Explorer).edge(caller, person_id, other_id)
+
+
+@photos.get("/photos/{photo_id}/picture", response_class=Response, responses=PICTURE)
+async def get_picture(photo_id: str, product: ProductDep, width: Width = None) -> Response:
+    """The upright picture that the face boxes refer to. An expired one is fetched and checked again."""
+    return jpeg(await product.photos.picture(photo_id, width))
+
+
+@photos.get("/photos/{photo_id}/faces/{person_id}", response_class=Response, responses=PICTURE)
+async def get_face(photo_id: str, person_id: str, product: ProductDep) -> Response:
+    """A square crop of one recognised face."""
+    return jpeg(await product.photos.face(photo_id, person_id))
+
+
+@photos.get("/photos/{photo_id}/face", response_class=Response, responses=PICTURE)
+async def get_face_at(photo_id: str, left: Fraction, top: Fraction, product: ProductDep) -> Response:
+    """The same, by its box. An end who was matched by name has an id that the stored photo lacks."""
+    return jpeg(await product.photos.face_at(photo_id, left, top))
+
+
+@photos.put("/photos/{photo_id}/rejection")
+async def reject_photo(photo_id: str, product: ProductDep, caller: CallerDep) -> Rejection:
+    """Take a photo out of the evidence: for everyone if the operator asks, else for the caller alone."""
+    return await product.photos.reject(caller, photo_id)
+
+
+@photos.delete("/photos/{photo_id}/rejection")
+async def restore_photo(photo_id: str, product: ProductDep, caller: CallerDep) -> Rejection:
+    """Undo the caller's rejection."""
+    return await product.photos.restore(caller, photo_id)
+
+
+@photos.get("/rejections", tags=["operator"])
+async def list_rejections(product: ProductDep, caller: CallerDep) -> list[PendingRejection]:
+    """Photos that others have rejected. The operator agrees by rejecting the photo too."""
+    return await product.photos.pending(caller)
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    person: PersonView
+    edge: GraphEdge
+
+
+@pages.get("/explore")
+async def explore_page(
+    page: PageDep, product: ProductDep, caller: CallerDep, person: Text = "", name: Text = ""
+) -> Response:
+    if not caller.may_search:
+        return page.render("sign-in.html")
+    if not person and not name.strip():
+        return page.render("explore-start.html", message=None, people=await _recent_people(product, caller))
+    try:
+        if not person or not await product.store.evidence.person(person):
+            person = await _stored_id(product, (await product.people.resolve(caller, [person or name]))[0])
+        graph = await product.service(Explorer).graph(caller, person, MAX_PEOPLE_DRAWN)
+    except UnresolvedName as error:
+        message = error.message if error.choices else f"I know of nobody called “{error.typed}”."
+        return page.render("explore-start.html", message=message, people=error.choices)
+    except ServiceError as error:
+        return page.render("explore-start.html", message=error.message, people=())
+    except BadInput:
+        message = "No search has seen that person in a photo yet."
+        return page.render(
+            "explore-start.html", message=message, people=await _recent_people(product, caller)
+        )
+    faces = _faces(graph)
+    photos = await product.store.evidence.photos(list(faces.values()), caller.owner)
+    return page.render("explore.html", graph=graph, faces=faces, photos=photos, neighbours=_neighbours(graph))
+
+
+@pages.get("/explore/edge")
+async def edge_fragment(page: PageDep, product: ProductDep, caller: CallerDep, a: Text, b: Text) -> Response:
+    return page.render("parts/edge.html", hop=await product.service(Explorer).edge(caller, a, b))
+
+
+async def _stored_id(product: Product, named: Person) -> str:
+    """Someone for whom Rekognition gives no Wikidata id is stored under Rekognition's own."""
+    evidence = product.store.evidence
+    if await evidence.person(named.id):
+        return named.id
+    seen = {p.id for name in named.names for p in await evidence.people_named(name) if may_be_same(named, p)}
+    return seen.pop() if len(seen) == 1 else named.id
+
+
+async def _recent_people(product: Product, caller: Caller) -> list[PersonView]:
+    history = await product.service(Searches).history(caller)
+    people = {p.id: p for search in history.searches if search.chain for p in search.chain.people}
+    return list(people.values())[:_MAX_RECENT_PEOPLE]
+
+
+def _faces(graph: GraphView) -> dict[str, str]:
+    """By person id, the photo that their face is cut from."""
+    return {end: edge.photo_id for edge in reversed(graph.edges) for end in (edge.from_id, edge.to_id)}
+
+
+def _neighbours(graph: GraphView) -> list[Neighbour]:
+    people = {person.id: person for person in graph.people}
+    edges = [edge for edge in graph.edges if edge.from_id == graph.centre.id]
+    edges.sort(key=lambda edge: (edge.photo_count, edge.confidence), reverse=True)
+    return [Neighbour(people[edge.to_id], edge) for edge in edges]
+
+
+router = APIRouter()
+for part in (people, photos, pages):
+    router.include_router(part)

@@ -1,0 +1,1 @@
+"""A result as a file: `formats` has the table of formats, and `pack` makes the evidence pack."""

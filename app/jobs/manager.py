@@ -1,0 +1,206 @@
+"""Admits jobs of every kind: who may start one, and when."""
+
+import asyncio
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from weakref import WeakValueDictionary
+
+from app.budget import Budgets, Call
+from app.common.callers import Caller, ClientRateLimiter
+from app.common.metrics import Metrics
+from app.common.shapes import Shape, as_asked
+from app.errors import (
+    BadInput,
+    Busy,
+    Conflict,
+    DailyCapReached,
+    ShareSpent,
+    TooMany,
+    TryLater,
+)
+from app.jobs.running import (
+    Attempts,
+    Chore,
+    Chores,
+    Handler,
+    LocalRunner,
+    Pools,
+    Runner,
+)
+from app.settings import Settings
+from app.store import Job, Status, Store
+from app.store.retention import DAY
+from app.store.spending import CHEAPEST_CALL_USD
+
+_RETRY_SECONDS = 10
+
+DEFAULT_CONCURRENCY = 100
+
+
+class JobManager:
+    """What all kinds of job share: the limits on starting one, and the runner."""
+
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        metrics: Metrics,
+        max_budgets: Budgets,
+        *,
+        worker: bool,
+        chores: Sequence[Chore],
+    ) -> None:
+        self.store = store
+        self._handlers: dict[str, Handler] = {}
+        self._pool_sizes: dict[str, int] = {}
+        self.runner = make_runner(
+            store,
+            self._handlers,
+            concurrency=settings.concurrent_jobs,
+            pool_sizes=self._pool_sizes,
+            worker=worker,
+            metrics=metrics,
+            chores=chores,
+        )
+        self.attempts = Attempts(store, self._handlers, metrics)
+        """For a batch, which runs its rows itself."""
+        self._metrics = metrics
+        self._rate_limit = ClientRateLimiter(
+            settings.searches_per_hour, 3600, "searches and other jobs an hour"
+        )
+        self._most_queued = settings.max_queue
+        self._max_budgets = max_budgets
+        self._admitting = WeakValueDictionary[str, asyncio.Lock]()
+        self.stopping = asyncio.Event()
+
+    def add(self, kind: str, handler: Handler, pool_size: int | None) -> None:
+        """Add a kind of job, before the runner starts."""
+        self._handlers[kind] = handler
+        if pool_size:
+            self._pool_sizes[kind] = pool_size
+
+    def allowed(self, budgets: Budgets) -> Budgets:
+        """Lower a default that is over this server's ceiling. Raises BadInput if it was asked for."""
+        for call in Call:
+            ceiling = self._max_budgets.of(call)
+            if budgets.of(call) > ceiling and f"{call}_calls" in budgets.model_fields_set:
+                raise BadInput("budget_too_large", f"budgets.{call}Calls may be at most {ceiling} here.")
+        return self.lowered(budgets)
+
+    def lowered(self, budgets: Budgets) -> Budgets:
+        """An earlier job's budgets, under ceilings that may have come down since."""
+        return budgets.within(self._max_budgets)
+
+    async def repeated(self, caller: Caller, idempotency_key: str | None, asked: str) -> Job | None:
+        """The job that this key started. Raises Conflict if something else was `asked` that time."""
+        caller.require_entry()
+        if not idempotency_key:
+            return None
+        with self._refusals():
+            return await self.store.jobs.by_key(caller.owner, idempotency_key, digest_of(asked))
+
+    async def check(self, caller: Caller, least_usd: float = CHEAPEST_CALL_USD) -> None:
+        """Raise what `submit` would raise for the caller's limit or the day's cap, ahead of costly work."""
+        caller.require_entry()
+        with self._refusals():
+            self._rate_limit.check(caller.client)
+            try:
+                await self.store.spending.check(caller.owner, caller.client, least_usd)
+            except DailyCapReached as reached:
+                refusal = TooMany if isinstance(reached, ShareSpent) else Busy
+                until_midnight = DAY - datetime.now(UTC).timestamp() % DAY
+                raise refusal(reached.code, f"{reached.message} {reached.remedy}", until_midnight) from None
+
+    async def submit(
+        self,
+        caller: Caller,
+        kind: str,
+        request: Shape,
+        budgets: Budgets,
+        *,
+        parent_id: str | None = None,
+        idempotency_key: str | None = None,
+        asked: str | None = None,
+        least_usd: float = CHEAPEST_CALL_USD,
+    ) -> Job:
+        """Admit and queue a job. Raises a Refusal, or BadInput for budgets over the ceiling.
+
+        `asked` is what a repeat of the idempotency key must match, if that is not `request` itself.
+        `least_usd` is what must be left of the day's cap for the job to be of any use.
+        """
+        asked = asked or f"{kind} {parent_id} {as_asked(request)}"
+        # One at a time for each client, so that racing requests cannot share the last use of a rate limit.
+        async with self._admitting.setdefault(caller.client, asyncio.Lock()):
+            if job := await self.repeated(caller, idempotency_key, asked):
+                return job
+            await self.check(caller, least_usd if budgets.allows_spending else 0)
+            with self._refusals():
+                job, _ = await self.store.jobs.create(
+                    kind,
+                    caller.owner,
+                    request,
+                    self.allowed(budgets),
+                    client=caller.client,
+                    parent_id=parent_id,
+                    idempotency_key=idempotency_key or None,
+                    request_digest=digest_of(asked),
+                    most_queued=self._most_queued,
+                )
+            self._rate_limit.take(caller.client)
+        await self.runner.submit(job)
+        return job
+
+    async def require_ready(self) -> None:
+        if fault := await self.store.fault():
+            raise Busy("not_ready", fault, _RETRY_SECONDS)
+
+    async def measure_queue(self) -> None:
+        self._metrics.queue_depth.set(await self.store.jobs.count(Status.QUEUED))
+
+    def stop_waiting(self) -> None:
+        """The server is stopping, so answer everyone who is held in `wait`."""
+        self.stopping.set()
+
+    @contextmanager
+    def _refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except TryLater as refusal:
+            self._metrics.refusals.labels(refusal.code).inc()
+            raise
+        except BadInput as error:
+            if error.code == "idempotency_key_reused":
+                raise Conflict(error.code, error.message) from None
+            raise
+
+
+def digest_of(asked: str) -> str:
+    return hashlib.sha256(asked.encode()).hexdigest()
+
+
+def make_runner(
+    store: Store,
+    handlers: Mapping[str, Handler],
+    *,
+    concurrency: int = DEFAULT_CONCURRENCY,
+    pool_sizes: Mapping[str, int] | None = None,
+    worker: bool = False,
+    metrics: Metrics | None = None,
+    chores: Sequence[Chore] = (),
+) -> Runner:
+    """On PostgreSQL only a `worker` runs jobs; other processes queue them. On SQLite this process does both.
+
+    Each kind runs `concurrency` jobs at once, or fewer if `pool_sizes` says so.
+    The process that ends a job counts it in its `metrics`. `chores` run hourly, after the store's expiry.
+    """
+    attempts = Attempts(store, handlers, metrics or Metrics())
+    hourly = Chores([store.expire, *chores])
+    pools = Pools(concurrency, {} if pool_sizes is None else pool_sizes)
+    if store.db.file:
+        return LocalRunner(attempts, hourly, store.db.file, pools)
+
+    from app.jobs.postgres import PostgresRunner
+
+    return PostgresRunner(attempts, hourly, pools if worker else None)
