@@ -27,7 +27,7 @@ async def measure(folder: str) -> bool:
         a, b = product.server.examples[0]
         search = await product.service(Searches).start(OPERATOR, NewSearch(person_a=a, person_b=b))
         await product.service(Searches).wait(OPERATOR, search.id)
-        new = NewReel(seconds=SECONDS, brief="playful, linger on the middle hop")
+        new = NewReel(seconds=SECONDS, playful=True, holds={"2": 10})
         reel = await reels.start(OPERATOR, search.id, new)
         await reels.wait(OPERATOR, reel.id)
 

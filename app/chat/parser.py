@@ -215,7 +215,7 @@ def _parse_line(line: str) -> Intent:
     text = _WANTING.sub("", asked)
     # A feature may need "I want" to tell its request from a name, or may not expect it.
     of_features = (kind.parse(each) for kind in feature_intents() for each in (asked, text))
-    if intent := read_command(text) or next(filter(None, of_features), None) or read_lift(text):
+    if intent := next(filter(None, of_features), None) or read_command(text) or read_lift(text):
         return intent
     rest, stated = cut_constraints(text)
     if not stated:

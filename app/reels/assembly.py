@@ -10,7 +10,6 @@ from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.licences import is_free
 from app.evidence.photos import Photo, Proof
 from app.reels.brief import Brief
-from app.reels.directions import Directions
 from app.reels.edit import Beat, Cut, Edit, Excerpt, Label, Portrait, Source
 from app.reels.footage.log import frame_count
 from app.reels.framing import moves
@@ -20,13 +19,12 @@ from app.reels.shots import LONGEST_QUOTE, Shot
 from app.reels.wording import ADDED_FOOTAGE, ADDED_SOUND, clipped, credit, distance
 
 
-def assemble(directions: Directions, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> Edit:
-    brief = directions.brief
-    picks = with_lengths(directions, beats, _completed(directions, beats, picks, notes), notes)
+def assemble(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> Edit:
+    picks = with_lengths(brief, beats, _completed(brief, beats, picks, notes), notes)
     if brief.chain:
         picks = [pick if pick.shot.size else _illustrated(pick, picks) for pick in picks]
     else:
-        picks = list(_covered(picks, directions.shots))
+        picks = list(_covered(picks, brief.shots))
     if brief.footage and not any(pick.shot.file for pick in picks):
         notes.append("None of the footage is in the cut. A longer reel may have room for it.")
     used = {pick.shot.proof.photo.id: pick.shot.proof.photo for pick in picks if pick.shot.proof}
@@ -44,12 +42,10 @@ def assemble(directions: Directions, beats: Sequence[Beat], picks: Sequence[Pick
     )
 
 
-def _completed(
-    directions: Directions, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]
-) -> list[Pick]:
-    """With the proof of every hop, every uploaded clip, and the shots that the brief asks for."""
-    picks, shots = list(picks), directions.shots
-    for hop in range(1, directions.brief.hops + 1):
+def _completed(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> list[Pick]:
+    """With the proof of every hop, every uploaded clip, and the shots that the controls ask for."""
+    picks, shots = list(picks), brief.shots
+    for hop in range(1, brief.hops + 1):
         if not any(pick.shot.proves_hop and pick.beat.hop == hop for pick in picks):
             beat = next(beat for beat in beats if beat.hop == hop)
             proof = next(shot for shot in shots if shot.hop == hop and shot.proves_hop)
@@ -59,11 +55,11 @@ def _completed(
     for index, clip in enumerate(clips):
         if all(pick.shot is not clip for pick in picks):
             picks.append(Pick(beats[index * len(beats) // len(clips)], clip, "The user added it."))
-    for direction, shot in directions.chosen.items():
+    for shot, place, _ in brief.named:
         if all(pick.shot is not shot for pick in picks):
-            beat = beats[{"open": 0, "linger": len(beats) // 2, "close": -1}[direction.kind]]
-            picks.append(Pick(beat, shot, f"The brief says “{direction.typed}”.", place=direction.kind))
-    order = {"open": -1, "close": 1}
+            beat = beats[{"open": 0, None: len(beats) // 2, "end": -1}[place]]
+            picks.append(Pick(beat, shot, "A control asks for it.", place))
+    order = {"open": -1, "end": 1}
     return sorted(picks, key=lambda pick: (pick.beat.number, order.get(pick.place or "", 0)))
 
 
@@ -96,7 +92,7 @@ def _timeline(brief: Brief, picks: Sequence[Pick]) -> list[Cut]:
     parts = [(pick.seconds or 0, _shown(pick, position)) for position, pick in enumerate(picks)]
     if brief.chain:
         title, *closing = _cards(brief, _as_shown(brief.chain, picks))
-        # The shot that the brief opens on comes before the title, since it is what a feed shows.
+        # The shot that it opens on comes before the title, since it is what a feed shows.
         opening = int(picks[0].place == "open")
         parts = [part for part in (*parts[:opening], title, *parts[opening:], *closing) if part[0]]
     ends = accumulate(seconds for seconds, _ in parts)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from app.reels.views import NewReel, ReelView
 
 _MAX_NAMES_SHOWN = 5
+_SHOT = "A SHOT is an id, or words that are all in its description, transcript or file name."
+_CONTROLS = "--seconds, --upright, --pace, --playful, --no-captions, --open-on, --end-on, --leave-out, --hold"
 
 
 def add_commands(cli: typer.Typer) -> None:
@@ -26,7 +28,6 @@ def add_commands(cli: typer.Typer) -> None:
 
 
 def reel(
-    context: typer.Context,
     file: Annotated[
         Path | None,
         typer.Option(
@@ -41,10 +42,19 @@ def reel(
     seconds: Annotated[
         float | None, typer.Option(help="From 5 to 180, or to 600 for footage alone.", show_default="to suit")
     ] = None,
-    brief: Annotated[str, typer.Option(help='Such as "playful, linger on the middle hop".')] = "",
+    brief: Annotated[str, typer.Option(help="What it is about. With no model, it only ranks shots.")] = "",
     upright: Annotated[
         bool, typer.Option("--upright/--wide", help="The shape of an MP4 and of stills.")
     ] = False,
+    pace: Annotated[Literal["fast", "normal", "calm"], typer.Option(help="How long shots last.")] = "normal",
+    playful: Annotated[bool, typer.Option("--playful", help="Give a chain cheerful titles.")] = False,
+    captions: Annotated[bool, typer.Option(help="Let a card quote a photo's caption.")] = True,
+    open_on: Annotated[str | None, typer.Option(metavar="SHOT", help=f"The first shot. {_SHOT}")] = None,
+    end_on: Annotated[str | None, typer.Option(metavar="SHOT", help="The last shot.")] = None,
+    leave_out: Annotated[list[str] | None, typer.Option(metavar="SHOT", help="Repeatable.")] = None,
+    hold: Annotated[
+        list[str] | None, typer.Option(help="Seconds for a hop or for footage: 2=10, or gull=5. Repeatable.")
+    ] = None,
     audio: Annotated[list[Path] | None, typer.Option(help="A clip to play in full. Repeatable.")] = None,
     rights_held: Annotated[
         bool, typer.Option("--i-hold-the-rights", help="Embed photos that are not freely licensed, too.")
@@ -79,7 +89,20 @@ def reel(
     check_outputs(files)
     found = _find(folder, files) if folder else None
     with open_client() as client:
-        new = NewReel(seconds=seconds, brief=brief, llm_calls=llm_calls, usd=usd)
+        new = NewReel(
+            seconds=seconds,
+            brief=brief,
+            format="upright" if upright else "wide",
+            pace=pace,
+            playful=playful,
+            captions=captions,
+            open_on=open_on,
+            end_on=end_on,
+            leave_out=leave_out or (),
+            holds=dict(map(_hold, hold or ())),
+            llm_calls=llm_calls,
+            usd=usd,
+        )
         if audio:
             clips = client.upload("/api/reels/clips", read_media(audio), Upload)
             new = new.model_copy(update={"upload_id": clips.id})
@@ -93,11 +116,8 @@ def reel(
         if made.reel is None:
             raise BadInput("reel_outdated", "A photo stopped counting as evidence just now. Try again.")
         _show(made, made.reel, notes)
-        source = context.get_parameter_source("upright")
-        chosen = source is not None and source.name != "DEFAULT"
-        format_ = ("upright" if upright else "wide") if chosen else made.reel.format or "wide"
         recordings = {each.file.id: each for each in footage.recordings.values()} if footage else {}
-        outputs = Outputs(client, made, made.reel, format_, rights_held, recordings)
+        outputs = Outputs(client, made, made.reel, new.format or "wide", rights_held, recordings)
         told: set[str] = set()
         for each in files:
             with _progress("Rendering") as show:
@@ -107,6 +127,13 @@ def reel(
                 if remark not in told:
                     out.print(plain(remark, "yellow"))
             told.update(remarks)
+
+
+def _hold(text: str) -> tuple[str, float]:
+    name, _, seconds = text.rpartition("=")
+    if not (name and seconds.strip().replace(".", "", 1).isdecimal()):
+        raise BadInput("bad_input", f"--hold takes a hop or a shot, and seconds: 2=10, not {text}.")
+    return name, float(seconds)
 
 
 def _skip(name: str, fault: str) -> None:
@@ -261,16 +288,24 @@ def _show(made: "ReelView", reel: "Reel", notes: Sequence[str]) -> None:
                 played = f"{part.source_in} to {part.source_out}  {kind:7}  {names[part.file_id]}"
                 out.print(plain(f"   {played}{' (no sound)' * part.muted}", "dim"))
     report = reel.report
-    verdict = f"{'Approved' if report.approved else 'Not approved'} by the {report.by}"
-    passed = f"{sum(check.passed for check in report.checks)} of {len(report.checks)} checks passed"
     revised = ", after one revision" * bool(reel.first_report)
-    out.print(plain(f"{verdict}{revised}: {passed}.", "bold" if report.approved else "bold yellow"))
+    if report.by == "model":
+        approval = "Approved" if report.approved else "Not approved"
+        out.print(plain(f"{approval} by the model{revised}.", "bold" if report.approved else "bold yellow"))
+    else:
+        out.print(plain(f"No model reviewed the cut, so watch it. Code checked only these{revised}:", "bold"))
+    for check in report.checks:
+        out.print(
+            plain(f"  {'Passed' if check.passed else 'Failed'}: {check.name}", "" if check.passed else "red")
+        )
     if report.scores:
         out.print(plain(", ".join(f"{name.replace('_', ' ')} {score}/10" for name, score in report.scores)))
     for line in (*report.issues, *report.recommendations):
         out.print(plain(f"  - {line}"))
     for line in reel.unmet:
         out.print(plain(line, "yellow"))
+    if reel.unmet:
+        out.print(plain(f"The controls are {_CONTROLS}.", "yellow"))
     pretend = " (pretend)" if made.demo and made.spent.usd else ""
     spent = f"Spent ${made.spent.usd:.4f}{pretend}: model calls {made.spent.llm_calls} of {made.llm_calls}."
     for line in filter(None, (*reel.notes, *notes, spent, made.notice, reel.disclaimer)):

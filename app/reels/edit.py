@@ -108,6 +108,7 @@ class RuleCheck(Shape):
 class Report(Shape):
     by: Maker
     approved: bool
+    """From the heuristic, it means only that every check passed."""
     scores: Scores | None = None
     """Null from the heuristic, which has no opinions."""
     strengths: tuple[str, ...] = ()
@@ -141,12 +142,12 @@ class Reel(Edit):
 
     report: Report
     first_report: Report | None = None
-    """The verdict on the first cut, if that was rejected and this is the revision."""
+    """The report on the first cut, if that was rejected and this is the revision."""
     planned_by: Maker
     ranked_by: Literal["meaning", "words"]
     notes: tuple[str, ...] = ()
     """What code changed or fell back on, and why."""
     unmet: tuple[str, ...] = ()
-    """Each part of the brief that was not understood, or could not be followed."""
+    """Each part of the brief or the controls that was not followed."""
     format: Format | None = None
-    """The shape that the brief asks for."""
+    """The shape that it was asked for in. `asked.format` has any later choice."""

@@ -8,7 +8,6 @@ from functools import partial
 from app.reels import picker, planner, verifier
 from app.reels.assembly import assemble
 from app.reels.brief import Brief
-from app.reels.directions import Directions
 from app.reels.edit import Beat, Edit, Maker, Reel, Report
 from app.reels.model_calls import ModelCalls
 from app.reels.picker import Pick
@@ -32,14 +31,13 @@ class _Draft:
 @dataclass(frozen=True)
 class Editor:
     brief: Brief
-    shots: Sequence[Shot]
     ranker: Ranker
     model_calls: ModelCalls
     say: Callable[[str], None]
     """Told of each step, in words for the user."""
 
     async def make(self, notes: Sequence[str] = ()) -> Reel:
-        first = final = await self._draft(None)
+        first = final = await self._draft(self.brief.shots, None)
         if not first.report.approved:
             self.say("The verifier rejected the first cut. Revising it.")
             final = await self._revise(first)
@@ -51,15 +49,15 @@ class Editor:
             ranked_by=self.ranker.by,
             notes=tuple(dict.fromkeys((*notes, *final.notes))),
             unmet=tuple(dict.fromkeys(final.unmet)),
-            format=self.brief.wishes.format,
+            format=self.brief.asked.format,
         )
 
     async def _revise(self, first: _Draft) -> _Draft:
-        shots = self.shots
+        shots = self.brief.shots
         if soft_shots(first.edit):
             # A hop needs its whole photo. Poor footage is left out already, unless the time needs it.
             shots = [s for s in shots if s.quality >= LOWEST_QUALITY or s.type == "GV" or s.file]
-        second = await replace(self, shots=shots)._draft(first)
+        second = await self._draft(shots, first)
         if first.report.by == "model" and second.report.by == "heuristic":
             # The heuristic cannot tell whether a model's objections were met.
             issues = ("No model could review the revision.", *first.report.issues, *second.report.issues)
@@ -68,16 +66,13 @@ class Editor:
             )
         return second
 
-    async def _draft(self, rejected: _Draft | None) -> _Draft:
+    async def _draft(self, shots: Sequence[Shot], rejected: _Draft | None) -> _Draft:
         brief, notes = self.brief, list[str]()
         again = " on the revision" if rejected else ""
-        directions = await asyncio.to_thread(Directions.of, brief, self.shots)
-        bookends = [shot for each, shot in directions.chosen.items() if each.kind != "linger"]
-        opening = [shot for each, shot in directions.chosen.items() if each.kind == "open"]
-        shots = [shot for shot in directions.shots if shot not in bookends]
+        opening = [each.shot for each in brief.named if each.place == "open"]
 
         self.say("Planning the beats.")
-        ranked = await self._rank(brief.text, directions.shots, planner.MAX_SHOTS)
+        ranked = await self._rank(brief.subject, shots, planner.MAX_SHOTS)
         revision = (rejected.edit.beats, rejected.report.issues) if rejected else ()
         prompt = planner.plan_prompt(brief, ranked, *revision)
         read = partial(planner.read_plan, brief=brief, notes=notes)
@@ -90,16 +85,16 @@ class Editor:
             picks += await self._pick(
                 f"picker{again}", beat, shots, [*opening, *(pick.shot for pick in picks)], notes
             )
-        edit = await asyncio.to_thread(assemble, directions, beats, picks, notes)
+        edit = await asyncio.to_thread(assemble, brief, beats, picks, notes)
 
         self.say("Reviewing the cut.")
-        rules = rule_checks(edit, brief, self.shots)
+        rules = rule_checks(edit, brief)
         review = partial(verifier.read_review, rules=rules)
         report = await self.model_calls.ask(
             f"verifier{again}", verifier.review_prompt(brief, edit), review, notes
         )
         maker: Maker = "model" if planned else "heuristic"
-        unmet = [*directions.unmet(edit, read_by_model=bool(planned)), *(planned.unmet if planned else ())]
+        unmet = [*brief.unmet(edit, read_by_model=bool(planned)), *(planned.unmet if planned else ())]
         return _Draft(edit, report or verifier.heuristic_review(edit, rules), maker, notes, unmet)
 
     async def _pick(
@@ -124,12 +119,12 @@ class Editor:
         if brief.chain:
             filmed = min(seconds * _FOOTAGE_SHARE, sum(shot.seconds for shot in footage))
             photos = [shot for shot in free if not shot.file]
-            ranked = await self._rank(f"{brief.wishes.subject} {beat.description}", photos, picker.MAX_SHOTS)
+            ranked = await self._rank(f"{brief.subject} {beat.description}", photos, picker.MAX_SHOTS)
             picks = picker.heuristic_picks(beat, ranked, seconds - filmed, brief.shot_seconds)
             earlier, seconds = [*earlier, *(pick.shot for pick in picks)], filmed
         if footage:
             # A working set is sized for a model's context. A long beat needs more shots than that.
-            ranked = await self._rank(brief.wishes.subject, footage, max(picker.MAX_SHOTS, round(seconds)))
+            ranked = await self._rank(brief.subject, footage, max(picker.MAX_SHOTS, round(seconds)))
             picks += picker.footage_picks(beat, ranked, earlier, seconds, brief.shot_seconds)
         return picks
 

@@ -34,7 +34,7 @@ class Candidate:
     picked: bool = True
     """Otherwise it is a spare, used only if the picks cannot fill the time."""
     required: bool = False
-    """The brief asks for it."""
+    """A control asks for it."""
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,12 @@ def _options(candidate: Candidate, rate: float, step: int) -> Iterator[tuple[Fit
     whole = math.floor((logged.end - logged.start) * scale + 1e-6)
     yield Fit(0), _REQUIRED if candidate.required else _LEFT_OUT * candidate.picked
     base = 0 if candidate.picked else _SPARE + 3 * (1 - shot.quality) + 20 * (shot.quality < 0.2)
-    strictness = 30 if candidate.required else 2
     wanted = min(max(candidate.wanted * rate, 1), max(whole, 1))
 
     def lengths(shortest: int, longest: int) -> Iterator[tuple[int, float]]:
         for frames in range(longest, max(shortest, 1) - 1, -step):
-            yield frames, base + strictness * math.log(frames / wanted) ** 2
+            off = abs(math.log(frames / wanted))
+            yield frames, base + (60 * off if candidate.required else 2 * off**2)
 
     if shot.type == "SOT":
         yield from ((Fit(frames), cost) for frames, cost in lengths(whole, whole))

@@ -3,30 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from app.reels.brief import BOOKEND, SHORTEST_SHOT, Brief, share_out
-from app.reels.directions import Directions
+from app.reels.brief import BOOKEND, SHORTEST_SHOT, Brief
 from app.reels.edit import Beat
 from app.reels.fitting import Candidate, fit
 from app.reels.picker import Pick
 from app.reels.shots import Shot
 
 _LEAST_READING_SHARE = 0.7
-_LINGERING = 2.5
 _FEWEST_SPARES = 20
 _NO_TIME = "Some picks were left out for lack of time."
 
 
-def with_lengths(
-    directions: Directions, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]
-) -> list[Pick]:
+def with_lengths(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> list[Pick]:
     """The picks that there is time for, in their order, with `seconds` set. Blocks."""
-    brief = directions.brief
     if not brief.chain:
-        return _of_footage(directions, beats, picks, notes)
+        return _of_footage(brief, beats, picks, notes)
     timed = [_bookend(pick, brief.rate) for pick in picks if pick.is_bookend]
     inside = [pick for pick in picks if not pick.is_bookend]
     for group, seconds in _groups(brief, inside, brief.timing.body - sum(p.seconds or 0 for p in timed)):
-        timed += _of_hops(directions, group, seconds, notes)
+        timed += _of_hops(brief, group, seconds, notes)
     order = [pick.shot.id for pick in picks]
     return sorted(timed, key=lambda pick: order.index(pick.shot.id))
 
@@ -37,10 +32,10 @@ def _bookend(pick: Pick, rate: float) -> Pick:
 
 
 def _groups(brief: Brief, picks: Sequence[Pick], seconds: float) -> Iterator[tuple[list[Pick], float]]:
-    """Each hop that the brief holds, with its time, and then all the others with what is left."""
-    holds = brief.holds
+    """Each hop that a control holds, with its time, and then all the others with what is left."""
+    holds = brief.held_hops
     if len(holds) == brief.hops:
-        holds = dict(zip(holds, share_out(seconds - brief.clip_seconds, list(holds.values())), strict=True))
+        holds = dict(zip(holds, _share_out(seconds - brief.clip_seconds, list(holds.values())), strict=True))
     for hop, hold in holds.items():
         own = [pick for pick in picks if pick.beat.hop == hop]
         held = hold + sum(pick.shot.seconds for pick in own if pick.shot.is_clip)
@@ -50,16 +45,16 @@ def _groups(brief: Brief, picks: Sequence[Pick], seconds: float) -> Iterator[tup
         yield others, seconds
 
 
-def _of_hops(directions: Directions, picks: Sequence[Pick], seconds: float, notes: list[str]) -> list[Pick]:
+def _of_hops(brief: Brief, picks: Sequence[Pick], seconds: float, notes: list[str]) -> list[Pick]:
     photos = [pick for pick in picks if not pick.shot.file]
     needed = list({pick.beat.hop: pick for pick in reversed(photos) if pick.shot.proves_hop}.values())
     footage = [replace(pick, seconds=pick.shot.seconds) for pick in picks if pick.shot.is_clip]
     seconds -= sum(pick.shot.seconds for pick in footage)
     if filmed := [pick for pick in picks if pick.shot.file and not pick.shot.is_clip]:
-        candidates = [_candidate(directions, pick, picks) for pick in filmed]
+        candidates = [_candidate(brief, pick, picks) for pick in filmed]
         most = seconds - SHORTEST_SHOT * len(needed)
         wanted = min(sum(each.wanted for each in candidates), max(seconds - 2 * len(photos), most / 2))
-        fitted = _fitted(directions.brief.rate, filmed, candidates, wanted, most, notes)
+        fitted = _fitted(brief.rate, filmed, candidates, wanted, most, notes)
         seconds -= sum(pick.seconds or 0 for pick in fitted)
         footage += fitted
     return [*footage, *_legible(_trimmed(photos, needed, seconds, notes), seconds, notes)]
@@ -83,7 +78,7 @@ def _legible(photos: list[Pick], seconds: float, notes: list[str]) -> list[Pick]
         pick.beat.seconds * pick.shot.seconds / sum(p.shot.seconds for p in photos if p.beat is pick.beat)
         for pick in photos
     ]
-    shares = share_out(seconds, weights)
+    shares = _share_out(seconds, weights)
     for pick, share in zip(photos, shares, strict=True):
         if pick.shot.is_caption and share < _LEAST_READING_SHARE * pick.shot.seconds:
             notes.append("A caption was left out, because there was no time to read it.")
@@ -91,17 +86,13 @@ def _legible(photos: list[Pick], seconds: float, notes: list[str]) -> list[Pick]
     return [replace(pick, seconds=share) for pick, share in zip(photos, shares, strict=True)]
 
 
-def _of_footage(
-    directions: Directions, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]
-) -> list[Pick]:
-    brief, taken = directions.brief, {pick.shot.id for pick in picks}
+def _of_footage(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> list[Pick]:
+    taken = {pick.shot.id for pick in picks}
     spares: list[Shot] = []
-    for shot in sorted(
-        (s for s in directions.shots if s.id not in taken), key=lambda s: -round(s.quality, 1)
-    ):
+    for shot in sorted((s for s in brief.shots if s.id not in taken), key=lambda s: -round(s.quality, 1)):
         if len(spares) < _FEWEST_SPARES or sum(spare.seconds for spare in spares) < 2 * brief.seconds:
             spares.append(shot)
-    candidates = [_candidate(directions, pick, picks) for pick in picks]
+    candidates = [_candidate(brief, pick, picks) for pick in picks]
     candidates += [Candidate(s, s.seconds if s.type == "SOT" else brief.shot_seconds, False) for s in spares]
     offered = [*picks, *(Pick(beats[0], spare, "It fills the time.") for spare in spares)]
     fitted = _fitted(brief.rate, offered, candidates, brief.seconds, None, notes)
@@ -116,7 +107,7 @@ def _of_footage(
 def _suits(spare: Shot, cut: Sequence[Pick], at: int) -> float:
     """How well a spare would sit at this index: between unlike shots, and in the order it was said."""
     neighbours = [pick.shot for pick in cut[max(at - 1, 0) : at + 1]]
-    if any(pick.place == "open" for pick in cut[at:]) or any(pick.place == "close" for pick in cut[:at]):
+    if any(pick.place == "open" for pick in cut[at:]) or any(pick.place == "end" for pick in cut[:at]):
         return -100
     score = len(neighbours) - 2.0 * sum(other.take == spare.take for other in neighbours)
     score += 0.5 * sum((other.type == "SOT") != (spare.type == "SOT") for other in neighbours)
@@ -127,17 +118,15 @@ def _suits(spare: Shot, cut: Sequence[Pick], at: int) -> float:
     return score
 
 
-def _candidate(directions: Directions, pick: Pick, picks: Sequence[Pick]) -> Candidate:
+def _candidate(brief: Brief, pick: Pick, picks: Sequence[Pick]) -> Candidate:
     """Speech wants to be heard whole. The pictures of a beat share what its speech leaves."""
-    shot, pace = pick.shot, directions.brief.shot_seconds
+    shot, pace = pick.shot, brief.shot_seconds
     others = [other.shot for other in picks if other.beat is pick.beat]
     speech = [other.seconds for other in others if other.type == "SOT"]
     share = (pick.beat.seconds - sum(speech)) / max(len(others) - len(speech), 1)
     wanted = shot.seconds if shot.type == "SOT" else min(max(share, 0.7 * pace), 1.5 * pace)
-    for direction, chosen in directions.chosen.items():
-        if chosen is shot:
-            lingering = max(wanted, _LINGERING * pace) if direction.kind == "linger" else wanted
-            return Candidate(shot, min(direction.seconds or lingering, shot.seconds), required=True)
+    if named := next((each for each in brief.named if each.shot is shot), None):
+        return Candidate(shot, min(named.seconds or wanted, shot.seconds), required=True)
     return Candidate(shot, min(wanted, shot.seconds))
 
 
@@ -158,3 +147,16 @@ def _fitted(
         if found.muted and pick.shot.type == "SOT":
             notes.append("Some speech had no pause where the length needed one, so it plays without sound.")
     return fitted
+
+
+def _share_out(total: float, weights: Sequence[float]) -> list[float]:
+    """In proportion to the weights, but none under the shortest shot."""
+    floored: set[int] = set()
+    while len(floored) < len(weights):
+        free = {index: weight for index, weight in enumerate(weights) if index not in floored}
+        rate = (total - SHORTEST_SHOT * len(floored)) / sum(free.values())
+        if short := {index for index, weight in free.items() if weight * rate < SHORTEST_SHOT}:
+            floored |= short
+        else:
+            return [free[index] * rate if index in free else SHORTEST_SHOT for index in range(len(weights))]
+    return [SHORTEST_SHOT] * len(weights)

@@ -47,7 +47,7 @@ class Pick:
     shot: Shot
     reason: str
     place: str | None = None
-    """The kind of direction in the brief that added it."""
+    """Set to "open" or "end" if a control puts it there."""
     seconds: float | None = None
     """Set once its length is settled."""
     muted: bool = False
@@ -57,7 +57,7 @@ class Pick:
     @property
     def is_bookend(self) -> bool:
         """Whether a chain's reel opens or ends on it, outside the order of the hops."""
-        return bool(self.beat.hop) and self.place in ("open", "close")
+        return bool(self.beat.hop and self.place)
 
 
 class _Choice(Shape):

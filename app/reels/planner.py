@@ -22,14 +22,15 @@ _TOP_OF_EACH_TYPE = 5
 _LONGEST_TRANSCRIPT = 100
 _LONGEST_DESCRIPTION = 100
 _MAX_TOKENS = 2000
+_CONTROLS = {"format", "pace", "playful", "open_on", "end_on", "holds"}
 
 _SHORTEST_STORY = 20
 """A shorter cut of footage is one beat."""
 
 _CLOSING = """\
 Under unmet, quote each wish in the brief that you do not understand or that these shots cannot meet, such \
-as music; code sees to its length and shape, and to what it opens on, ends on or holds. If there is a \
-revision, mend its issues."""
+as music. The user's controls are given: they alone set the length, the shape and the first and last shots, \
+so quote a wish about those that they do not meet. If there is a revision, mend its issues."""
 
 SYSTEM = f"""\
 You plan a short film that tells a chain of public photos, hop by hop. Write its beats; someone else picks \
@@ -94,13 +95,14 @@ def plan_prompt(
     by_type = {kind: [each for each in ranked if each.shot.type == kind] for kind in SHOT_TYPES}
     context = {
         "task": "plan_reel",
-        "brief": brief.text,
+        "brief": brief.asked.brief,
         "duration": brief.seconds,
         "constraints": {
             "hops": [
                 {"hop": number, "from": hop.start.name, "to": hop.end.name}
                 for number, hop in enumerate(brief.chain.hops if brief.chain else (), 1)
             ],
+            "controls": brief.asked.model_dump(include=_CONTROLS),
             "beatSeconds": round(brief.timing.body, 1),
             "mostBeats": MAX_BEATS,
             "shortestShot": SHORTEST_SHOT,
@@ -135,7 +137,7 @@ def read_plan(text: str, brief: Brief, notes: list[str]) -> Plan:
     ]
     # Only the user's own words are repeated, so the model can claim nothing here.
     quoted = (one_line(wish).strip("“”\"'.") for wish in plan.unmet[:MAX_BEATS])
-    said = (wish if wish.casefold() in brief.text.casefold() else remark(wish) for wish in quoted)
+    said = (wish if wish.casefold() in brief.asked.brief.casefold() else remark(wish) for wish in quoted)
     return Plan(scaled, tuple(f"The planner could not follow “{wish}”." for wish in said if wish))
 
 
@@ -178,18 +180,17 @@ def _checked(planned: _PlannedBeat, stock: Beat, brief: Brief, notes: list[str])
 
 
 def heuristic_plan(brief: Brief) -> list[Beat]:
-    """One beat for each hop, with twice the time for those that the brief lingers on."""
+    """One beat for each hop, and the same time for each that is not held."""
     if not brief.chain:
         return _story(brief.seconds)
-    hops = range(1, brief.hops + 1)
-    shares = {hop: 2 if hop in brief.lingers_on else 1 for hop in hops if hop not in brief.holds}
-    each = (brief.timing.body - sum(brief.holds.values())) / (sum(shares.values()) or 1)
-    weights = [brief.holds.get(hop) or shares[hop] * each for hop in hops]
+    held = brief.held_hops
+    each = (brief.timing.body - sum(held.values())) / (brief.hops - len(held) or 1)
+    weights = [held.get(hop, each) for hop in range(1, brief.hops + 1)]
     return [
         Beat(
             number=number,
             hop=number,
-            title=stock_title(number, brief.hops, playful=brief.wishes.playful),
+            title=stock_title(number, brief.hops, playful=brief.asked.playful),
             description=f"{hop.start.name} and {hop.end.name}, in one photo.",
             seconds=round(brief.timing.body * weight / sum(weights), 1),
             shot_types=SHOT_TYPES,

@@ -9,7 +9,17 @@ from app.annotations.uploads import Upload
 from app.reels.framing import Format
 from app.reels.service import Reels
 from app.reels.videos import Videos
-from app.reels.views import FootageQuote, NewCut, NewFootageQuote, NewReel, NewVideo, ReelView, VideoView
+from app.reels.views import (
+    FootageQuote,
+    NewCut,
+    NewFootageQuote,
+    NewReel,
+    NewShape,
+    NewVideo,
+    ReelView,
+    ShotView,
+    VideoView,
+)
 from app.web.deps import CallerDep, IdempotencyKey, ProductDep
 from app.web.job_routes import add_job_routes, service_of
 from app.web.openapi import example, problems
@@ -46,7 +56,7 @@ async def upload_clips(
     "/searches/{search_id}/reels",
     status_code=202,
     responses=problems(409, 503),
-    openapi_extra=example(brief="playful"),
+    openapi_extra=example(seconds=20, pace="fast"),
 )
 async def start_reel(
     search_id: str,
@@ -88,6 +98,18 @@ async def quote_footage(body: NewFootageQuote, reels: ReelsDep, caller: CallerDe
 async def list_reels(search_id: str, reels: ReelsDep, caller: CallerDep) -> list[ReelView]:
     """The caller's own reels of this search, newest first, without their edit lists."""
     return await reels.of_search(caller, search_id)
+
+
+@router.get("/searches/{search_id}/shots", responses=problems(409))
+async def list_shots(search_id: str, reels: ReelsDep, caller: CallerDep) -> list[ShotView]:
+    """The shots that a reel of your search is cut from. Its controls take their ids."""
+    return await reels.shots(caller, search_id)
+
+
+@router.put("/reels/{reel_id}/format", openapi_extra=example(format="upright"))
+async def reshape_reel(reel_id: str, body: NewShape, reels: ReelsDep, caller: CallerDep) -> ReelView:
+    """Change the shape in which your reel is played and saved. That needs no new cut."""
+    return await reels.reshape(caller, reel_id, body)
 
 
 add_job_routes(router, "/reels", Reels, on_delete="Its videos go too.")

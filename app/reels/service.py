@@ -19,8 +19,7 @@ from app.reels.footage import reading
 from app.reels.footage.log import FootageFile, has_video_extra, require_video_extra
 from app.reels.model_calls import ModelCalls
 from app.reels.ranking import RankerLoader
-from app.reels.shots import shots_of
-from app.reels.storage import ReelStorage, StoredAnswers, as_footage, check_clips, finished
+from app.reels.storage import SHAPE, ReelStorage, StoredAnswers, as_footage, check_clips, finished
 from app.reels.videos import Videos
 from app.reels.views import (
     MAX_CLIPS,
@@ -29,10 +28,12 @@ from app.reels.views import (
     NewCut,
     NewFootageQuote,
     NewReel,
+    NewShape,
     NewVideo,
     ProgressEvent,
     ReelRequest,
     ReelView,
+    ShotView,
     VideoView,
 )
 from app.store import Job, Status
@@ -72,9 +73,8 @@ class Reels(JobService[ReelView]):
         # Anyone may make a reel in the demo, so it must spend nothing.
         heard = await reading.transcripts(None if self._demo else self._reader, model_calls, clips, notes)
         footage = [*request.footage, *as_footage(clips, heard)]
-        brief = Brief(request.asked.brief, request.seconds, chain, footage)
-        shots = shots_of(chain, await storage.notes(job), footage)
-        return Ending(Status.DONE, await Editor(brief, shots, ranker, model_calls, say).make(notes))
+        brief = Brief(request.asked, chain, footage, await storage.notes(job.owner, job.parent_id))
+        return Ending(Status.DONE, await Editor(brief, ranker, model_calls, say).make(notes))
 
     async def add_clips(self, caller: Caller, files: Sequence[tuple[str, bytes]]) -> Upload:
         """Keep audio, given as names and bytes, among the caller's uploads."""
@@ -105,10 +105,20 @@ class Reels(JobService[ReelView]):
 
     async def quote(self, caller: Caller, new: NewFootageQuote) -> FootageQuote:
         """What a model's reading of some footage could cost at most. It spends nothing."""
-        await self._request(caller, new.cut.search_id, new.cut)
+        # Its shots may not have been found or described yet, so those that the controls name are not sought.
+        _ = (await self._brief(caller, new.cut.search_id, new.cut))[0].seconds
         return await asyncio.to_thread(reading.quote, self._reader, new.calls)
 
     async def _request(self, caller: Caller, search_id: str | None, new: NewReel) -> ReelRequest:
+        brief, evidence_owner = await self._brief(caller, search_id, new)
+        _ = await asyncio.to_thread(lambda: brief.shots)
+        footage = [file for file in brief.footage if not file.uploaded]
+        return ReelRequest(
+            asked=brief.asked, seconds=brief.seconds, evidence_owner=evidence_owner, footage=footage
+        )
+
+    async def _brief(self, caller: Caller, search_id: str | None, new: NewReel) -> tuple[Brief, str]:
+        """And whose rejections of photos apply."""
         footage = new.footage if isinstance(new, NewCut) else []
         if footage:
             # The commands are the operator's, and nobody else has the files.
@@ -117,12 +127,18 @@ class Reels(JobService[ReelView]):
         search = await self._searches.controlled(caller, search_id) if search_id else None
         chain = await self._storage.chain(search) if search else None
         clips = as_footage(await self._storage.clips(caller.owner, new.upload_id), {})
-        return ReelRequest(
-            asked=NewReel.model_validate(new.model_dump(include=set(NewReel.model_fields))),
-            seconds=Brief(new.brief, new.seconds, chain, [*footage, *clips]).seconds,
-            evidence_owner=(search or caller).owner,
-            footage=footage,
-        )
+        asked = NewReel.model_validate(new.model_dump(include=set(NewReel.model_fields)))
+        notes = await self._storage.notes(caller.owner, search_id)
+        return Brief(asked, chain, [*footage, *clips], notes), (search or caller).owner
+
+    async def shots(self, caller: Caller, search_id: str) -> list[ShotView]:
+        brief, _ = await self._brief(caller, search_id, NewReel())
+        return [ShotView(**vars(shot), photo_id=shot.origin) for shot in brief.shots]
+
+    async def reshape(self, caller: Caller, reel_id: str, new: NewShape) -> ReelView:
+        reel = await self.controlled(caller, reel_id)
+        await self._store.documents.put(SHAPE, reel.owner, new, id=reel.id, job_id=reel.id)
+        return await self.view(caller, reel)
 
     async def of_search(self, caller: Caller, search_id: str) -> list[ReelView]:
         """The caller's own, newest first, without their edit lists."""
@@ -156,7 +172,7 @@ class Reels(JobService[ReelView]):
             id=job.id,
             status=job.status.value,
             search_id=job.parent_id if mine else None,
-            asked=request.asked,
+            asked=await self._storage.asked(job),
             seconds=request.seconds,
             reel=finished(job) if job.result and not outdated else None,
             outdated=outdated,

@@ -15,7 +15,7 @@ from app.evidence.photos import Photo
 from app.reels.edit import Reel
 from app.reels.footage.log import FootageFile, uploaded_clip
 from app.reels.shots import Note, note_of, standing_chain
-from app.reels.views import MAX_CLIPS, ReelRequest
+from app.reels.views import MAX_CLIPS, NewReel, ReelRequest
 from app.search.request import SearchRequest
 from app.search.results import Answer
 from app.store import Job, Store
@@ -23,6 +23,7 @@ from app.store.documents import Documents
 from app.store.retention import DAY
 from app.wiring import Product
 
+SHAPE = "reel_shape"
 _ANSWER = "reel_answer"
 _MAX_RUNS_READ = 10
 
@@ -56,12 +57,12 @@ class ReelStorage:
         check_clips(asset.media)
         return {f"clip{number}": clip for number, clip in enumerate(asset.media, 1)}
 
-    async def notes(self, reel: Job) -> dict[str, Note]:
+    async def notes(self, owner: str, search_id: str | None) -> dict[str, Note]:
         """What the owner's annotations of this search say of each photo, by its id."""
-        if reel.parent_id is None:
+        if search_id is None:
             return {}
         runs = await self.store.jobs.owned_by(
-            reel.owner, kind=Annotations.kind, parent_id=reel.parent_id, limit=_MAX_RUNS_READ
+            owner, kind=Annotations.kind, parent_id=search_id, limit=_MAX_RUNS_READ
         )
         said: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for result in (RunResult.model_validate(run.result) for run in runs if run.result):
@@ -70,6 +71,12 @@ class ReelStorage:
                 if photo_id := photo_ids.get(annotation.asset_uuid):
                     said[photo_id].append(annotation.value)
         return {photo_id: note_of(values) for photo_id, values in said.items()}
+
+    async def asked(self, reel: Job) -> NewReel:
+        """Its controls, with the shape that was last chosen for it."""
+        asked = ReelRequest.model_validate(reel.request).asked
+        chosen = await self.store.documents.get(SHAPE, reel.id, None)
+        return asked.model_copy(update=chosen.data) if chosen else asked
 
     async def photos(self, reel: Job) -> dict[str, Photo] | None:
         """A finished reel's photos, or None if any of them has stopped counting as evidence."""

@@ -81,7 +81,7 @@ def review_prompt(brief: Brief, edit: Edit) -> Prompt:
     ]
     context = {
         "task": "verify_reel",
-        "brief": brief.text,
+        "brief": brief.asked.brief,
         "plan": {"duration": edit.seconds, "beats": list(map(beat_json, edit.beats))},
         "picks": picks,
     }
@@ -133,9 +133,9 @@ def heuristic_review(edit: Edit, rules: Sequence[RuleCheck]) -> Report:
     )
 
 
-def rule_checks(edit: Edit, brief: Brief, shots: Sequence[Shot]) -> list[RuleCheck]:
+def rule_checks(edit: Edit, brief: Brief) -> list[RuleCheck]:
     """The rules that no cut may break. `assembly` keeps them, and this reads its work back."""
-    known = {shot.id: shot for shot in shots}
+    known = {shot.id: shot for shot in (*brief.shots, *(each.shot for each in brief.named))}
     shown = [cut for cut in edit.cuts if cut.shot_id]
     ids = [*(cut.shot_id for cut in shown), *(cut.cover.shot_id for cut in shown if cut.cover)]
     length = sum(cut.seconds for cut in edit.cuts)

@@ -62,8 +62,17 @@ class Videos(JobService[VideoView]):
     async def timeline(self, reel: Job, new: NewVideo) -> bytes:
         """A ZIP of the reel as OpenTimelineIO and as an EDL, with their media."""
         require_video_extra("A timeline")
+        new = await self._settled(reel, new)
         async with self._drawing_stills:
-            return await asyncio.to_thread(_zipped, *await self._material(reel, _settled(reel, new)))
+            return await asyncio.to_thread(_zipped, *await self._material(reel, new))
+
+    async def _settled(self, reel: Job, new: NewVideo) -> NewVideo:
+        """In the reel's own shape, unless the caller chose one."""
+        if finished(reel).footage:
+            message = "This reel has footage that only its command can open. Use `sameframe reel --footage`."
+            raise Conflict("footage_not_here", message)
+        own = None if "format" in new.model_fields_set else (await self._storage.asked(reel)).format
+        return new.model_copy(update={"format": own}) if own else new
 
     async def _material(self, reel: Job, new: NewVideo) -> tuple[Canvas, Recordings]:
         edit, photos = finished(reel), await self._storage.standing_photos(reel)
@@ -81,7 +90,7 @@ class Videos(JobService[VideoView]):
     async def start(self, caller: Caller, reel: Job, new: NewVideo) -> VideoView:
         """Start an MP4, or give the same one if it is under way or still kept."""
         await self._storage.standing_photos(reel)
-        request = VideoRequest(**dict(_settled(reel, new)), reel_id=reel.id)
+        request = VideoRequest(**dict(await self._settled(reel, new)), reel_id=reel.id)
         for video in await self.of_reel(reel, caller.owner):
             usable = not video.status.ended or await self._store.documents.get(self.kind, video.id, None)
             if usable and VideoRequest.model_validate(video.request) == request:
@@ -118,16 +127,6 @@ class Videos(JobService[VideoView]):
             created_at=job.created_at,
             ended_at=job.ended_at,
         )
-
-
-def _settled(reel: Job, new: NewVideo) -> NewVideo:
-    """In the shape that the brief asks for, unless the caller chose one."""
-    edit = finished(reel)
-    if edit.footage:
-        message = "This reel has footage that only its command can open. Use `sameframe reel --footage`."
-        raise Conflict("footage_not_here", message)
-    chosen = "format" in new.model_fields_set or edit.format is None
-    return new if chosen else new.model_copy(update={"format": edit.format})
 
 
 def _zipped(canvas: Canvas, recordings: Recordings) -> bytes:

@@ -9,7 +9,7 @@ from app.annotations.uploads import MAX_FILES as MAX_MEDIA
 from app.budget import Dollars, Spent
 from app.common.shapes import ADDED, Event, Failure, Shape
 from app.reels.edit import Reel
-from app.reels.footage.log import MAX_FILES, MAX_SECONDS, FootageFile
+from app.reels.footage.log import MAX_FILES, MAX_SECONDS, FootageFile, ShotType
 from app.reels.framing import Format
 
 LONGEST_BRIEF = 1000
@@ -19,6 +19,8 @@ USUAL_LLM_CALLS = 24
 MAX_READING_CALLS = 50
 """For one run of the command. Each is a job, and the usual hourly limit must leave one for the reel."""
 
+Pace = Literal["fast", "normal", "calm"]
+_ShotName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
 
 
@@ -36,7 +38,21 @@ class NewReel(Shape):
     seconds: float | None = Field(default=None, strict=True, allow_inf_nan=False)
     """From 5 to 180, and long enough for the chain. Null takes the brief's, or one that suits."""
     brief: Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_BRIEF)] = ""
-    """Such as "playful, linger on the middle hop"."""
+    """What it should be about, for the model. With none, its words only rank the shots."""
+    format: Format | None = None
+    """The shape in which it is played and saved."""
+    pace: Pace = "normal"
+    playful: bool = False
+    """Cheerful titles, and slightly shorter shots."""
+    captions: bool = True
+    """Whether a card may quote a photo's caption."""
+    open_on: _ShotName | None = None
+    """The first shot: its id, or words that are all in its description, such as someone's name."""
+    end_on: _ShotName | None = None
+    leave_out: tuple[_ShotName, ...] = Field(default=(), max_length=200)
+    """Ids or words, as for `openOn`. Every shot that has the words is left out."""
+    holds: dict[_ShotName, Annotated[float, Field(ge=1.5, le=180)]] = Field(default={}, max_length=20)
+    """Seconds for a hop, by its number from 1, or for a shot of footage, by its id or words."""
     upload_id: Annotated[str, StringConstraints(min_length=1, max_length=100)] | None = None
     """Audio clips to put in, from `POST /api/reels/clips`."""
     llm_calls: int | None = Field(default=None, ge=0, strict=True)
@@ -45,6 +61,19 @@ class NewReel(Shape):
     """The most dollars to spend. The heuristics do what this does not cover."""
     order_id: Annotated[Annotated[str, StringConstraints(max_length=100)] | None, ADDED] = None
     """Your own label, which comes back in `asked`. The page uses it to find a message's reel again."""
+
+
+class NewShape(Shape):
+    format: Format
+
+
+class ShotView(Shape):
+    id: str
+    type: ShotType
+    hop: int | None
+    photo_id: str | None
+    people: tuple[str, ...]
+    description: str
 
 
 class NewCut(NewReel):
@@ -128,7 +157,7 @@ class NewVideo(Shape):
     model_config = ConfigDict(extra="forbid")
 
     format: Format = "wide"
-    """1280 by 720, or 720 by 1280. If it is left out, a brief that asks for upright is followed."""
+    """1280 by 720, or 720 by 1280. If it is left out, the reel's own shape is used."""
     rights_held: bool = Field(default=False, strict=True)
     """Your statement that you may republish every photo. Without it, only free ones are embedded."""
 

@@ -34,7 +34,7 @@ async function request(method, path, body, signal, headers = {}) {
 /** Each of these throws a Problem whose message can be shown as it is. */
 export const get = async (path, signal) => (await request("GET", path, null, signal)).json();
 export const post = async (path, body) => (await request("POST", path, body)).json().catch(() => null);
-export const put = async (path) => (await request("PUT", path)).json();
+export const put = async (path, body) => (await request("PUT", path, body)).json();
 /** However often it is sent with one key, the server acts on it once. */
 export const postOnce = async (path, body, key) =>
   (await request("POST", path, body, null, { "Idempotency-Key": key })).json();

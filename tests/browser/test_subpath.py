@@ -28,10 +28,10 @@ async def tour(window, site):
     await window.ending("found")
     await window.say("make a 7 second reel")
     reel = window.last_turn.locator(".reel")
-    await reel.get_by_text("Cut it again").click()
+    await reel.get_by_text("Controls", exact=True).click()
     file = {"name": "hello.wav", "mimeType": "audio/wav", "buffer": clip(2, rate=8000)}
     await reel.get_by_label("Audio clips").set_input_files(file)
-    await reel.get_by_role("button", name="Make the reel").click()
+    await reel.get_by_role("button", name="Cut it again").click()
     await expect(reel).to_contain_text("Clips have no transcript")
     async with page.expect_response("**/clips/clip1"):
         await reel.get_by_role("button", name="Play").click()

@@ -62,7 +62,8 @@ class Source(Wrapped):
 def _hostile(listing):
     script = "javascript:window.hacked=1"
     title = f"{listing.title} {MARKUP}"
-    return replace(listing, title=title, author=MARKUP, licence=MARKUP, page_url=script, licence_url=script)
+    licence = f"{MARKUP} non-commercial"  # Any other label counts as free, and these photos are not.
+    return replace(listing, title=title, author=MARKUP, licence=licence, page_url=script, licence_url=script)
 
 
 def _renamed(person):

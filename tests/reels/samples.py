@@ -12,7 +12,8 @@ from app.reels.editor import Editor
 from app.reels.footage.log import FootageFile, FootageShot, uploaded_clip
 from app.reels.model_calls import ModelCalls
 from app.reels.ranking import WordRanker
-from app.reels.shots import Note, shots_of
+from app.reels.shots import Note
+from app.reels.views import NewReel
 from tests.planner.fakes import ScriptedModel, wallet
 
 NAMES = ("Ada Example", "Bo Sample", "Cy Bridge", "Dee Ferry", "Eli Gangway", "Flo Harbour", "Gus Island")
@@ -106,12 +107,14 @@ def logged(id_, shots, *, rate=25, name=None, size=(1280, 720)):
     return FootageFile(id=id_, name=name or f"{id_}.mov", rate=rate, frames=start, size=size, shots=made)
 
 
-async def make(model=None, *, of=USUAL, brief="", seconds=30, footage=(), notes=None, calls=24, answers=None):
+async def make(
+    model=None, *, of=USUAL, seconds=30, footage=(), notes=None, calls=24, answers=None, **controls
+):
     """With `of=None`, it is a cut of footage alone."""
     model_calls = ModelCalls(model, wallet(calls), PaidAnswers() if answers is None else answers)
     said = {id_: Note(note) if isinstance(note, str) else note for id_, note in (notes or {}).items()}
-    order, shots = Brief(brief, seconds, of, footage), shots_of(of, said, footage)
-    return await Editor(order, shots, WordRanker(), model_calls, lambda _: None).make()
+    brief = Brief(NewReel(seconds=seconds, **controls), of, footage, said)
+    return await Editor(brief, WordRanker(), model_calls, lambda _: None).make()
 
 
 def shown(reel):

@@ -95,6 +95,8 @@ async def test_bad_orders_are_refused_with_the_cause_and_make_no_job(client):
         ({"seconds": 1e9}, 422, "from 5 to 180 seconds"),
         ({"seconds": "20"}, 422, "seconds"),
         ({"brief": "x" * 1001}, 422, "brief"),
+        ({"openOn": "Barnaby"}, 422, "names no shot to open on"),
+        ({"holds": {"4": 5}}, 422, "no hop 4"),
         ({"llmCalls": 31}, 422, "at most 30"),
         ({"uploadId": "nonesuch"}, 404, "no such upload"),
     ]:
@@ -203,13 +205,28 @@ async def test_a_timeline_comes_with_all_that_it_links_to_but_no_unfree_photo(cl
         assert (timeline.duration().to_seconds(), DISCLAIMER in text) == (7, True)
 
 
-async def test_a_video_is_upright_if_the_brief_asks_and_the_caller_does_not_choose(client, embedded):
-    reel = await reel_of(client, await finished_search(client, **NEIGHBOURS), brief="upright")
-    path = f"/api/reels/{reel['id']}/videos"
+async def test_a_video_has_the_reels_shape_which_can_be_changed_with_no_new_cut(client, embedded):
+    reel = await reel_of(client, await finished_search(client, **NEIGHBOURS), format="upright")
+    address = f"/api/reels/{reel['id']}"
 
-    videos = [await finish(client, path), await finish(client, path, format="wide")]
+    videos = [await finish(client, f"{address}/videos", **body) for body in ({}, {"format": "wide"})]
+    await client.put(f"{address}/format", json={"format": "wide"})
+    videos.append(await finish(client, f"{address}/videos"))
 
-    assert [video["format"] for video in videos] == ["upright", "wide"]
+    assert [video["format"] for video in videos] == ["upright", "wide", "wide"]
+    assert (await client.get(address)).json()["asked"]["format"] == "wide"
+
+
+async def test_the_controls_take_the_ids_of_a_searchs_shots_and_come_back_with_the_reel(client):
+    search = await finished_search(client, **NEIGHBOURS)
+    shots = (await client.get(f"/api/searches/{search['id']}/shots")).json()
+    face = next(shot["id"] for shot in shots if shot["people"] == [NEIGHBOURS["personB"]])
+    controls = {"pace": "fast", "captions": False, "openOn": face, "holds": {"1": 8}}
+
+    made = await reel_of(client, search, **controls)
+
+    assert {shot["photoId"] for shot in shots} == set(photo_ids(search))
+    assert (made["asked"] | controls, made["reel"]["cuts"][0]["shotId"]) == (made["asked"], face)
 
 
 async def test_only_the_operator_cuts_footage_and_the_server_cannot_render_it(video_extra):
@@ -323,6 +340,8 @@ async def test_a_shared_link_reads_a_reel_but_cannot_make_change_or_render_one()
         assert (await stranger.get(orders)).json() == []
         for path in (orders, f"{address}/cancel", f"{address}/videos"):
             assert (await stranger.post(path)).status_code == 403
+        assert (await stranger.put(f"{address}/format", json={"format": "wide"})).status_code == 403
+        assert (await stranger.get(f"/api/searches/{search['id']}/shots")).status_code == 403
         assert (await stranger.delete(address)).status_code == 403
         assert (await owner.post(orders)).status_code == 429
 
@@ -350,7 +369,7 @@ async def test_forgetting_someone_takes_their_reels_and_videos(embedded):
 async def test_the_brief_sets_the_length_unless_seconds_does(client):
     search = await finished_search(client, **NEIGHBOURS)
 
-    made = [await reel_of(client, search, brief="45 seconds, fast", seconds=asked) for asked in (None, 10)]
+    made = [await reel_of(client, search, brief="45 seconds", seconds=asked) for asked in (None, 10)]
 
     assert [each["reel"]["seconds"] for each in made] == [45, 10]
     assert made[1]["reel"]["unmet"] == ["The brief says 45 seconds, but the length was set to 10."]

@@ -11,54 +11,34 @@ from tests.product import EXAMPLE, HeldSource, client_for, finished_search, open
 @pytest.mark.parametrize(
     ("message", "intent"),
     [
-        ("make a 20 second reel", MakeReel(20, None)),
-        ("Make a reel of this", MakeReel(None, None)),
+        ("make a 20 second reel", MakeReel(20)),
+        ("Make a reel of this", MakeReel()),
         ("make a playful 1-minute video, slow at the end", MakeReel(60, "playful, slow at the end")),
-        ("I want a 20 second reel", MakeReel(20, None)),
-        ("I’d like a two minute film, please", MakeReel(120, None)),
-        ("can I have a thirty-second reel?", MakeReel(30, None)),
-        ("Thirty second reel", MakeReel(30, None)),
-        ("make a 1.5 minute reel", MakeReel(90, None)),
-        ("1.5 minute reel", MakeReel(90, None)),
-        ("make a ten minute reel", MakeReel(600, None)),
-        ("make a 7.5 second reel", MakeReel(None, "7.5 second")),
-        ("make a reel of half a minute", MakeReel(30, None)),
+        ("I want a 20 second reel", MakeReel(20)),
+        ("I’d like a two minute film, please", MakeReel(120)),
+        ("can I have a thirty-second reel?", MakeReel(30)),
+        ("Thirty second reel", MakeReel(30)),
+        ("make a 7.5 second reel", MakeReel(7.5)),
+        ("make a reel of half a minute", MakeReel(30)),
+        ("make it a 30 second reel", MakeReel(30)),
+        ("make an upright 40 second reel", MakeReel(40, None, "upright")),
+        ("make a reel, 15 seconds, wide", MakeReel(15, None, "wide")),
+        ("make a reel, not upright", MakeReel(None, "not upright")),
+        ("make a reel no longer than 15 seconds", MakeReel(None, "no longer than 15 seconds")),
         (
-            "make a reel, hold the middle hop for 10 seconds",
-            MakeReel(None, "hold the middle hop for 10 seconds"),
+            "make a reel with no music that lingers on the middle hop",
+            MakeReel(None, "with no music that lingers on the middle hop"),
         ),
-        ("make a 30s reel that lingers on the last hop", MakeReel(30, "lingers on the last hop")),
-        ("make an upright reel", MakeReel(None, "upright", "upright")),
-        ("make it 40 seconds", MakeReel(40, None, amends=True)),
-        ("make the reel faster", MakeReel(None, "faster", amends=True)),
-        ("make it upright", MakeReel(None, None, "upright", amends=True)),
-        ("open on Barnaby", MakeReel(None, "open on Barnaby", amends=True)),
-        ("download the mp4", MakeReel(None, None, amends=True, download=True)),
-        ("Save it as an upright MP4.", MakeReel(None, None, "upright", amends=True, download=True)),
-        ("make a 1,5 minute reel", MakeReel(90, None)),
-        ("make a 1,000 second reel", MakeReel(None, "1,000 second")),
-        ("upright, please", MakeReel(None, None, "upright", amends=True)),
-        ("no captions", MakeReel(None, "no captions", amends=True)),
-        ("show me the reel", MakeReel(None, None, amends=True)),
-        ("make it a bit longer", MakeReel(None, None, amends=True, length_factor=1.5)),
-        ("make the reel shorter", MakeReel(None, None, amends=True, length_factor=2 / 3)),
-        ("download the EDL", MakeReel(None, None, amends=True, timeline=True)),
-        ("export it to Premiere", MakeReel(None, None, amends=True, timeline=True)),
-        ("Thirty seconds", MakeReel(30, None, amends=True)),
-        ("1.5 minute", MakeReel(90, None, amends=True)),
-        ("a bit faster", MakeReel(None, "a bit faster", amends=True)),
-        ("wide", MakeReel(None, None, "wide", amends=True)),
-        ("lingers on the last hop", MakeReel(None, "lingers on the last hop", amends=True)),
-        ("hold hop 2 for 10s", MakeReel(None, "hold hop 2 for 10s", amends=True)),
-        ("make it twice as long", MakeReel(None, None, amends=True, length_factor=2)),
-        ("make it faster with jazz", MakeReel(None, "faster with jazz", amends=True)),
-        ("make the video black and white", MakeReel(None, "black and white", amends=True)),
-        ("make it a 30 second reel", MakeReel(30, None)),
-        ("I'd like a reel that's 20 seconds long", MakeReel(20, None)),
-        ("send me the mp4", MakeReel(None, None, amends=True, download=True)),
-        ("cancel the reel", MakeReel(None, None, unclear=True)),
-        ("add some music", MakeReel(None, None, unclear=True)),
-        ("make a 10 second mp4", MakeReel(10, None, amends=True, download=True)),
+        ("make it 40 seconds", MakeReel(40, amends=True)),
+        ("make the reel 40 seconds long", MakeReel(40, amends=True)),
+        ("Thirty seconds", MakeReel(30, amends=True)),
+        ("make it upright", MakeReel(format="upright", amends=True)),
+        ("wide, please", MakeReel(format="wide", amends=True)),
+        ("show me the reel", MakeReel(amends=True)),
+        ("download the mp4", MakeReel(amends=True, download=True)),
+        ("Save it as an upright MP4.", MakeReel(format="upright", amends=True, download=True)),
+        ("make a 10 second mp4", MakeReel(10, amends=True, download=True)),
+        ("download the timeline", MakeReel(amends=True, timeline=True)),
     ],
 )
 def test_what_is_asked_for_is_read(message, intent):
@@ -68,10 +48,30 @@ def test_what_is_asked_for_is_read(message, intent):
 @pytest.mark.parametrize(
     "message",
     [
+        "make it shorter",
+        "make it 10 seconds longer",
+        "10 seconds longer",
+        "no longer than 15 seconds",
+        "make the reel shorter",
+        "make it twice as long",
+        "a bit faster",
+        "no captions",
+        "open on Barnaby",
+        "hold hop 2 for 10s",
+        "cancel the reel",
+    ],
+)
+def test_any_other_change_is_left_to_the_controls(message):
+    assert parse(message) == MakeReel(unclear=True)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
         "Ada Film",
         "I want to link Ada Film to Bo",
         "Holden Ford",
-        "make it shorter",
+        "show me Ada Film",
         "Reel Big Fish to Bo",
         "shorter",
         "make it without Cy",
@@ -108,8 +108,8 @@ async def test_asked_for_too_early_or_with_no_chain_it_says_what_to_do():
 
 async def test_a_message_about_the_reel_that_is_not_understood_starts_nothing_and_says_what_would_work():
     async with open_app() as app, client_for(app) as client:
-        message = {"message": "redo the reel", "searchId": (await finished_search(client))["id"]}
+        message = {"message": "make it shorter", "searchId": (await finished_search(client))["id"]}
         answer = (await client.post("/api/chat", json=message)).json()
 
     assert (answer["reel"], answer["search"]) == (None, None)
-    assert "“make it faster”" in answer["reply"]
+    assert "“Controls”" in answer["reply"]

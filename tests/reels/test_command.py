@@ -19,13 +19,30 @@ def test_the_extension_json_writes_the_edit_list(sameframe, tmp_path):
     search = json.loads(sameframe("find", *PAIR, "--json")[1])
 
     code, out, _ = sameframe(
-        "reel", search["id"], "--seconds", "20", "--brief", "playful", "--out", "cut.json"
+        "reel", search["id"], "--seconds", "20", "--brief", "with jazz", "--out", "cut.json"
     )
 
     reel = json.loads((tmp_path / "cut.json").read_text("utf-8"))["reel"]
     assert (code, reel["seconds"]) == (0, 20)
     assert search["chain"]["hops"][0]["photo"]["id"] in [cut["photoId"] for cut in reel["cuts"]]
-    assert "Approved by the heuristic" in out
+    assert ("Approved" in out, "Passed: Every hop appears" in out) == (False, True)
+    assert "only ranked the shots" in out
+    assert "--open-on" in out
+
+
+def test_each_control_has_a_flag(sameframe, tmp_path):
+    search = json.loads(sameframe("find", *PAIR, "--json")[1])
+    flags = "--upright --pace calm --playful --no-captions --open-on Una --end-on h1p1-from --hold 1=6.5"
+
+    code, _, err = sameframe(
+        "reel", search["id"], *flags.split(), "--leave-out", "h1p1-pair", "--out", "a.json"
+    )
+
+    assert code == 0, err
+    asked = json.loads((tmp_path / "a.json").read_bytes())["asked"]
+    assert asked.items() >= {"format": "upright", "pace": "calm", "playful": True, "captions": False}.items()
+    assert (asked["openOn"], asked["endOn"]) == ("Una", "h1p1-from")
+    assert (asked["leaveOut"], asked["holds"]) == (["h1p1-pair"], {"1": 6.5})
 
 
 def test_an_mp4_is_made_through_the_server_that_holds_the_database(sameframe, tmp_path):
@@ -52,6 +69,7 @@ def test_an_mp4_is_made_through_the_server_that_holds_the_database(sameframe, tm
         (["--out", "nowhere/cut.json"], "cannot be written"),
         (["--out", "cut.json", "--seconds", "nan"], "seconds"),
         (["--out", "cut.json", "--audio", "missing.wav"], "cannot be read"),
+        (["--out", "cut.json", "--hold", "the middle hop"], "2=10"),
         (["--out", "cut.json", "--quote"], "needs --footage"),
         (["--out", "cut.json", "--footage", "nowhere"], "takes a folder"),
         (["--out", "cut.json"], "no such search"),

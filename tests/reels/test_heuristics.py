@@ -8,46 +8,17 @@ from app.evidence.chains import Chain
 from tests.reels.samples import chain, clip, make, shown
 
 
-def lengths(reel):
-    return [sum(cut.seconds for cut in reel.cuts if cut.hop == beat.hop) for beat in reel.beats]
-
-
-@pytest.mark.parametrize("brief", ["", "playful"])
+@pytest.mark.parametrize("playful", [False, True])
 @pytest.mark.parametrize("hops", range(1, 7))
-async def test_it_passes_its_own_checks_and_invents_no_scores(hops, brief):
-    report = (await make(of=chain(hops), brief=brief)).report
+async def test_it_passes_its_own_checks_and_invents_no_scores(hops, playful):
+    report = (await make(of=chain(hops), playful=playful)).report
 
     assert (report.by, report.approved, report.scores, report.strengths) == ("heuristic", True, None, ())
     assert len(report.checks) == 7
 
 
-@pytest.mark.parametrize(
-    ("brief", "doubled"),
-    [
-        ("30 seconds, playful, linger on the middle hop", [2]),
-        ("focus on hop 1", [1]),
-        ("more time on the last one, quick start", [3]),
-        ("dwell on dee", [3]),
-        ("don't linger on the first hop", []),
-        ("linger on the 2nd hop and not the last", [2]),
-    ],
-)
-async def test_the_brief_chooses_the_hop_to_linger_on(brief, doubled):
-    times = lengths(await make(brief=brief))
-
-    assert [hop for hop, time in enumerate(times, 1) if time > 1.5 * min(times)] == doubled
-
-
-@pytest.mark.parametrize("brief", ["not playful", "nothing silly, and not too fast", "no fun titles"])
-async def test_what_the_brief_rules_out_is_not_taken_as_a_wish(brief):
-    def outline(reel):
-        return [(cut.heading, cut.type) for cut in reel.cuts]
-
-    assert outline(await make(brief=brief)) == outline(await make())
-
-
-async def test_a_fast_brief_gives_more_shots_than_a_calm_one():
-    assert len(shown(await make(brief="fast"))) > len(shown(await make(brief="calm")))
+async def test_a_fast_pace_gives_more_shots_than_a_calm_one():
+    assert len(shown(await make(pace="fast"))) > len(shown(await make(pace="calm")))
 
 
 async def test_the_brief_favours_a_photo_whose_annotation_matches():
@@ -88,10 +59,10 @@ async def test_each_clip_is_heard_whole_with_its_transcript_credited_or_over_the
     assert (silent.seconds, len(silent.labels)) == (2.5, 2)
 
 
-@pytest.mark.parametrize("brief", ["", "fast", "calm"])
+@pytest.mark.parametrize("pace", ["normal", "fast", "calm"])
 @pytest.mark.parametrize("seconds", [15, 20, 30, 45])
-async def test_a_long_caption_is_picked_only_with_the_time_to_read_it(brief, seconds):
-    reel = await make(of=chain(1, 1, title="word " * 30), brief=brief, seconds=seconds)
+async def test_a_long_caption_is_picked_only_with_the_time_to_read_it(pace, seconds):
+    reel = await make(of=chain(1, 1, title="word " * 30), pace=pace, seconds=seconds)
 
     assert [cut.seconds for cut in reel.cuts if cut.type == "SOT" and cut.seconds < 6] == []
     assert reel.notes == ()

@@ -16,6 +16,7 @@ from app.evidence.views import ChainView
 from app.reels.brief import Brief
 from app.reels.shots import shots_of, standing_chain
 from app.reels.verifier import rule_checks
+from app.reels.views import NewReel
 from tests.reels.samples import PRAISE, REJECTION, PaidAnswers, Roles, beat, chain, clip, make, shown
 
 CLAIM = "They are old friends"
@@ -70,7 +71,7 @@ async def test_each_check_fails_on_an_edit_that_breaks_its_rule(spoil, rule):
     reel = await make()
     spoilt = reel.model_copy(update={"cuts": tuple(spoil(reel.cuts))})
 
-    checks = rule_checks(spoilt, Brief("", 30, chain()), shots_of(chain(), {}, []))
+    checks = rule_checks(spoilt, Brief(NewReel(seconds=30), chain()))
 
     (failed,) = (check.name for check in checks if not check.passed)
     assert rule in failed
@@ -88,7 +89,7 @@ async def test_each_check_fails_on_an_edit_that_breaks_its_rule(spoil, rule):
 )
 def test_an_impossible_length_is_refused_with_the_range_that_would_work(seconds, hops, clips, message):
     with pytest.raises(BadInput, match=message):
-        _ = Brief("", seconds, chain(hops), [clip(1, clips)] if clips else []).seconds
+        _ = Brief(NewReel(seconds=seconds), chain(hops), [clip(1, clips)] if clips else []).seconds
 
 
 async def test_a_title_in_title_case_is_kept_and_one_that_claims_too_much_is_replaced():

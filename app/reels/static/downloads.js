@@ -10,11 +10,11 @@ const FORMATS = { wide: "Wide", upright: "Upright" };
 const FOOTAGE = "The server does not have this reel’s footage. Export it with “sameframe reel --footage”.";
 const NO_TIMELINE = "This server cannot export a timeline, because it was installed without the “video” extra.";
 
-/** `atOnce` says whether to save the `mp4` or the `timeline` without a press. */
-export function downloads({ id, reel, mine, videoAvailable, timelineAvailable }, player, atOnce) {
+/** `rights` is the card's checkbox. `atOnce` says whether to save the `mp4` or the `timeline` without a press. */
+export function downloads({ id, reel, mine, videoAvailable, timelineAvailable }, player, rights, atOnce) {
   const statuses = html("div", { class: "reel-downloads", role: "status" });
   const unfree = reel.sources.filter(({ free }) => !free).length;
-  const rights = html("input", { type: "checkbox", onchange: aimTimeline });
+  rights.onchange = aimTimeline;
   const timeline = html("a", { class: "chip", download: "" }, icon("download"), "Timeline");
   const shapes = Object.entries(FORMATS).map(([format, label]) =>
     html(
@@ -88,7 +88,7 @@ export function downloads({ id, reel, mine, videoAvailable, timelineAvailable },
       unfree > 0 &&
       html(
         "label",
-        { class: "reel-rights" },
+        { class: "reel-choice" },
         rights,
         `I hold the rights to the ${count(unfree, "photo")} without a free licence. Otherwise a download shows a credit instead.`,
       ),

@@ -36,7 +36,7 @@ export class Player extends EventTarget {
     this.#sound = new Sound(made.id);
     const controls = html("div", { class: "reel-controls" }, this.#button, this.#slider, this.#clock);
     this.element = html("div", { class: "reel-player" }, this.#screen, controls);
-    this.reshape(format ?? made.reel.format ?? (matchMedia("(max-width: 40rem)").matches ? "upright" : "wide"));
+    this.reshape(format ?? (matchMedia("(max-width: 40rem)").matches ? "upright" : "wide"));
   }
 
   reshape(format) {

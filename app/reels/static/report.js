@@ -42,11 +42,11 @@ export function beatList({ beats, cuts }, player) {
 }
 
 export function reportOf({ report, firstReport, notes, cuts, sources }) {
-  const verdict = `${report.approved ? "Approved" : "Not approved"}${firstReport ? " after one revision" : ""}`;
-  const by =
-    report.by === "model"
-      ? "A model reviewed the cut. The scores and remarks are its opinion."
-      : "No model reviewed the cut, so there are no scores: only these checks.";
+  const reviewed = report.by === "model";
+  const revised = firstReport ? " after one revision" : "";
+  const by = reviewed
+    ? "A model reviewed the cut. The scores and remarks are its opinion."
+    : `No model reviewed the cut, so watch it before you use it. Code checked only these${revised}:`;
   const scores = Object.entries(report.scores ?? {}).map(([name, value]) =>
     html("div", {}, html("dt", {}, SCORES[name]), html("dd", {}, `${value}/10`)),
   );
@@ -68,19 +68,20 @@ export function reportOf({ report, firstReport, notes, cuts, sources }) {
   return html(
     "div",
     { class: "reel-report" },
-    html("p", { class: "eyebrow" }, "Verifier’s report"),
-    html(
-      "p",
-      { class: `reel-verdict ${report.approved ? "is-good" : "is-bad"}` },
-      icon(report.approved ? "check" : "close"),
-      verdict,
-    ),
+    html("p", { class: "eyebrow" }, reviewed ? "Verifier’s report" : "What was checked"),
+    reviewed &&
+      html(
+        "p",
+        { class: `reel-approval ${report.approved ? "is-good" : "is-bad"}` },
+        icon(report.approved ? "check" : "close"),
+        `${report.approved ? "Approved" : "Not approved"}${revised}`,
+      ),
     html("p", { class: "fine" }, by),
     scores.length > 0 && html("dl", { class: "reel-scores" }, scores),
+    html("ul", { class: "reel-checks" }, checks),
     section("Strengths", report.strengths),
     section("Issues", report.issues),
     section("Recommendations", report.recommendations),
-    html("ul", { class: "reel-checks" }, checks),
     notes.map((note) => html("p", { class: "fine" }, note)),
     html(
       "details",

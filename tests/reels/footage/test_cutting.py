@@ -10,8 +10,8 @@ from app.errors import BadInput
 from app.reels.brief import Brief
 from app.reels.footage.log import ShotReading
 from app.reels.footage.reading import reading_of
-from app.reels.shots import shots_of
 from app.reels.verifier import rule_checks
+from app.reels.views import NewReel
 from tests.reels.samples import Roles, beat, chain, logged, make, shown
 
 SEEN = {
@@ -99,11 +99,11 @@ async def test_the_picker_gets_all_that_is_known_of_a_shot_and_no_role_gets_a_pi
     assert not any(prompt.media or "chain" in prompt.system for prompt in model.prompts)
 
 
-async def test_the_brief_chooses_the_first_and_last_shot_what_to_hold_and_what_to_leave_out():
-    brief = "open on the interview, hold the gull for 7 seconds, end on the boats"
+async def test_controls_choose_the_first_and_last_shot_what_to_hold_and_what_to_leave_out():
+    controls = {"open_on": "the interview", "holds": {"gull": 7}, "end_on": "boats"}
 
-    reel = await make(of=None, seconds=30, footage=RUSHES, brief=brief)
-    silent = await make(of=None, seconds=20, footage=RUSHES, brief="no talking")
+    reel = await make(of=None, seconds=30, footage=RUSHES, **controls)
+    silent = await make(of=None, seconds=20, footage=RUSHES, leave_out=["SOT"])
 
     assert [reel.cuts[at].excerpt.file_id for at in (0, -1)] == ["f1", "f2"]
     assert [cut.seconds for cut in reel.cuts if cut.shot_id == "f3s1"] == [pytest.approx(7, abs=0.25)]
@@ -134,7 +134,7 @@ async def test_the_check_fails_on_speech_that_is_cut_in_a_word():
     reel = await make(of=None, seconds=7, footage=footage)
     spoilt = reel.model_copy(update={"cuts": (reel.cuts[0].model_copy(update={"seconds": 6.7}),)})
 
-    checks = rule_checks(spoilt, Brief("", 7, None, footage), shots_of(None, {}, footage))
+    checks = rule_checks(spoilt, Brief(NewReel(seconds=7), None, footage))
 
     assert [check.name for check in checks if not check.passed] == ["Speech is cut only at pauses"]
 
@@ -177,7 +177,7 @@ async def test_a_voice_over_a_photo_of_named_people_is_marked_as_added():
 
 
 async def test_a_hold_that_is_longer_than_its_shot_says_why():
-    reel = await make(of=None, seconds=30, footage=RUSHES, brief="hold the gull for 20 seconds")
+    reel = await make(of=None, seconds=30, footage=RUSHES, holds={"gull": 20})
 
     (unmet,) = reel.unmet
-    assert unmet.endswith("because that shot lasts only 9.0.")
+    assert unmet == "Shot f3s1 has 9.0 seconds, not 20: it lasts no longer."

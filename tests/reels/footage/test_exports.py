@@ -110,7 +110,7 @@ def test_with_a_search_the_photos_are_stills_beside_the_footage(sameframe, tmp_p
     write(rushes / "a.mov", [3])
     search = json.loads(sameframe("find", "Marigold Thistlewhip", "Zoë Pamplemousse", "--json")[1])
 
-    _, said = cut(sameframe, tmp_path, search["id"], "--seconds", "8", "--brief", "upright")
+    _, said = cut(sameframe, tmp_path, search["id"], "--seconds", "8", "--upright")
 
     paths = [path_of(clip) for clip in read_back(tmp_path, 25)[0].find_clips()]
     assert {path.suffix for path in paths if path.is_file()} == {".png", ".mov"}
