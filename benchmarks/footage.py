@@ -50,7 +50,7 @@ def split(folder: Path, cuts: list[int]) -> bool:
     """In a process of its own, with the command's imports, so that the memory is the command's."""
     began = time.perf_counter()
     from app.reels.footage.files import find
-    from app.reels.footage.ingest import Footage
+    from app.reels.footage.splitting import Footage
 
     footage = Footage(folder / ".logs")
     footage.split(find(folder, print), print, lambda _: None)

@@ -10,10 +10,9 @@ from app.chains.service import Searches
 from app.chains.views import NewSearch
 from app.common.callers import OPERATOR
 from app.common.logs import configure_logs
-from app.reels.framing import Format
 from app.reels.service import Reels
 from app.reels.videos import Videos
-from app.reels.views import NewReel, NewVideo
+from app.reels.views import Format, NewReel, NewVideo
 from app.settings import Settings
 from app.wiring import open_product
 

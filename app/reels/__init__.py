@@ -1,6 +1,6 @@
 """A verified chain, an editor's footage or both, told as a short film.
 
-`wishes` and `brief` read what is asked for, and `shots` and `footage` give the material. `editor` makes the
+`brief` holds what is asked for, and `shots` and `footage` give the material. `editor` makes the
 edit list: `planner` writes beats, `picker` chooses shots, `assembly` and `lengths` put them on a timeline and
 `verifier` reviews it. `render` turns an edit list into an MP4 or a timeline. `service` and `videos` run
 those as jobs. `app.features` says how this folder joins the product.

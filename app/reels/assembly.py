@@ -10,12 +10,11 @@ from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.licences import is_free
 from app.evidence.photos import Photo, Proof
 from app.reels.brief import Brief
-from app.reels.edit import Beat, Cut, Edit, Excerpt, Label, Portrait, Source
 from app.reels.footage.log import frame_count
-from app.reels.framing import moves
 from app.reels.lengths import with_lengths
 from app.reels.picker import Pick
-from app.reels.shots import LONGEST_QUOTE, Shot
+from app.reels.shots import LONGEST_QUOTE, Shot, moves
+from app.reels.views import Beat, Cut, Edit, Excerpt, Label, Portrait, Source
 from app.reels.wording import ADDED_FOOTAGE, ADDED_SOUND, clipped, credit, distance
 
 

@@ -11,10 +11,9 @@ from app.common.wording import count
 from app.errors import BadInput
 from app.evidence.chains import Chain
 from app.evidence.names import fold
-from app.reels.edit import Edit
 from app.reels.footage.log import FootageFile, main_rate
 from app.reels.shots import Note, Shot, shots_of
-from app.reels.views import NewReel
+from app.reels.views import Edit, NewReel
 
 SHORTEST_REEL, LONGEST_REEL = 5, 180
 LONGEST_CUT = 600

@@ -14,7 +14,7 @@ from app.chat.commands import pattern
 from app.chat.intents import FeatureIntent
 from app.common.shapes import Shape
 from app.reels.brief import TIME, plain_length
-from app.reels.framing import Format
+from app.reels.views import Format
 
 _NOUN = r"(?P<noun>reel|video|film|movie|mp4|timeline|edl|otio)"
 _REQUEST = pattern(

@@ -1,31 +1,74 @@
-"""Runs the three roles in turn, and once more if the verifier rejects the cut."""
+"""Runs the three roles in turn, and again if the verifier rejects the cut. Each answer is paid for once."""
 
 import asyncio
+import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from typing import Protocol, TypeVar
 
+from app.budget import Call, Wallet
+from app.common.llm import LanguageModel, Prompt
+from app.errors import BudgetSpent, InvalidAnswer, ServiceError
 from app.reels import picker, planner, verifier
 from app.reels.assembly import assemble
 from app.reels.brief import Brief
-from app.reels.edit import Beat, Edit, Maker, Reel, Report
-from app.reels.model_calls import ModelCalls
 from app.reels.picker import Pick
 from app.reels.ranking import Ranked, Ranker, shortlist
 from app.reels.shots import Shot
 from app.reels.verifier import LOWEST_QUALITY, rule_checks, soft_shots
+from app.reels.views import Beat, Reel
+
+T = TypeVar("T")
 
 _FOOTAGE_SHARE = 0.5
 """Of each hop's time, when the heuristic picks."""
 
 
-@dataclass(frozen=True)
-class _Draft:
-    edit: Edit
-    report: Report
-    planned_by: Maker
-    notes: list[str]
-    unmet: list[str]
+class PaidAnswers(Protocol):
+    """The answers that one job has paid for."""
+
+    async def get(self, key: str) -> str | None: ...
+
+    async def put(self, key: str, answer: str) -> None: ...
+
+
+@dataclass
+class ModelCalls:
+    """One job's calls. Each is made at most once, however often the job restarts."""
+
+    model: LanguageModel | None
+    wallet: Wallet
+    answers: PaidAnswers
+    _failure: str | None = None
+
+    async def ask(
+        self, role: str, prompt: Prompt, read: Callable[[str], T], notes: list[str], *, keep_back: int = 0
+    ) -> T | None:
+        """The answer as `read` takes it, or None if the role's heuristic must stand in.
+
+        `keep_back` is how many calls to leave for later roles.
+        """
+        if self.model is None:
+            return None
+        key = hashlib.sha256(repr((role, prompt.parts)).encode()).hexdigest()
+        why = self._failure or "the budget of model calls ran out"
+        try:
+            answer = await self.answers.get(key)
+            if answer is None and not self._failure and self.wallet.left(Call.LLM) > keep_back:
+                answer = (await self.wallet.ask(self.model, prompt)).text
+                await self.answers.put(key, answer)
+            if answer is not None:
+                return await asyncio.to_thread(read, answer)
+        except InvalidAnswer as error:
+            why = f"the model's answer was dropped, because {error}"
+        except BudgetSpent:
+            pass
+        except ServiceError as error:
+            # Each further call would keep the user waiting for the same error.
+            why = self._failure = f"the model failed ({error.message.rstrip('.')})"
+        notes.append(f"The heuristic stood in for the {role}: {why}.")
+        return None
 
 
 @dataclass(frozen=True)
@@ -37,43 +80,30 @@ class Editor:
     """Told of each step, in words for the user."""
 
     async def make(self, notes: Sequence[str] = ()) -> Reel:
-        first = final = await self._draft(self.brief.shots, None)
-        if not first.report.approved:
-            self.say("The verifier rejected the first cut. Revising it.")
-            final = await self._revise(first)
-        return Reel(
-            **dict(final.edit),
-            report=final.report,
-            first_report=None if final is first else first.report,
-            planned_by=final.planned_by,
-            ranked_by=self.ranker.by,
-            notes=tuple(dict.fromkeys((*notes, *final.notes))),
-            unmet=tuple(dict.fromkeys(final.unmet)),
-            format=self.brief.asked.format,
-        )
-
-    async def _revise(self, first: _Draft) -> _Draft:
         shots = self.brief.shots
-        if soft_shots(first.edit):
+        first = await self._draft(shots, list(notes))
+        if first.report.approved:
+            return first
+        self.say("The verifier rejected the first cut. Revising it.")
+        if soft_shots(first):
             # A hop needs its whole photo. Poor footage is left out already, unless the time needs it.
             shots = [s for s in shots if s.quality >= LOWEST_QUALITY or s.type == "GV" or s.file]
-        second = await self._draft(shots, first)
-        if first.report.by == "model" and second.report.by == "heuristic":
+        second = await self._draft(shots, list(notes), first)
+        report = second.report
+        if first.report.by == "model" and report.by == "heuristic":
             # The heuristic cannot tell whether a model's objections were met.
-            issues = ("No model could review the revision.", *first.report.issues, *second.report.issues)
-            return replace(
-                second, report=second.report.model_copy(update={"approved": False, "issues": issues})
-            )
-        return second
+            issues = ("No model could review the revision.", *first.report.issues, *report.issues)
+            report = report.model_copy(update={"approved": False, "issues": issues})
+        return second.model_copy(update={"report": report, "first_report": first.report})
 
-    async def _draft(self, shots: Sequence[Shot], rejected: _Draft | None) -> _Draft:
-        brief, notes = self.brief, list[str]()
+    async def _draft(self, shots: Sequence[Shot], notes: list[str], rejected: Reel | None = None) -> Reel:
+        brief = self.brief
         again = " on the revision" if rejected else ""
         opening = [each.shot for each in brief.named if each.place == "open"]
 
         self.say("Planning the beats.")
         ranked = await self._rank(brief.subject, shots, planner.MAX_SHOTS)
-        revision = (rejected.edit.beats, rejected.report.issues) if rejected else ()
+        revision = (rejected.beats, rejected.report.issues) if rejected else ()
         prompt = planner.plan_prompt(brief, ranked, *revision)
         read = partial(planner.read_plan, brief=brief, notes=notes)
         planned = await self.model_calls.ask(f"planner{again}", prompt, read, notes, keep_back=1)
@@ -93,9 +123,15 @@ class Editor:
         report = await self.model_calls.ask(
             f"verifier{again}", verifier.review_prompt(brief, edit), review, notes
         )
-        maker: Maker = "model" if planned else "heuristic"
-        unmet = [*brief.unmet(edit, read_by_model=bool(planned)), *(planned.unmet if planned else ())]
-        return _Draft(edit, report or verifier.heuristic_review(edit, rules), maker, notes, unmet)
+        return Reel(
+            **dict(edit),
+            report=report or verifier.heuristic_review(edit, rules),
+            planned_by="model" if planned else "heuristic",
+            ranked_by=self.ranker.by,
+            notes=tuple(dict.fromkeys(notes)),
+            unmet=(*brief.unmet(edit, read_by_model=bool(planned)), *(planned.unmet if planned else ())),
+            format=brief.asked.format,
+        )
 
     async def _pick(
         self, role: str, beat: Beat, shots: Sequence[Shot], earlier: Sequence[Shot], notes: list[str]

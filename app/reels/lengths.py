@@ -1,17 +1,53 @@
-"""Giving every pick its length. Footage cannot stretch, so it comes first, and photos share the rest."""
+"""Giving every pick its length. Footage cannot stretch, so it comes first, and photos share the rest.
 
+Each shot of footage has the lengths that it may take, and each length has a cost. Speech may end only in a
+pause, so that is a knapsack problem, solved exactly over whole frames.
+"""
+
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from app.reels.brief import BOOKEND, SHORTEST_SHOT, Brief
-from app.reels.edit import Beat
-from app.reels.fitting import Candidate, fit
+import numpy as np
+
+from app.reels.brief import BOOKEND, SHORTEST_SHOT, TOLERANCE, Brief
 from app.reels.picker import Pick
 from app.reels.shots import Shot
+from app.reels.views import Beat
 
 _LEAST_READING_SHARE = 0.7
 _FEWEST_SPARES = 20
 _NO_TIME = "Some picks were left out for lack of time."
+
+_SHORTEST_SECONDS = 1.2
+_MAX_STEPS = 4000
+
+# Costs. Playing a picture for twice or half as long as was wanted costs about 1.
+_SHORTENED_SPEECH = 1.5
+_SPARE = 2.0
+_LEFT_OUT = 4.0
+_SILENCED_SPEECH = 60.0
+_REQUIRED = 200.0
+_PER_HUNDREDTH_MISSED = 0.8
+_OUT_OF_TOLERANCE = 1000.0
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    shot: Shot
+    wanted: float
+    """In seconds."""
+    picked: bool = True
+    """Otherwise it is a spare, used only if the picks cannot fill the time."""
+    required: bool = False
+    """A control asks for it."""
+
+
+@dataclass(frozen=True)
+class _Fit:
+    frames: int
+    """At the cut's rate. With none, the shot is left out."""
+    muted: bool = False
 
 
 def with_lengths(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> list[Pick]:
@@ -93,7 +129,7 @@ def _of_footage(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], note
         if len(spares) < _FEWEST_SPARES or sum(spare.seconds for spare in spares) < 2 * brief.seconds:
             spares.append(shot)
     candidates = [_candidate(brief, pick, picks) for pick in picks]
-    candidates += [Candidate(s, s.seconds if s.type == "SOT" else brief.shot_seconds, False) for s in spares]
+    candidates += [_Candidate(s, s.seconds if s.type == "SOT" else brief.shot_seconds, False) for s in spares]
     offered = [*picks, *(Pick(beats[0], spare, "It fills the time.") for spare in spares)]
     fitted = _fitted(brief.rate, offered, candidates, brief.seconds, None, notes)
     cut = [pick for pick in fitted if pick.shot.id in taken]
@@ -118,7 +154,7 @@ def _suits(spare: Shot, cut: Sequence[Pick], at: int) -> float:
     return score
 
 
-def _candidate(brief: Brief, pick: Pick, picks: Sequence[Pick]) -> Candidate:
+def _candidate(brief: Brief, pick: Pick, picks: Sequence[Pick]) -> _Candidate:
     """Speech wants to be heard whole. The pictures of a beat share what its speech leaves."""
     shot, pace = pick.shot, brief.shot_seconds
     others = [other.shot for other in picks if other.beat is pick.beat]
@@ -126,20 +162,20 @@ def _candidate(brief: Brief, pick: Pick, picks: Sequence[Pick]) -> Candidate:
     share = (pick.beat.seconds - sum(speech)) / max(len(others) - len(speech), 1)
     wanted = shot.seconds if shot.type == "SOT" else min(max(share, 0.7 * pace), 1.5 * pace)
     if named := next((each for each in brief.named if each.shot is shot), None):
-        return Candidate(shot, min(named.seconds or wanted, shot.seconds), required=True)
-    return Candidate(shot, min(wanted, shot.seconds))
+        return _Candidate(shot, min(named.seconds or wanted, shot.seconds), required=True)
+    return _Candidate(shot, min(wanted, shot.seconds))
 
 
 def _fitted(
     rate: float,
     picks: Sequence[Pick],
-    candidates: Sequence[Candidate],
+    candidates: Sequence[_Candidate],
     seconds: float,
     most: float | None,
     notes: list[str],
 ) -> list[Pick]:
     fitted = []
-    for pick, candidate, found in zip(picks, candidates, fit(candidates, rate, seconds, most), strict=True):
+    for pick, candidate, found in zip(picks, candidates, _fit(candidates, rate, seconds, most), strict=True):
         if found.frames:
             fitted.append(replace(pick, seconds=found.frames / rate, muted=found.muted))
         elif candidate.picked:
@@ -160,3 +196,71 @@ def _share_out(total: float, weights: Sequence[float]) -> list[float]:
         else:
             return [free[index] * rate if index in free else SHORTEST_SHOT for index in range(len(weights))]
     return [SHORTEST_SHOT] * len(weights)
+
+
+def _fit(
+    candidates: Sequence[_Candidate], rate: float, seconds: float, most: float | None = None
+) -> list[_Fit]:
+    """A length for each, adding up to about `seconds`. Blocks.
+
+    With `most`, photos take up any slack, so the total may be anything up to that.
+    """
+    target = max(round(seconds * rate), 1)
+    limit = math.floor((seconds * (1 + 2 * TOLERANCE) if most is None else max(most, 0)) * rate + 1e-6)
+    least, choices = np.full(limit + 1, np.inf), []
+    least[0] = 0
+    options = [list(_options(each, rate, 1 + limit // _MAX_STEPS)) for each in candidates]
+    for own in options:
+        best, choice = np.full(limit + 1, np.inf), np.zeros(limit + 1, np.int16)
+        for index, (option, cost) in enumerate(own):
+            if (frames := option.frames) <= limit:
+                reached = least[: limit + 1 - frames] + cost
+                better = reached < best[frames:]
+                np.copyto(best[frames:], reached, where=better)
+                np.copyto(choice[frames:], index, where=better)
+        least = best
+        choices.append(choice)
+
+    missed = np.abs(np.arange(limit + 1) - target) / target
+    if most is None:
+        least += 100 * _PER_HUNDREDTH_MISSED * missed + _OUT_OF_TOLERANCE * (missed > TOLERANCE - 1 / target)
+    else:
+        least += _LEFT_OUT * missed
+    total, fits = int(np.argmin(least)), []
+    for own, choice in zip(reversed(options), reversed(choices), strict=True):
+        fits.append(own[choice[total]][0])
+        total -= fits[-1].frames
+    return fits[::-1]
+
+
+def _options(candidate: _Candidate, rate: float, step: int) -> Iterator[tuple[_Fit, float]]:
+    shot, file, logged = candidate.shot, candidate.shot.file, candidate.shot.logged
+    assert file
+    assert logged
+    scale = rate / file.rate
+    if file.uploaded:
+        yield _Fit(0), 100 * _OUT_OF_TOLERANCE
+        yield _Fit(math.ceil(file.frames * scale - 1e-6)), 0
+        return
+    whole = math.floor((logged.end - logged.start) * scale + 1e-6)
+    yield _Fit(0), _REQUIRED if candidate.required else _LEFT_OUT * candidate.picked
+    base = 0 if candidate.picked else _SPARE + 3 * (1 - shot.quality) + 20 * (shot.quality < 0.2)
+    wanted = min(max(candidate.wanted * rate, 1), max(whole, 1))
+
+    def lengths(shortest: int, longest: int) -> Iterator[tuple[int, float]]:
+        for frames in range(longest, max(shortest, 1) - 1, -step):
+            off = abs(math.log(frames / wanted))
+            yield frames, base + (60 * off if candidate.required else 2 * off**2)
+
+    if shot.type == "SOT":
+        yield from ((_Fit(frames), cost) for frames, cost in lengths(whole, whole))
+        for start, end in logged.pauses:
+            first, last = math.ceil((start - logged.start) * scale), math.floor((end - logged.start) * scale)
+            # A long pause is likelier to end a sentence.
+            early = _SHORTENED_SPEECH + max(0.0, 1 - 2 * (end - start) / file.rate) if end < logged.end else 0
+            within = lengths(max(first, round(_SHORTEST_SECONDS * rate)), min(last, whole))
+            yield from ((_Fit(frames), cost + early) for frames, cost in within)
+    if file.size:
+        silenced = shot.type == "SOT"
+        for frames, cost in lengths(min(round(_SHORTEST_SECONDS * rate), whole), whole):
+            yield _Fit(frames, silenced or logged.muted), cost + _SILENCED_SPEECH * silenced

@@ -9,12 +9,11 @@ from app.common.llm import Prompt
 from app.common.shapes import Shape
 from app.errors import InvalidAnswer
 from app.reels.brief import SHORTEST_SHOT
-from app.reels.edit import Beat
-from app.reels.model_calls import FOOTAGE_RULES, GROUND_RULES, question, read_as, record
 from app.reels.planner import beat_json
 from app.reels.ranking import Ranked
 from app.reels.shots import Shot
-from app.reels.wording import clipped, remark
+from app.reels.views import Beat
+from app.reels.wording import FOOTAGE_RULES, GROUND_RULES, clipped, question, read_as, remark
 
 MAX_SHOTS = 30
 _LONGEST_DESCRIPTION = 200
@@ -37,8 +36,6 @@ by id, in the order they should play, and give a short reason for each. Never re
 is already taken. A SOT plays whole or up to a pause, and code trims any other shot to a few seconds; pick \
 enough to fill the beat. Meet the beat's requirements, prefer high quality, vary the shot size, and do not \
 put two shots of one take side by side. {FOOTAGE_RULES}"""
-
-SCHEMA = record(shots={"type": "array", "items": record(id={"type": "string"}, reason={"type": "string"})})
 
 
 @dataclass(frozen=True)
@@ -81,7 +78,7 @@ def pick_prompt(beat: Beat, taken: Collection[str], ranked: Sequence[Ranked]) ->
         "alreadyTaken": list(taken),
         "shots": list(map(_metadata, ranked)),
     }
-    return question(SYSTEM if beat.hop else FOOTAGE_SYSTEM, context, SCHEMA, _MAX_TOKENS)
+    return question(SYSTEM if beat.hop else FOOTAGE_SYSTEM, context, _Choices, _MAX_TOKENS)
 
 
 def _metadata(each: Ranked) -> dict[str, Any]:

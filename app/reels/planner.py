@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -9,12 +10,22 @@ from pydantic import Field
 from app.common.llm import Prompt
 from app.common.shapes import Shape
 from app.reels.brief import LONGEST_CUT, SHORTEST_SHOT, Brief
-from app.reels.edit import Beat
 from app.reels.footage.log import ShotType
-from app.reels.model_calls import FOOTAGE_RULES, GROUND_RULES, TEXTS, question, read_as, record
 from app.reels.ranking import Ranked
 from app.reels.shots import SHOT_TYPES
-from app.reels.wording import LONGEST_TITLE, clipped, one_line, passing_title, remark, remarks, stock_title
+from app.reels.views import Beat
+from app.reels.wording import (
+    FOOTAGE_RULES,
+    GROUND_RULES,
+    LONGEST_TITLE,
+    clipped,
+    one_line,
+    passing_title,
+    question,
+    read_as,
+    remark,
+    stock_title,
+)
 
 MAX_SHOTS = 100
 MAX_BEATS = 8
@@ -26,6 +37,10 @@ _CONTROLS = {"format", "pace", "playful", "open_on", "end_on", "holds"}
 
 _SHORTEST_STORY = 20
 """A shorter cut of footage is one beat."""
+_stock_beat = partial(Beat, number=0, hop=0, seconds=0, shot_types=("GV", "CUTAWAY"))
+_OPENING = _stock_beat(title="Opening", description="Pictures that set the scene.")
+_STORY = _stock_beat(title="The story", description="Any speech, with pictures.", shot_types=SHOT_TYPES)
+_ENDING = _stock_beat(title="Ending", description="Pictures to close on.")
 
 _CLOSING = """\
 Under unmet, quote each wish in the brief that you do not understand or that these shots cannot meet, such \
@@ -45,22 +60,6 @@ You plan a short film from an editor's footage. Write its beats; someone else pi
 beginning, a middle and an end, with durations that add up to beatSeconds, and 0 for every hop. Build on \
 what is said, if anything is, and follow the brief in subject, pace and tone. Describe each beat in words \
 that would describe its shots. {_CLOSING} {FOOTAGE_RULES}"""
-
-SCHEMA = record(
-    beats={
-        "type": "array",
-        "items": record(
-            number={"type": "integer"},
-            hop={"type": "integer"},
-            title={"type": "string"},
-            description={"type": "string"},
-            duration={"type": "number"},
-            shotTypes={"type": "array", "items": {"type": "string", "enum": list(SHOT_TYPES)}},
-            requirements=TEXTS,
-        ),
-    },
-    unmet=TEXTS,
-)
 
 
 @dataclass(frozen=True)
@@ -113,7 +112,7 @@ def plan_prompt(
     }
     if rejected:
         context["revision"] = {"rejectedBeats": list(map(beat_json, rejected)), "issues": list(issues)}
-    return question(SYSTEM if brief.chain else FOOTAGE_SYSTEM, context, SCHEMA, _MAX_TOKENS)
+    return question(SYSTEM if brief.chain else FOOTAGE_SYSTEM, context, _Plan, _MAX_TOKENS)
 
 
 def _summary(each: Ranked) -> dict[str, Any]:
@@ -129,7 +128,16 @@ def _summary(each: Ranked) -> dict[str, Any]:
 def read_plan(text: str, brief: Brief, notes: list[str]) -> Plan:
     """The model's beats, made to cover every hop in order. Raises InvalidAnswer."""
     plan = read_as(_Plan, text)
-    beats = _covering(plan.beats, brief, notes) if brief.chain else list(map(_of_footage, plan.beats))
+    if brief.chain:
+        beats = []
+        for stock in heuristic_plan(brief):
+            beats += [
+                _checked(beat, stock, brief, notes) for beat in plan.beats if beat.hop == stock.hop
+            ] or [stock]
+        if [beat.hop for beat in beats] != [beat.hop for beat in plan.beats]:
+            notes.append("The planner's beats were mended so that every hop appears, in order.")
+    else:
+        beats = [_checked(beat, _STORY, brief, notes) for beat in plan.beats]
     scale = brief.timing.body / sum(beat.seconds for beat in beats)
     scaled = [
         beat.model_copy(update={"number": number, "seconds": max(round(beat.seconds * scale, 1), 0.1)})
@@ -141,41 +149,23 @@ def read_plan(text: str, brief: Brief, notes: list[str]) -> Plan:
     return Plan(scaled, tuple(f"The planner could not follow “{wish}”." for wish in said if wish))
 
 
-def _covering(planned: Sequence[_PlannedBeat], brief: Brief, notes: list[str]) -> list[Beat]:
-    beats = []
-    for stock in heuristic_plan(brief):
-        beats += [_checked(beat, stock, brief, notes) for beat in planned if beat.hop == stock.hop] or [stock]
-    if [beat.hop for beat in beats] != [beat.hop for beat in planned]:
-        notes.append("The planner's beats were mended so that every hop appears, in order.")
-    return beats
-
-
-def _of_footage(planned: _PlannedBeat) -> Beat:
-    """The language rules guard what is said of a chain's people, and here there are none."""
-    return Beat(
-        number=0,
-        hop=0,
-        title=one_line(planned.title, LONGEST_TITLE) or "Untitled",
-        description=one_line(planned.description),
-        seconds=planned.duration,
-        shot_types=tuple(dict.fromkeys(planned.shot_types)) or SHOT_TYPES,
-        requirements=tuple(map(one_line, planned.requirements[:3])),
-    )
-
-
 def _checked(planned: _PlannedBeat, stock: Beat, brief: Brief, notes: list[str]) -> Beat:
-    assert brief.chain
-    title = passing_title(planned.title, brief.chain)
+    """`stock` gives what the model's beat lacks, or may not say."""
+    # The language rules guard what is said of a chain's people, and footage alone has none.
+    line = remark if brief.chain else one_line
+    title = (
+        passing_title(planned.title, brief.chain) if brief.chain else one_line(planned.title, LONGEST_TITLE)
+    )
     if title is None:
         notes.append("A title broke the language rules, so a plain one took its place.")
     return Beat(
         number=0,
-        hop=planned.hop,
+        hop=stock.hop,
         title=title or stock.title,
-        description=remark(planned.description) or stock.description,
+        description=line(planned.description) or stock.description,
         seconds=planned.duration,
         shot_types=tuple(dict.fromkeys(planned.shot_types)) or stock.shot_types,
-        requirements=remarks(planned.requirements, most=3),
+        requirements=tuple(filter(None, map(line, planned.requirements[:3]))),
     )
 
 
@@ -202,21 +192,10 @@ def heuristic_plan(brief: Brief) -> list[Beat]:
 
 def _story(seconds: float) -> list[Beat]:
     """Set the scene, let people speak, and close on a picture."""
-    parts: list[tuple[str, str, float, tuple[ShotType, ...]]] = [
-        ("Opening", "Pictures that set the scene.", 0.15, ("GV", "CUTAWAY")),
-        ("The story", "Any speech, with pictures between.", 0.73, SHOT_TYPES),
-        ("Ending", "Pictures to close on.", 0.12, ("GV", "CUTAWAY")),
-    ]
-    if seconds < _SHORTEST_STORY:
-        parts = [("The story", "Any speech, with pictures around it.", 1, SHOT_TYPES)]
+    shares = (
+        [(_OPENING, 0.15), (_STORY, 0.73), (_ENDING, 0.12)] if seconds >= _SHORTEST_STORY else [(_STORY, 1)]
+    )
     return [
-        Beat(
-            number=n,
-            hop=0,
-            title=title,
-            description=about,
-            seconds=round(seconds * share, 1),
-            shot_types=types,
-        )
-        for n, (title, about, share, types) in enumerate(parts, 1)
+        beat.model_copy(update={"number": number, "seconds": round(seconds * share, 1)})
+        for number, (beat, share) in enumerate(shares, 1)
     ]

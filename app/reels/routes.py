@@ -6,11 +6,11 @@ from fastapi import APIRouter, File, Query, Response, UploadFile
 
 from app.annotations.routes import AnnotationsDep, received, upload_body_limit
 from app.annotations.uploads import Upload
-from app.reels.framing import Format
 from app.reels.service import Reels
 from app.reels.videos import Videos
 from app.reels.views import (
     FootageQuote,
+    Format,
     NewCut,
     NewFootageQuote,
     NewReel,

@@ -14,10 +14,9 @@ from app.errors import BadInput, NotFound
 from app.jobs.kinds import JobService
 from app.jobs.running import Ending, Run
 from app.reels.brief import Brief
-from app.reels.editor import Editor
+from app.reels.editor import Editor, ModelCalls
 from app.reels.footage import reading
 from app.reels.footage.log import FootageFile, has_video_extra, require_video_extra
-from app.reels.model_calls import ModelCalls
 from app.reels.ranking import RankerLoader
 from app.reels.storage import SHAPE, ReelStorage, StoredAnswers, as_footage, check_clips, finished
 from app.reels.videos import Videos

@@ -12,10 +12,9 @@ from app.common.llm_media import Medium
 from app.errors import BadInput, Conflict, NotFound
 from app.evidence.chains import Chain
 from app.evidence.photos import Photo
-from app.reels.edit import Reel
 from app.reels.footage.log import FootageFile, uploaded_clip
 from app.reels.shots import Note, note_of, standing_chain
-from app.reels.views import MAX_CLIPS, NewReel, ReelRequest
+from app.reels.views import MAX_CLIPS, NewReel, Reel, ReelRequest
 from app.search.request import SearchRequest
 from app.search.results import Answer
 from app.store import Job, Store

@@ -2,20 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Annotated
 
 from pydantic import Field
 
 from app.common.llm import Prompt
-from app.common.shapes import Shape
 from app.evidence.chains import DISCLAIMER, Chain
 from app.reels.brief import TOLERANCE, Brief
-from app.reels.edit import Cut, Edit, Report, RuleCheck, Scores
 from app.reels.footage.log import frame_count
-from app.reels.model_calls import FOOTAGE_RULES, GROUND_RULES, TEXTS, question, read_as, record
 from app.reels.planner import beat_json
 from app.reels.shots import Shot
-from app.reels.wording import clipped, passing_title, remarks
+from app.reels.views import Cut, Edit, Report, RuleCheck, Scores
+from app.reels.wording import (
+    FOOTAGE_RULES,
+    GROUND_RULES,
+    clipped,
+    passing_title,
+    question,
+    read_as,
+    remarks,
+)
 
 LOWEST_QUALITY = 0.2
 LONGEST_STILL_SECONDS = 15
@@ -38,26 +43,8 @@ FOOTAGE_SYSTEM = f"""\
 You review the cut of a short film made from an editor's footage. Judge only the plan and the picks given; \
 you cannot ask for other shots. {_SCORING} {FOOTAGE_RULES}"""
 
-_SCORE = {"type": "integer", "minimum": 1, "maximum": 10}
-SCHEMA = record(
-    narrativeFlow=_SCORE,
-    briefCompliance=_SCORE,
-    technicalQuality=_SCORE,
-    broadcastStandards=_SCORE,
-    strengths=TEXTS,
-    issues=TEXTS,
-    recommendations=TEXTS,
-    approved={"type": "boolean"},
-)
 
-_Score = Annotated[int, Field(ge=1, le=10)]
-
-
-class _Review(Shape):
-    narrative_flow: _Score
-    brief_compliance: _Score
-    technical_quality: _Score
-    broadcast_standards: _Score
+class _Review(Scores):
     strengths: list[str]
     issues: list[str]
     recommendations: list[str]
@@ -85,7 +72,7 @@ def review_prompt(brief: Brief, edit: Edit) -> Prompt:
         "plan": {"duration": edit.seconds, "beats": list(map(beat_json, edit.beats))},
         "picks": picks,
     }
-    return question(SYSTEM if brief.chain else FOOTAGE_SYSTEM, context, SCHEMA, _MAX_TOKENS)
+    return question(SYSTEM if brief.chain else FOOTAGE_SYSTEM, context, _Review, _MAX_TOKENS)
 
 
 def read_review(text: str, rules: Sequence[RuleCheck]) -> Report:
@@ -94,7 +81,7 @@ def read_review(text: str, rules: Sequence[RuleCheck]) -> Report:
     return Report(
         by="model",
         approved=review.approved and all(rule.passed for rule in rules),
-        scores=Scores.model_validate(review, from_attributes=True),
+        scores=Scores(**dict(review)),
         strengths=remarks(review.strengths),
         issues=remarks(review.issues),
         recommendations=remarks(review.recommendations),
@@ -104,32 +91,27 @@ def read_review(text: str, rules: Sequence[RuleCheck]) -> Report:
 
 def heuristic_review(edit: Edit, rules: Sequence[RuleCheck]) -> Report:
     """Only what can be measured."""
-    soft, long = soft_shots(edit), long_shots(edit)
-    checks = list(rules)
-    if edit.people:
-        checks += [
-            RuleCheck(name=f"No picture is enlarged more than {1 / LOWEST_QUALITY:g} times", passed=not soft),
-            RuleCheck(
-                name=f"No picture is held for more than {LONGEST_STILL_SECONDS} seconds", passed=not long
-            ),
-        ]
-    else:
-        checks.append(RuleCheck(name="No shot is nearly black, blank or blurred", passed=not soft))
+    checks, recommendations = list(rules), []
     issues = [f"This rule is broken: {rule.name}." for rule in rules if not rule.passed]
-    recommendations = []
-    if soft:
-        issues.append(f"These shots will look {'blurred' if edit.people else 'poor'}: {', '.join(soft)}.")
-        stronger = "Look for a stronger chain, which may have larger photos."
-        recommendations.append(stronger if edit.people else "Ask for a shorter cut, or add footage.")
-    if long:
-        issues.append(f"These shots are held for too long: {', '.join(long)}.")
-        recommendations.append("Ask for a shorter reel: there are too few photos to fill this one.")
+
+    def check(name: str, failing: Sequence[str], fault: str, remedy: str) -> None:
+        checks.append(RuleCheck(name=name, passed=not failing))
+        if failing:
+            issues.append(f"These shots {fault}: {', '.join(failing)}.")
+            recommendations.append(remedy)
+
+    if edit.people:
+        name = f"No picture is enlarged more than {1 / LOWEST_QUALITY:g} times"
+        check(name, soft_shots(edit), "will look blurred", "Look for a chain with larger photos.")
+        stills = (cut for cut in edit.cuts if not cut.clip_id and not cut.excerpt)
+        long = [cut.shot_id for cut in stills if cut.shot_id and cut.seconds > LONGEST_STILL_SECONDS]
+        name = f"No picture is held for more than {LONGEST_STILL_SECONDS} seconds"
+        check(name, long, "are held for too long", "Ask for a shorter reel: there are too few photos.")
+    else:
+        name = "No shot is nearly black, blank or blurred"
+        check(name, soft_shots(edit), "will look poor", "Ask for a shorter cut, or add footage.")
     return Report(
-        by="heuristic",
-        approved=not issues,
-        issues=tuple(issues),
-        recommendations=tuple(recommendations),
-        checks=tuple(checks),
+        by="heuristic", approved=not issues, issues=issues, recommendations=recommendations, checks=checks
     )
 
 
@@ -188,8 +170,3 @@ def soft_shots(edit: Edit) -> list[str]:
     return [
         c.shot_id for c in edit.cuts if c.shot_id and c.quality is not None and c.quality < LOWEST_QUALITY
     ]
-
-
-def long_shots(edit: Edit) -> list[str]:
-    stills = (cut for cut in edit.cuts if not cut.clip_id and not cut.excerpt)
-    return [cut.shot_id for cut in stills if cut.shot_id and cut.seconds > LONGEST_STILL_SECONDS]

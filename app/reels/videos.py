@@ -13,8 +13,7 @@ from app.jobs.kinds import JobService
 from app.jobs.running import Ending, Run
 from app.reels.footage.log import require_video_extra
 from app.reels.render.canvas import Canvas
-from app.reels.render.encode import encode
-from app.reels.render.frames import Recordings, clip_recordings
+from app.reels.render.film import Recordings, clip_recordings, encode
 from app.reels.storage import ReelStorage, finished
 from app.reels.views import (
     NewVideo,

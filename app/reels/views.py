@@ -1,4 +1,4 @@
-"""What callers send to make a reel or a video of one, and what they get back."""
+"""What callers send and get back. The edit list is a finished reel as data: it names photos and files."""
 
 from datetime import datetime
 from typing import Annotated, ClassVar, Literal
@@ -8,9 +8,14 @@ from pydantic import ConfigDict, Field, StringConstraints, field_validator
 from app.annotations.uploads import MAX_FILES as MAX_MEDIA
 from app.budget import Dollars, Spent
 from app.common.shapes import ADDED, Event, Failure, Shape
-from app.reels.edit import Reel
-from app.reels.footage.log import MAX_FILES, MAX_SECONDS, FootageFile, ShotType
-from app.reels.framing import Format
+from app.evidence.chains import DISCLAIMER
+from app.evidence.photos import Box
+from app.reels.footage.log import MAX_FILES, MAX_SECONDS, STILLS_RATE, FootageFile, ShotType
+
+Format = Literal["wide", "upright"]
+FRAME_SIZES: dict[Format, tuple[int, int]] = {"wide": (1280, 720), "upright": (720, 1280)}
+_Score = Annotated[int, Field(ge=1, le=10)]
+Maker = Literal["model", "heuristic"]
 
 LONGEST_BRIEF = 1000
 MAX_CLIPS = 4
@@ -22,6 +27,162 @@ MAX_READING_CALLS = 50
 Pace = Literal["fast", "normal", "calm"]
 _ShotName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+class Beat(Shape):
+    number: int
+    hop: int
+    """From 1, or 0 in a cut of footage alone."""
+    title: str
+    """Shown on screen, over a photo."""
+    description: str
+    seconds: float
+    """As planned. The cuts have the final timing."""
+    shot_types: tuple[ShotType, ...]
+    requirements: tuple[str, ...] = ()
+
+
+class Label(Shape):
+    """A verified face, boxed and named."""
+
+    name: str
+    confidence: float
+    box: Box
+
+
+class Placement(Shape):
+    """The whole photo's rectangle, in fractions of the frame. It may reach outside the frame."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+class Move(Shape):
+    start: Placement
+    end: Placement
+
+
+class Excerpt(Shape):
+    """The part of a file that a cut plays."""
+
+    shot_id: str
+    file_id: str
+    start: int
+    """In frames at the file's rate, from its first."""
+    source_in: str
+    source_out: str
+    muted: bool
+
+
+class Cut(Shape):
+    """One stretch of the film: a shot, or one of the cards that frame the shots."""
+
+    type: Literal[ShotType, "TITLE", "CHAIN", "CREDITS"]
+    start: float
+    seconds: float
+    heading: str
+    """The small line: the beat's title."""
+    text: str
+    """The large line: names, or a quotation."""
+    credit: str = ""
+    shot_id: str | None = None
+    beat: int | None = None
+    hop: int | None = None
+    reason: str = ""
+    """Why the picker took it."""
+    photo_id: str | None = None
+    clip_id: str | None = None
+    quality: float | None = None
+    labels: tuple[Label, ...] = ()
+    moves: dict[Format, Move] | None = None
+    excerpt: Excerpt | None = None
+    """Set for footage. An uploaded clip has `clipId` in its place."""
+    cover: Excerpt | None = None
+    """The picture that plays over sound which has none, in a cut of footage alone."""
+
+
+class Portrait(Shape):
+    """Someone in the chain, and where their face is taken from."""
+
+    person_id: str
+    name: str
+    photo_id: str
+    box: Box
+
+
+class Source(Shape):
+    photo_id: str
+    sha256: str
+    title: str
+    page_url: str
+    credit: str
+    licence_url: str | None
+    free: bool
+    """Whether an MP4 embeds it without the user stating that they hold the rights."""
+
+
+class Scores(Shape):
+    """A model's opinion, from 1 to 10."""
+
+    narrative_flow: _Score
+    brief_compliance: _Score
+    technical_quality: _Score
+    broadcast_standards: _Score
+
+
+class RuleCheck(Shape):
+    name: str
+    passed: bool
+
+
+class Report(Shape):
+    by: Maker
+    approved: bool
+    """From the heuristic, it means only that every check passed."""
+    scores: Scores | None = None
+    """Null from the heuristic, which has no opinions."""
+    strengths: tuple[str, ...] = ()
+    issues: tuple[str, ...] = ()
+    recommendations: tuple[str, ...] = ()
+    checks: tuple[RuleCheck, ...] = ()
+    """What code checked, whoever reviewed the cut."""
+
+
+class Edit(Shape):
+    seconds: float
+    people: tuple[Portrait, ...]
+    beats: tuple[Beat, ...]
+    cuts: tuple[Cut, ...]
+    sources: tuple[Source, ...]
+    """Every photo that is seen or quoted."""
+    credits: tuple[str, ...]
+    disclaimer: str = DISCLAIMER
+    """Empty in a cut of footage alone, which shows no chain."""
+    frame_rate: float = STILLS_RATE
+    footage: tuple[FootageFile, ...] = ()
+    """The log of all the footage that there was to choose from."""
+
+    def unfree(self, rights_held: bool) -> tuple[str, ...]:
+        """The ids of the photos that no file may embed."""
+        return tuple(source.photo_id for source in self.sources if not source.free and not rights_held)
+
+
+class Reel(Edit):
+    """An edit, with the story of how it was made."""
+
+    report: Report
+    first_report: Report | None = None
+    """The report on the first cut, if that was rejected and this is the revision."""
+    planned_by: Maker
+    ranked_by: Literal["meaning", "words"]
+    notes: tuple[str, ...] = ()
+    """What code changed or fell back on, and why."""
+    unmet: tuple[str, ...] = ()
+    """Each part of the brief or the controls that was not followed."""
+    format: Format | None = None
+    """The shape that it was asked for in. `asked.format` has any later choice."""
 
 
 class ProgressEvent(Event):

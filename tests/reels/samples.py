@@ -8,9 +8,8 @@ from app.evidence.chains import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
 from app.reels.brief import Brief
-from app.reels.editor import Editor
+from app.reels.editor import Editor, ModelCalls
 from app.reels.footage.log import FootageFile, FootageShot, uploaded_clip
-from app.reels.model_calls import ModelCalls
 from app.reels.ranking import WordRanker
 from app.reels.shots import Note
 from app.reels.views import NewReel

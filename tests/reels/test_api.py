@@ -10,8 +10,8 @@ import pytest
 from app.annotations.files import read_medium
 from app.demo.world import CAST
 from app.evidence.chains import DISCLAIMER
+from app.reels.editor import ModelCalls
 from app.reels.footage.reading import transcripts
-from app.reels.model_calls import ModelCalls
 from tests.annotations.samples import UUID, clip, labelled, picture
 from tests.planner.fakes import ScriptedModel, wallet
 from tests.product import busy_hosts, client_for, events_in, finished_search, open_app

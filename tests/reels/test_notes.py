@@ -2,7 +2,7 @@
 
 from app.evidence.photos import Box
 from app.reels.render.canvas import Canvas
-from app.reels.render.frames import pictures
+from app.reels.render.film import pictures
 from app.reels.shots import Note, note_of
 from tests.annotations.samples import picture
 from tests.reels.samples import Roles, chain, make, shown

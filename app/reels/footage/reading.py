@@ -1,27 +1,47 @@
-"""What a model is asked about a shot: one annotation schema, for frames and for speech."""
+"""A model's reading of shots: one annotation schema for frames and speech, its price, and running it."""
 
 import asyncio
+import io
 import json
+import math
 import re
-from collections.abc import Mapping
-from typing import Any, get_args
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+
+import av
+from PIL import Image
 
 from app.annotations.annotator import MAX_CALLS
 from app.annotations.citations import WITHHELD
 from app.annotations.engine import Engine
 from app.annotations.schemas import AnnotationSchema
+from app.annotations.uploads import MAX_FILES, Upload
+from app.annotations.views import AssetName, NewRun, RunView, SchemaView
 from app.common.llm import LanguageModel
-from app.common.llm_media import Asset, Medium
-from app.errors import BudgetSpent, InvalidAnswer, ServiceError
-from app.reels.footage.log import CameraMovement, ShotReading, ShotSize
-from app.reels.model_calls import ModelCalls, record
-from app.reels.views import FootageQuote, ReadingCall
-from app.reels.wording import one_line
+from app.common.llm_media import LONGEST_SIDE, Asset, Medium, small_jpeg
+from app.errors import BadInput, BudgetSpent, InvalidAnswer, SameframeError, ServiceError
+from app.reels.editor import ModelCalls
+from app.reels.footage.decoding import UNREADABLE, Recording, framed, frames_at, sound, to_image
+from app.reels.footage.files import fault
+from app.reels.footage.log import CameraMovement, FootageShot, ShotReading, ShotSize
+from app.reels.views import MAX_READING_CALLS, FootageQuote, NewCut, NewFootageQuote, ReadingCall
+from app.reels.wording import one_line, record
+
+if TYPE_CHECKING:
+    from app.cli.client import Client
+    from app.reels.footage.splitting import Footage
 
 _LONGEST_TEXT = 200
 _LONGEST_TRANSCRIPT = 2000
 _MAX_SUBJECTS = 6
 _CAPITALISED = re.compile(r"[^\W\d_][\w'’-]*")
+
+_API = "/api/annotations"
+_WIDE = ("extreme wide", "wide")
+
+_SAMPLE_RATE = 16_000
+_MOMENTS = (0.1, 0.37, 0.63, 0.9)
 
 
 def _text(description: str) -> dict[str, Any]:
@@ -126,3 +146,153 @@ async def transcripts(
         notes.append("A clip has no transcript, because the model's answer could not be used.")
     await calls.answers.put("transcripts", json.dumps(heard))
     return heard
+
+
+class _Question(NamedTuple):
+    """One picture or clip that a model has yet to read."""
+
+    fingerprint: str
+    shot: int
+    kind: Literal["image", "audio"]
+
+
+@dataclass
+class Reader:
+    """Has a model read footage, as annotation runs, within what is left of the command's budgets."""
+
+    client: "Client"
+    footage: "Footage"
+    say: Callable[[str], None]
+    calls_left: int | None
+    usd_left: float | None
+    spent_usd: float = 0
+    _hears: bool = True
+
+    def unread(self) -> list[list[_Question]]:
+        """In groups, one for each call."""
+        every = []
+        for key, recording in self.footage.recordings.items():
+            for index, shot in enumerate(recording.file.shots):
+                if recording.file.size and shot.reading is None:
+                    every.append(_Question(key, index, "image"))
+                if shot.type == "SOT" and shot.transcript is None:
+                    every.append(_Question(key, index, "audio"))
+        return [every[start : start + MAX_FILES] for start in range(0, len(every), MAX_FILES)]
+
+    def planned(self) -> list[list[_Question]]:
+        """The calls to make now. Each is a job, and a client may start only so many in an hour."""
+        return self.unread()[: min(MAX_READING_CALLS, self.calls_left or MAX_READING_CALLS)]
+
+    def quote(self, cut: NewCut) -> FootageQuote:
+        calls = NewFootageQuote(cut=cut, calls=list(map(self._call_for, self.planned())))
+        return self.client.send("/api/reels/footage-quotes", calls, FootageQuote)
+
+    def price(self, quote: FootageQuote) -> str:
+        calls = list(map(self._call_for, self.planned()))
+        pictures, seconds = sum(call.pictures for call in calls), sum(sum(call.clips) for call in calls)
+        return (
+            f"Frames and sound will leave this machine: four frames from each of {pictures} shots, and"
+            f" {seconds:.0f} seconds of speech, go to the model ({quote.model}). Reading them costs at most"
+            f" ${quote.most_usd:.4f}, and is paid for once. Editing then takes a few calls with text alone."
+            " With --llm-calls 0, nothing is sent."
+        )
+
+    def read(self) -> None:
+        """A failure ends the reading and is told. What has been read is kept."""
+        planned = self.planned()
+        schema = self.client.send(f"{_API}/schemas", FOOTAGE, SchemaView)
+        try:
+            for number, questions in enumerate(planned, 1):
+                self.say(f"Reading the shots: call {number} of {len(planned)}.")
+                self._read(schema.id, questions)
+        except SameframeError as error:
+            remedy = error.remedy if isinstance(error, ServiceError) else ""
+            self.say(f"The reading stopped. {error.message} {remedy}".strip())
+        finally:
+            self.client.delete(f"{_API}/schemas/{schema.id}")
+
+    def _read(self, schema_id: str, questions: Sequence[_Question]) -> None:
+        if not (questions := [each for each in questions if self._hears or each.kind == "image"]):
+            return
+        if self.calls_left is not None and self.calls_left < MAX_CALLS:
+            raise BadInput(
+                "budget_spent", f"A reading may take {MAX_CALLS} calls, and --llm-calls leaves fewer."
+            )
+        ended, by_uuid = self._run(schema_id, questions)
+        self.spent_usd += ended.spent.usd
+        if self.calls_left is not None:
+            self.calls_left -= ended.spent.llm_calls
+        if self.usd_left is not None:
+            self.usd_left = max(round(self.usd_left - ended.spent.usd, 6), 0.0)
+        for annotation in ended.result.annotations if ended.result else ():
+            self._learn(by_uuid[annotation.asset_uuid], annotation.value)
+        self.client.delete(f"{_API}/runs/{ended.id}")
+        if ended.error and ended.error.code == "no_sound" and self._hears:
+            self.say("The model takes no sound, so speech has no transcript.")
+            self._hears = False
+            self._read(schema_id, questions)
+        elif ended.error:
+            raise ended.error.as_error()
+
+    def _run(self, schema_id: str, questions: Sequence[_Question]) -> tuple[RunView, dict[str, _Question]]:
+        try:
+            files = [
+                (each.kind, (_sheet if each.kind == "image" else _speech)(*self._shot(each)))
+                for each in questions
+            ]
+        except UNREADABLE as error:
+            raise BadInput("bad_media", f"A file {fault(error)}.") from None
+        upload = self.client.upload(f"{_API}/uploads", files, Upload)
+        try:
+            new = NewRun(schema_id=schema_id, asset=AssetName(upload_id=upload.id), usd=self.usd_left)
+            started = self.client.send(f"{_API}/runs", new, RunView)
+            ended = self.client.follow(f"{_API}/runs/{started.id}", RunView)
+        finally:
+            self.client.delete(f"{_API}/uploads/{upload.id}")
+        return ended, {file.uuid: each for file, each in zip(upload.files, questions, strict=True)}
+
+    def _shot(self, question: _Question) -> tuple[Recording, FootageShot]:
+        recording = self.footage.recordings[question.fingerprint]
+        return recording, recording.file.shots[question.shot]
+
+    def _call_for(self, questions: Sequence[_Question]) -> ReadingCall:
+        heard = [self._shot(each) for each in questions if each.kind == "audio"]
+        clips = [round(recording.file.seconds_of(shot), 2) for recording, shot in heard]
+        return ReadingCall(pictures=len(questions) - len(clips), clips=clips)
+
+    def _learn(self, question: _Question, value: dict[str, Any]) -> None:
+        """Take a model's annotation into the log."""
+        (recording, shot), changes = self._shot(question), dict[str, Any]()
+        if question.kind == "audio":
+            changes["transcript"] = transcript_of(value)
+        else:
+            changes["reading"] = reading = reading_of(value)
+            if shot.type != "SOT":
+                changes["type"] = "GV" if reading.shot_size in _WIDE else "CUTAWAY"
+        shots = list(recording.file.shots)
+        shots[question.shot] = shot.model_copy(update=changes)
+        self.footage.keep(question.fingerprint, recording.file.model_copy(update={"shots": tuple(shots)}))
+
+
+def _sheet(recording: Recording, shot: FootageShot) -> bytes:
+    """Four small frames of a shot, as one JPEG."""
+    shape = recording.file.size
+    assert shape
+    width, height = (2 * math.ceil(side * LONGEST_SIDE / 4 / max(shape)) for side in shape)
+    numbers = [shot.start + int((shot.end - shot.start) * moment) for moment in _MOMENTS]
+    whole = Image.new("RGB", (2 * width, 2 * height))
+    for index, frame in enumerate(framed(frames_at(recording, numbers), shape, (width, height))):
+        whole.paste(to_image(frame), (index % 2 * width, index // 2 * height))
+    return small_jpeg(whole)
+
+
+def _speech(recording: Recording, shot: FootageShot) -> bytes:
+    """An MP3, which every model that hears will take."""
+    start, seconds = shot.start / recording.file.rate, recording.file.seconds_of(shot)
+    samples = sound(recording, start, round(seconds * _SAMPLE_RATE), _SAMPLE_RATE, "mono")
+    frame = av.AudioFrame.from_ndarray(samples, "fltp", "mono")
+    frame.sample_rate = _SAMPLE_RATE
+    with av.open(file := io.BytesIO(), "w", format="mp3") as mp3:
+        stream = mp3.add_stream("mp3", rate=_SAMPLE_RATE, layout="mono", bit_rate=ReadingCall.BIT_RATE)
+        mp3.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()

@@ -13,23 +13,22 @@ from typing import Any
 import numpy as np
 import opentimelineio as otio
 from opentimelineio.opentime import RationalTime, TimeRange
-from otio_cmx3600_adapter.cmx_3600 import Event
 
 from app.evidence.names import fold
-from app.reels.edit import Cut, Edit, Excerpt
 from app.reels.footage.decoding import to_image
 from app.reels.footage.log import FootageFile, frame_at, frame_count, timecode
 from app.reels.render.canvas import Canvas
-from app.reels.render.frames import (
+from app.reels.render.film import (
     SAMPLE_RATE,
     Recordings,
-    drawn,
     film_of,
     frames_of,
     heard_in,
     sound_of,
     video_frame,
 )
+from app.reels.render.stills import drawn
+from app.reels.views import Cut, Edit, Excerpt
 from app.reels.wording import one_line
 
 _RESERVED_REELS = ("AX", "BL", "BLACK", "BARS", "")
@@ -79,7 +78,7 @@ class Timeline:
         return str(otio.adapters.write_to_string(timeline, "otio_json"))
 
     def edl(self, path_of: Callable[[Path], str] = str) -> str:
-        """The library writes each event, but not its sound channels or non-drop 29.97, so those are set."""
+        """OpenTimelineIO's writer has neither sound channels nor non-drop 29.97, so it is not used."""
         links = [link for entry in self._entries for link in (entry.picture, entry.sound) if link]
         reels = _reel_names(link.path for link in links)
         at_rate = (link.file for link in links if link.file and link.file.rate == self._rate)
@@ -89,24 +88,16 @@ class Timeline:
             drops = link.file.drop_frame if link.file and link.file.rate == self._rate else record_drops
             lines += ["", *([_mode_line(drops)] if drops != mode else [])]
             mode = drops
-            clip = self._clip(cut, link, lambda path: one_line(path_of(path), 4096))
-            clip.metadata["cmx_3600"] = {"reel": reels[link.path], "comments": self._comments(cut, link)}
-            (track := otio.schema.Track()).append(clip)
-            event = Event(clip, track, "Video", self._rate, "avid", _REEL_LENGTH)
-            line, *comments = _written(event, number)
-            source, record, count = (
-                self._source_frame(link, drops),
-                frame_count(cut.start, self._rate),
-                frames_of(cut, self._rate),
+            source, record = self._source_frame(link, drops), frame_count(cut.start, self._rate)
+            codes = " ".join(
+                timecode(frame, self._rate, drop_frame=drop)
+                for first, drop in ((source, drops), (record, record_drops))
+                for frame in (first, first + frames_of(cut, self._rate))
             )
-            times = (
-                (source, drops),
-                (source + count, drops),
-                (record, record_drops),
-                (record + count, record_drops),
-            )
-            codes = " ".join(timecode(frame, self._rate, drop_frame=drop) for frame, drop in times)
-            lines += [line[: -len(codes)].replace(" V     C", f" {channels:5} C") + codes, *comments]
+            lines.append(f"{number:03}  {reels[link.path]:8} {channels:5} C        {codes}")
+            lines.append(f"* FROM CLIP NAME:  {_name_of(link.path)}")
+            lines.append(f"* FROM CLIP: {one_line(path_of(link.path), 4096)}")
+            lines += [f"* {comment}" for comment in self._comments(cut, link)]
         return "\n".join([*lines, ""])
 
     def _events(self) -> Iterator[tuple[Cut, _Link, str]]:
@@ -154,11 +145,6 @@ class Timeline:
             TimeRange(whole.start_time + RationalTime(link.start, whole.start_time.rate), length),
             {"sameframe": about},
         )
-
-
-def _written(event: Event, number: int) -> list[str]:
-    event.edit_number = number
-    return str(event.to_edl_format()).split("\n")
 
 
 def _mode_line(drop_frame: bool) -> str:

@@ -10,10 +10,8 @@ import pytest
 from app.errors import BadInput
 from app.reels.footage.decoding import framed, frames_at
 from app.reels.footage.files import find
-from app.reels.footage.ingest import Footage
 from app.reels.footage.log import FootageFile
-from app.reels.footage.measuring import Measures
-from app.reels.footage.splitting import split
+from app.reels.footage.splitting import Footage, Measures, split
 from tests.annotations.samples import clip
 from tests.simulation.footage import number_in, write
 
@@ -129,7 +127,7 @@ def test_a_file_is_split_once_even_if_it_is_renamed(folder, monkeypatch):
     write(folder / "a.mp4", [2, 2])
     (first,) = log(folder)[0].files
     (folder / "a.mp4").rename(folder / "b.mp4")
-    monkeypatch.setattr("app.reels.footage.ingest.measure", None)
+    monkeypatch.setattr("app.reels.footage.splitting.measure", None)
 
     assert log(folder)[0].files == [first.model_copy(update={"name": "b.mp4"})]
 
