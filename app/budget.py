@@ -21,7 +21,7 @@ from app.common.llm import LanguageModel, Prompt, Reply
 from app.common.metrics import Metrics
 from app.common.rate_limits import RateLimiter
 from app.common.retries import ATTEMPTS, OnWait, with_retries
-from app.common.shapes import ADDED, Shape
+from app.common.shapes import Shape
 from app.errors import BudgetSpent, ServiceError
 
 T = TypeVar("T")
@@ -57,7 +57,7 @@ class Budgets(Shape):
     """Plans, scene checks and the summary together."""
     free_calls: int = Field(default=120, ge=0, strict=True)
     """Calls to Wikimedia and other sources that cost nothing."""
-    usd: Annotated[Dollars | None, ADDED] = None
+    usd: Dollars | None = None
     """Dollars at list prices, for all calls together. Null leaves it to the limits on calls."""
 
     def of(self, call: Call) -> int:

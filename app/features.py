@@ -2,12 +2,13 @@
 
 The product looks in each folder for these, and every one is optional:
 
-service.py  `KINDS` are its kinds of job; batches.py may have more
-routes.py   `router` has its routes, and `add_to_templates(templates)` its filters; pages.py may have more
-command.py  `add_commands(cli)` adds its commands; `--help` loads it, so it imports nothing heavy
-chat.py     `INTENT` is a follow-up that the chat understands (`FeatureIntent`)
-demo.py     `answer(prompt)` is what the demo's model says, or None if the prompt is not this feature's
-static/     is served at /static/NAME/, and its page.js is loaded by static/js/features.js
+service.py        `KINDS` are its kinds of job; also in batches.py
+routes.py         `router` has its routes, and `add_to_templates(templates)` its filters; also in pages.py
+command.py        `add_commands(cli)` adds its commands; `--help` loads it, so it must be quick to import
+chat.py           `INTENT` is a follow-up that the chat understands (`FeatureIntent`)
+demo.py           `answer(prompt)` is what the demo's model says, or None if the prompt is not this feature's
+conversations.py  `FORGET_IN_DOCUMENT` is a kind of document, and how to take a forgotten person out of one
+static/           is served at /static/NAME/, and its page.js is loaded by static/js/features.js
 """
 
 from importlib import import_module

@@ -10,8 +10,7 @@ from app.chains.service import Searches
 from app.chains.views import NewSearch
 from app.common.callers import OPERATOR
 from app.common.logs import configure_logs
-from app.reels.service import Reels
-from app.reels.videos import Videos
+from app.reels.service import Reels, Videos
 from app.reels.views import Format, NewReel, NewVideo
 from app.settings import Settings
 from app.wiring import open_product
@@ -27,13 +26,13 @@ async def measure(folder: str) -> bool:
         search = await product.service(Searches).start(OPERATOR, NewSearch(person_a=a, person_b=b))
         await product.service(Searches).wait(OPERATOR, search.id)
         new = NewReel(seconds=SECONDS, playful=True, holds={"2": 10})
-        reel = await reels.start(OPERATOR, search.id, new)
+        reel = await reels.start(OPERATOR, new, search.id)
         await reels.wait(OPERATOR, reel.id)
 
         slowest = 0.0
         for format_ in get_args(Format):
             began, before = time.perf_counter(), os.times()
-            video = await reels.render(OPERATOR, reel.id, NewVideo(format=format_))
+            video = await videos.start(OPERATOR, NewVideo(format=format_), reel.id)
             await videos.wait(OPERATOR, video.id)
             size = len(await videos.mp4(video.id))
             elapsed, after = time.perf_counter() - began, os.times()

@@ -8,7 +8,7 @@ from functools import partial
 from app.annotations.annotator import MAX_CALLS
 from app.annotations.folders import File, store_asset
 from app.annotations.service import Annotations
-from app.annotations.table import result_row
+from app.annotations.table import result_row, table_of
 from app.annotations.uploads import FOR_BATCHES
 from app.annotations.views import (
     AnnotationBatchSummary,
@@ -20,23 +20,26 @@ from app.annotations.views import (
     BatchRequest,
     ListedAsset,
     NewAnnotationBatch,
-    ResultRow,
     RunRequest,
     RunResult,
 )
 from app.common.callers import Caller
-from app.common.shapes import as_asked
 from app.errors import BadInput, Conflict, NotFound
-from app.jobs.batching import BatchProgressEvent, BatchService, Row, missing_row, require_batches
-from app.jobs.manager import digest_of
+from app.exports.formats import CSV, JSON_LINES, Export, Format
+from app.jobs.batching import BatchKind, BatchProgressEvent, Row, missing_row, prepared_batch
+from app.jobs.kinds import digest_of
+from app.jobs.manager import Prepared
 from app.jobs.running import Ending, Run
 from app.store import Job, Status
 from app.wiring import Product
 
 
-class AnnotationBatches(BatchService[AnnotationBatchView]):
-    kind = "annotation_batch"
+class AnnotationBatches(BatchKind[NewAnnotationBatch, AnnotationBatchView]):
+    name, plural, path = "annotation_batch", "annotation batches", "/api/annotations/batches"
+    request_type = NewAnnotationBatch
     view_type = AnnotationBatchView
+    summary_type = AnnotationBatchSummary
+    formats = (CSV, JSON_LINES)
     event_types = (BatchProgressEvent, AssetRowEvent)
     pool_size = 2
     faults_of_one_row = frozenset(
@@ -47,25 +50,24 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
     def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
         self._annotations = product.service(Annotations)
-        self._demo = product.settings.demo
         self.uploads = self._annotations.uploads
 
     async def upload(self, caller: Caller, name: str, files: Sequence[File]) -> ListedAsset:
-        require_batches(caller)
+        self.require_starter(caller)
         self._annotations.require_model(caller)
         return await store_asset(self.uploads, caller.owner, name, files)
 
     async def delete_upload(self, caller: Caller, upload_id: str) -> None:
         """Two batches of the same files share their uploads, so the first to end must leave them."""
         caller.require_entry()
-        if await self._store.batches.unfinished_mentions(caller.owner, self.kind, upload_id):
+        if await self._store.batches.unfinished_mentions(caller.owner, self.name, upload_id):
             raise Conflict("upload_in_use", "A batch that has not ended needs this upload.")
         await self.uploads.delete(caller, upload_id, FOR_BATCHES)
 
     async def quote(self, caller: Caller, new: NewAnnotationBatch) -> BatchQuote:
         """What `start` could cost at most. It spends nothing."""
-        require_batches(caller)
-        _, prices, already_read = await self._prepare(caller, new)
+        self.require_starter(caller)
+        _, prices, already_read = await self._priced(caller, new)
         most = sum(prices) * MAX_CALLS
         return BatchQuote(
             to_read=len(prices),
@@ -76,25 +78,12 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
             demo=False,
         )
 
-    async def start(
-        self, caller: Caller, new: NewAnnotationBatch, *, idempotency_key: str | None = None
-    ) -> AnnotationBatchView:
-        asked = f"{self.kind} {as_asked(new)}"
-        if not (job := await self._earlier(caller, asked, idempotency_key, new.usd)):
-            request, prices, already_read = await self._prepare(caller, new)
-            if prices and not already_read and new.usd is not None and new.usd < min(prices):
-                message = (
-                    f"One call may cost ${min(prices):.4f}, which is more than the budget of ${new.usd:g}."
-                )
-                raise BadInput("budget_too_small", message)
-            job = await self._submit(caller, request, new.usd, asked, idempotency_key)
-        return await self.view(caller, job)
-
-    async def recent(self, caller: Caller, *, limit: int) -> list[AnnotationBatchSummary]:
-        """The caller's own, newest first."""
-        caller.require_entry()
-        jobs = await self._store.jobs.owned_by(caller.owner, kind=self.kind, limit=limit)
-        return [self._summary(job, BatchRequest.model_validate(job.request)) for job in jobs]
+    async def prepare(self, caller: Caller, new: NewAnnotationBatch, source_id: str | None) -> Prepared:
+        request, prices, already_read = await self._priced(caller, new)
+        if prices and not already_read and new.usd is not None and new.usd < min(prices):
+            message = f"One call may cost ${min(prices):.4f}, which is more than the budget of ${new.usd:g}."
+            raise BadInput("budget_too_small", message)
+        return prepared_batch(request, new.usd)
 
     async def run(self, run: Run) -> Ending:
         request = BatchRequest.model_validate(run.job.request)
@@ -102,7 +91,7 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
         for number, asset in enumerate(request.assets, 1):
             if asset.upload_id:
                 one = self._run_request(request, asset.upload_id)
-                rows.append(Row(number, self._annotations.kind, one, self._annotations.budgets()))
+                rows.append(Row(number, self._annotations.name, one, self._annotations.budgets()))
             else:
                 run.journal.emit(AssetRowEvent(row=_row(run.job, number, asset, None)))
 
@@ -114,22 +103,36 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
         return Ending(Status.FAILED if failure else Status.DONE, error=failure)
 
     async def view(self, caller: Caller, job: Job) -> AnnotationBatchView:
-        request = BatchRequest.model_validate(job.request)
-        return AnnotationBatchView(**dict(self._summary(job, request)), rows=await self._rows(job, request))
+        rows = await self._rows(job, BatchRequest.model_validate(job.request))
+        return AnnotationBatchView(**dict(await self.summary(caller, job)), rows=rows)
 
-    async def results(self, caller: Caller, batch_id: str) -> tuple[BatchRequest, list[ResultRow]]:
+    async def summary(self, caller: Caller, job: Job) -> AnnotationBatchSummary:
+        request = BatchRequest.model_validate(job.request)
+        return AnnotationBatchSummary(
+            **self.common_fields(caller, job, real=request.real_model),
+            schema_id=request.schema_id,
+            schema_name=request.definition.name,
+            options=request.options,
+            usd=job.budgets.usd,
+        )
+
+    async def export(self, caller: Caller, job: Job, format: Format) -> Export:
         """The runs are read one at a time, since each holds its whole document."""
-        batch = await self.controlled(caller, batch_id)
-        request, results = BatchRequest.model_validate(batch.request), []
-        for row in await self._rows(batch, request):
+        request, results = BatchRequest.model_validate(job.request), []
+        for row in await self._rows(job, request):
             run = await self._store.jobs.get(row.run_id) if row.run_id and row.status == "done" else None
             result = RunResult.model_validate(run.result) if run else None
-            results.append(result_row(row, result, demo=self._demo and not request.real_model))
-        return request, results
+            results.append(result_row(row, result, demo=self._jobs.demo and not request.real_model))
+        if format is JSON_LINES:
+            return Export(self.name, job.id, lines=results)
+        table = await asyncio.to_thread(table_of, request, results)
+        return Export(self.name, job.id, columns=list(table[0]), rows=table)
 
-    async def _prepare(
-        self, caller: Caller, new: NewAnnotationBatch
-    ) -> tuple[BatchRequest, list[float], int]:
+    @classmethod
+    def is_from_uploads(cls, job: Job) -> bool:
+        return True
+
+    async def _priced(self, caller: Caller, new: NewAnnotationBatch) -> tuple[BatchRequest, list[float], int]:
         """The job's request, the most that each call to be made can cost, and how many answers are stored."""
         model = self._annotations.require_model(caller)
         definition, engine = await self._annotations.engine(
@@ -160,10 +163,11 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
         return request, prices, already_read
 
     def _run_request(self, batch: BatchRequest, upload_id: str) -> RunRequest:
+        # Paid answers are stored under this key, so its text must never change.
         question = (
             self._annotations.annotator.model_for(None).name,
-            as_asked(batch.definition),
-            as_asked(batch.options),
+            batch.definition.model_dump_json(),
+            batch.options.model_dump_json(),
         )
         return RunRequest(
             schema_id=batch.schema_id,
@@ -178,21 +182,6 @@ class AnnotationBatches(BatchService[AnnotationBatchView]):
     async def _rows(self, batch: Job, request: BatchRequest) -> tuple[AssetRow, ...]:
         runs = {run.batch_row: run for run in await self._store.batches.rows(batch.id, results=False)}
         return tuple(_row(batch, n, asset, runs.get(n)) for n, asset in enumerate(request.assets, 1))
-
-    def _summary(self, job: Job, request: BatchRequest) -> AnnotationBatchSummary:
-        return AnnotationBatchSummary(
-            id=job.id,
-            status=job.status.value,
-            schema_id=request.schema_id,
-            schema_name=request.definition.name,
-            options=request.options,
-            usd=job.budgets.usd,
-            spent=job.spent,
-            error=job.error,
-            demo=self._demo and not request.real_model,
-            created_at=job.created_at,
-            ended_at=job.ended_at,
-        )
 
 
 def _row(batch: Job, number: int, asset: ListedAsset, run: Job | None) -> AssetRow:

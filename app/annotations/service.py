@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 
 from app.annotations.annotator import MAX_BYTES_A_PAGE, MAX_CALLS, Annotator
 from app.annotations.engine import Engine
@@ -16,12 +15,13 @@ from app.chains.service import Searches
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.llm import LanguageModel
 from app.common.llm_media import Asset, Medium
-from app.common.shapes import as_asked
 from app.errors import BadInput, Conflict, Forbidden, NotFound
-from app.jobs.kinds import JobService
+from app.jobs.kinds import JobKind
+from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending, Run
 from app.search.results import Answer
 from app.store import Job
+from app.store.redaction import Traces
 from app.wiring import Product
 
 MAX_SCHEMAS = 100
@@ -30,9 +30,11 @@ _CHECKS_A_MINUTE = 60
 _SCHEMA = "annotation_schema"
 
 
-class Annotations(JobService[RunView]):
-    kind = "annotation"
+class Annotations(JobKind[NewRun, RunView]):
+    name, plural, path = "annotation", "annotations", "/api/annotations/runs"
+    request_type = NewRun
     view_type = RunView
+    page_size = 50
     private = True
     pool_size = 4
 
@@ -86,34 +88,19 @@ class Annotations(JobService[RunView]):
 
     async def quote(self, caller: Caller, new: NewRun) -> Quote:
         """What `start` could cost at most. It refuses what `start` would, and spends nothing."""
-        request, usd = await self._prepare(caller, new)
+        request, usd = await self._priced(caller, new)
         demo = self._demo and not request.real_model
         return Quote(most_usd_per_call=round(usd, 6), most_usd=round(usd * MAX_CALLS, 6), demo=demo)
 
-    async def start(self, caller: Caller, new: NewRun, *, idempotency_key: str | None = None) -> RunView:
-        asked = f"{self.kind} {as_asked(new)}"
-        if job := await self._jobs.repeated(caller, idempotency_key, asked):
-            return await self.view(caller, job)
-        await self._jobs.check(caller)
-        request, most_usd = await self._prepare(caller, new)
+    async def prepare(self, caller: Caller, new: NewRun, source_id: str | None) -> Prepared:
+        request, most_usd = await self._priced(caller, new)
         if new.usd is not None and new.usd < most_usd:
             message = f"The call may cost ${most_usd:.4f}, which is more than the budget of ${new.usd:g}."
             raise BadInput("budget_too_small", message)
-        job = await self._jobs.submit(
-            caller,
-            self.kind,
-            request,
-            self.budgets(new.usd),
-            parent_id=new.asset.search_id,
-            idempotency_key=idempotency_key,
-            asked=asked,
-            least_usd=most_usd,
-        )
-        return await self.view(caller, job)
+        return Prepared(request, self.budgets(new.usd), new.asset.search_id, most_usd)
 
     def budgets(self, usd: float | None = None) -> Budgets:
-        calls = min(MAX_CALLS, self._jobs.allowed(Budgets()).llm_calls)
-        return Budgets(search_calls=0, rekognition_calls=0, free_calls=0, llm_calls=calls, usd=usd)
+        return self._jobs.lowered(budgets_for(MAX_CALLS, usd))
 
     def require_model(self, caller: Caller, search_id: str | None = None) -> LanguageModel:
         """As `Annotator.model_for`, if this caller may use that model."""
@@ -131,16 +118,6 @@ class Annotations(JobService[RunView]):
         definition = given or await self._named(caller, id_or_name)
         self._checks.take(caller.client)
         return definition, await asyncio.to_thread(Engine, definition, options)
-
-    async def runs(
-        self, caller: Caller, *, search_id: str | None = None, before: datetime | None = None, limit: int = 50
-    ) -> list[RunView]:
-        """Newest first, without their results."""
-        caller.require_entry()
-        jobs = await self._store.jobs.owned_by(
-            caller.owner, kind=self.kind, parent_id=search_id, before=before, limit=limit
-        )
-        return [await self.view(caller, replace(job, result=None)) for job in jobs]
 
     async def _named(self, caller: Caller, id_or_name: str) -> AnnotationSchema:
         with suppress(NotFound):
@@ -163,7 +140,7 @@ class Annotations(JobService[RunView]):
             raise NotFound("There is no such schema.")
         return AnnotationSchema.model_validate(found.data)
 
-    async def _prepare(self, caller: Caller, new: NewRun) -> tuple[RunRequest, float]:
+    async def _priced(self, caller: Caller, new: NewRun) -> tuple[RunRequest, float]:
         """The job's request, and the most that one call for it can cost."""
         model = self.require_model(caller, new.asset.search_id)
         definition, engine = await self.engine(caller, new.schema_id, new.definition, new.options)
@@ -200,19 +177,25 @@ class Annotations(JobService[RunView]):
     async def view(self, caller: Caller, job: Job) -> RunView:
         request = RunRequest.model_validate(job.request)
         return RunView(
-            id=job.id,
-            status=job.status.value,
+            **self.common_fields(caller, job, real=request.real_model),
             schema_id=request.schema_id,
             schema_name=request.definition.name,
             asset=request.asset,
             options=request.options,
             result=job.result,
-            error=caller.failure(job.error),
-            spent=job.spent,
-            demo=self._demo and not request.real_model,
-            created_at=job.created_at,
-            ended_at=job.ended_at,
         )
+
+    async def summary(self, caller: Caller, job: Job) -> RunView:
+        return await self.view(caller, replace(job, result=None))
+
+    @classmethod
+    def is_from_uploads(cls, job: Job) -> bool:
+        return job.parent_id is None
+
+    @classmethod
+    def forget(cls, job: Job, traces: Traces) -> Job:
+        # Citations point into the text by the number of each character.
+        return replace(job, result=traces.names.redact_value(job.result, same_length=True))
 
 
 def _schema_view(schema_id: str, schema: AnnotationSchema) -> SchemaView:

@@ -9,7 +9,6 @@ from app.annotations.dialects import Schema
 from app.annotations.schemas import justification_prompts
 from app.annotations.sections import DOCUMENT, options_of
 from app.annotations.views import NOTICE, AssetRow, BatchRequest, MediumResult, ResultRow, RunResult
-from app.exports.formats import csv_text
 
 _DEMO_NOTICE = "This is a demo: the answers are placeholders."
 
@@ -38,12 +37,7 @@ def result_row(row: AssetRow, result: RunResult | None, *, demo: bool) -> Result
     )
 
 
-def as_jsonl(rows: Sequence[ResultRow]) -> str:
-    # ASCII alone, since some readers also break lines at Unicode's own separators.
-    return "".join(f"{row.model_dump_json(ensure_ascii=True)}\n" for row in rows)
-
-
-def as_csv(request: BatchRequest, rows: Sequence[ResultRow]) -> str:
+def table_of(request: BatchRequest, rows: Sequence[ResultRow]) -> list[dict[str, object]]:
     """A row for each asset, and a set of columns for each of its images and clips. Blocks."""
     sections = request.definition.sections()
     justified = justification_prompts(request.definition, sections, request.options)
@@ -65,8 +59,7 @@ def as_csv(request: BatchRequest, rows: Sequence[ResultRow]) -> str:
         yield from {"notes": " ".join(row.notes), "usd": row.usd, "run_id": row.run_id}.items()
         yield "notice", row.notice
 
-    table = [dict(cells(row)) for row in rows]
-    return csv_text(list(table[0]), table)
+    return [dict(cells(row)) for row in rows]
 
 
 class _Fields:

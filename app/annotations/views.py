@@ -1,6 +1,5 @@
 """What callers send to annotate something, and what they get back."""
 
-from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
@@ -8,10 +7,10 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 from app.annotations.engine import Reading
 from app.annotations.files import LONGEST_TEXT
 from app.annotations.schemas import AnnotationSchema, RunOptions
-from app.budget import Dollars, Spent
+from app.budget import Dollars
 from app.common.llm_media import MediumKind
-from app.common.shapes import ADDED, Event, Failure, Shape
-from app.jobs.batching import BatchStatus
+from app.common.shapes import Event, Shape
+from app.jobs.kinds import JobStatus, JobView, NewJob
 from app.names.lists import MAX_ROWS
 
 NOTICE = (
@@ -23,7 +22,7 @@ Id = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
 MAX_NOTES = 30
 
 Words = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
-AssetStatus = Literal[BatchStatus, "unreadable", "skipped", "deleted"]
+AssetStatus = Literal[JobStatus, "unreadable", "skipped", "deleted"]
 
 
 class SchemaView(AnnotationSchema):
@@ -52,27 +51,24 @@ class AssetName(Shape):
         return self
 
 
-class NewRun(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class _WithSchema(NewJob):
     schema_id: Id = ""
     """`context`, `provenance`, or the id or name of a saved schema."""
-    definition: Annotated[AnnotationSchema | None, ADDED] = None
+    definition: AnnotationSchema | None = None
     """The schema itself, in place of `schemaId`."""
-    asset: AssetName
     options: RunOptions = RunOptions()
-    usd: Annotated[Dollars | None, ADDED] = None
-    """The most dollars to spend. It must cover the quote's `mostUsdPerCall`."""
 
     @model_validator(mode="after")
     def _names_a_schema(self) -> Self:
-        require_one_schema(self.schema_id, self.definition)
+        if bool(self.schema_id) == bool(self.definition):
+            raise ValueError("give either schemaId or definition")
         return self
 
 
-def require_one_schema(schema_id: str, definition: AnnotationSchema | None) -> None:
-    if bool(schema_id) == bool(definition):
-        raise ValueError("give either schemaId or definition")
+class NewRun(_WithSchema):
+    asset: AssetName
+    usd: Dollars | None = None
+    """The most dollars to spend. It must cover the quote's `mostUsdPerCall`."""
 
 
 class RunRequest(Shape):
@@ -118,9 +114,7 @@ class RunResult(Reading):
     notice: str = NOTICE
 
 
-class RunView(Shape):
-    id: str
-    status: Literal["queued", "running", "done", "failed", "cancelled"]
+class RunView(JobView):
     schema_id: str
     """Empty if the request held the schema itself."""
     schema_name: str
@@ -128,12 +122,6 @@ class RunView(Shape):
     options: RunOptions
     result: RunResult | None
     """Set when the status is `done`. Null in a list of runs."""
-    error: Failure | None
-    spent: Spent
-    demo: bool
-    """Whether the demo's scripted model answered, at a pretend price."""
-    created_at: datetime
-    ended_at: datetime | None
 
 
 class ListedAsset(Shape):
@@ -156,25 +144,13 @@ class ListedAsset(Shape):
         return self
 
 
-class NewAnnotationBatch(Shape):
-    model_config = ConfigDict(extra="forbid")
-
-    schema_id: Id = ""
-    """A schema's id or name."""
-    definition: AnnotationSchema | None = None
-    """The schema itself, in place of `schemaId`."""
+class NewAnnotationBatch(_WithSchema):
     assets: tuple[ListedAsset, ...] = Field(min_length=1, max_length=MAX_ROWS)
     """Each as `POST /api/annotations/batches/assets` returned it."""
-    options: RunOptions = RunOptions()
     usd: Dollars | None = None
     """The most that all the rows together may spend. Null leaves it to the daily cap."""
     reuse: bool = Field(default=True, strict=True)
     """False asks the model again about an asset that it has read to the same schema and options."""
-
-    @model_validator(mode="after")
-    def _names_a_schema(self) -> Self:
-        require_one_schema(self.schema_id, self.definition)
-        return self
 
 
 class BatchRequest(Shape):
@@ -224,20 +200,14 @@ class AssetRowEvent(Event):
     row: AssetRow
 
 
-class AnnotationBatchSummary(Shape):
-    id: str
-    status: BatchStatus
-    """`done` means that every row has had its turn. Each row's own status says how that went."""
+class AnnotationBatchSummary(JobView):
+    """The status `done` means that every row has had its turn. Each row's own status says how that went."""
+
     schema_id: str
     schema_name: str
     options: RunOptions
     usd: float | None
     """Its budget."""
-    spent: Spent
-    error: Failure | None
-    demo: bool
-    created_at: datetime
-    ended_at: datetime | None
 
 
 class AnnotationBatchView(AnnotationBatchSummary):

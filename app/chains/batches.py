@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from app.budget import Budgets
-from app.chains.service import Searches
+from app.chains.exports import batch_export
+from app.chains.service import Searches, as_earlier, avoiding_others
 from app.chains.views import (
     BatchRow,
     BatchSummary,
@@ -18,26 +18,28 @@ from app.chains.views import (
     unchecked_photos,
 )
 from app.common.callers import Caller
-from app.common.shapes import Shape, as_asked
-from app.common.wording import DEMO_NOTICE
+from app.common.shapes import Shape
 from app.errors import BadInput, ServiceError
 from app.evidence.people import Person, UnresolvedName
 from app.evidence.verdicts import remaining
 from app.evidence.views import PersonView
-from app.jobs.batching import BatchProgressEvent, BatchService, Row, missing_row, report_progress
+from app.exports.formats import EVIDENCE_FORMATS, Export, Format
+from app.jobs.batching import BatchKind, BatchProgressEvent, Row, missing_row, prepared_batch, report_progress
+from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending, Run
 from app.names.lists import given_name_first
 from app.names.lookup import People, require_not_avoided, require_passable, require_two_people
-from app.search.request import EarlierChain, Options, SearchRequest
+from app.search.request import Options, SearchRequest
 from app.store import Job, Status
 from app.store.jobs import SEARCH
+from app.store.redaction import REMOVED, Traces
 from app.wiring import Product
 
 # Wikidata gives the records of this many people in one call, where one at a time would take a call each.
 _NAMES_AT_ONCE = 10
 _STATUSES: dict[str, NameProblem] = {"unknown_name": "unknown", "ambiguous_name": "ambiguous"}
 
-_NO_CALLS = Budgets(search_calls=0, rekognition_calls=0, llm_calls=0, free_calls=0)
+_NO_CALLS = budgets_for()
 _NO_MONEY = "The budget ran out before this row could be searched."
 
 
@@ -161,39 +163,28 @@ def _paired(row: PlannedRow, a: Person | RowProblem, b: Person | RowProblem, pla
     return row.model_copy(update={"a": first, "b": second, "problem": problem})
 
 
-class Batches(BatchService[BatchView]):
-    kind = "batch"
+class Batches(BatchKind[NewBatch, BatchView]):
+    name, plural, path = "batch", "batches", "/api/batches"
+    request_type = NewBatch
     view_type = BatchView
+    summary_type = BatchSummary
     event_types = (BatchProgressEvent, RowEvent)
+    formats = EVIDENCE_FORMATS
 
     def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
         self._searches = product.service(Searches)
         self._people = product.people
-        self._demo = product.settings.demo
 
-    async def start(self, caller: Caller, new: NewBatch, *, idempotency_key: str | None = None) -> BatchView:
-        """Raises BadInput or a Refusal for what concerns every row. Other names are resolved later."""
-        asked = f"{self.kind} {as_asked(new)}"
-        if job := await self._earlier(caller, asked, idempotency_key, new.usd):
-            return await self.view(caller, job)
+    async def prepare(self, caller: Caller, new: NewBatch, source_id: str | None) -> Prepared:
+        """Raises BadInput for what concerns every row. Other names are resolved later."""
         options = new.options.model_copy(update={"budgets": self._jobs.allowed(new.options.budgets)})
         resolver = ListResolver(self._people, caller, as_typed=options.as_typed)
         to = await resolver.person(new.to) if new.to else None
-        avoided = await self._people.to_avoid(caller, options.avoid, as_typed=options.as_typed)
-        require_not_avoided([to] if to else [], avoided)
-        via = await self._people.named(caller, options.via, as_typed=options.as_typed)
-        require_passable(via, [to] if to else [], avoided)
+        avoided, via = await self._searches.steering(caller, options, [to] if to else [])
         pairs = [(name, new.to) for name in new.people] if new.to else new.pairs
         rows = tuple(PlannedRow(typed_a=a, typed_b=b, b=to) for a, b in pairs)
-        plan = Plan(rows=rows, to=to, options=options, avoided=tuple(avoided), via=via)
-        return await self.view(caller, await self._submit(caller, plan, new.usd, asked, idempotency_key))
-
-    async def recent(self, caller: Caller, *, limit: int = 20) -> list[BatchSummary]:
-        """The caller's own, newest first."""
-        caller.require_entry()
-        jobs = await self._store.jobs.owned_by(caller.owner, kind=self.kind, limit=limit)
-        return list(map(summary_of, jobs))
+        return prepared_batch(Plan(rows=rows, to=to, options=options, avoided=avoided, via=via), new.usd)
 
     async def run(self, run: Run) -> Ending:
         batch = run.job
@@ -238,9 +229,7 @@ class Batches(BatchService[BatchView]):
             if chain := search.chain and remaining(search.chain):
                 if len(chain.hops) == len(request.via) + 1:
                     continue
-                ids = tuple(person.id for person in chain.people)
-                earlier = EarlierChain(person_ids=ids, bottleneck_confidence=chain.bottleneck_confidence)
-                changes |= {"goal": "shorter", "earlier": (earlier,)}
+                changes |= {"goal": "shorter", "earlier": (as_earlier(chain),)}
             rows.append(Row(job.batch_row, SEARCH, request.model_copy(update=changes), _NO_CALLS, job.id))
         return rows
 
@@ -254,19 +243,29 @@ class Batches(BatchService[BatchView]):
             for number, planned in enumerate(plan.rows, 1)
         ]
         return BatchView(
-            id=job.id,
-            status=job.status.value,
+            **self.common_fields(caller, job),
             to=plan.to and PersonView.of(plan.to),
             rows=tuple(rows),
             usd=job.budgets.usd,
-            spent=job.spent,
             options=plan.options,
-            error=job.error,
-            demo=self._demo,
-            notice=DEMO_NOTICE if self._demo else None,
-            created_at=job.created_at,
-            ended_at=job.ended_at,
         )
+
+    async def summary(self, caller: Caller, job: Job) -> BatchSummary:
+        plan = Plan.model_validate(job.request)
+        to = plan.to and PersonView.of(plan.to)
+        return BatchSummary(**self.common_fields(caller, job), to=to, row_count=len(plan.rows))
+
+    async def export(self, caller: Caller, job: Job, format: Format) -> Export:
+        return batch_export(await self.view(caller, job))
+
+    @classmethod
+    def forget(cls, job: Job, traces: Traces) -> Job | None:
+        plan = Plan.model_validate(job.request)
+        if traces.is_about([plan.to, plan.via]):
+            return None
+        rows = tuple(_row_without(row, traces) for row in plan.rows)
+        changes = avoiding_others(plan.options, plan.avoided, traces) | {"rows": rows}
+        return job.edited(request=plan.model_copy(update=changes))
 
     async def _row(
         self, caller: Caller, batch: Job, number: int, planned: PlannedRow, searches: Sequence[Job]
@@ -306,16 +305,18 @@ class Batches(BatchService[BatchView]):
         )
 
 
-def summary_of(batch: Job) -> BatchSummary:
-    plan = Plan.model_validate(batch.request)
-    return BatchSummary(
-        id=batch.id,
-        status=batch.status.value,
-        to=plan.to and PersonView.of(plan.to),
-        row_count=len(plan.rows),
-        spent=batch.spent,
-        created_at=batch.created_at,
-    )
+def _row_without(row: PlannedRow, traces: Traces) -> PlannedRow:
+    """A forgotten person's row keeps its place, since the batch's searches are numbered by it."""
+    changes: dict[str, object] = {}
+    if row.problem:
+        changes["problem"] = row.problem.model_copy(update={"choices": traces.without(row.problem.choices)})
+    for end, person, typed in (("a", row.a, row.typed_a), ("b", row.b, row.typed_b)):
+        if traces.is_about(person) if person else traces.is_mentioned([typed, given_name_first(typed)]):
+            problem = RowProblem(
+                status="invalid", message="Someone in this row has been removed from this server."
+            )
+            changes |= {end: None, f"typed_{end}": REMOVED, "search_row": None, "problem": problem}
+    return row.model_copy(update=changes)
 
 
 def _searches_of(plan: Plan) -> list[Row]:

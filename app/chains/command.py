@@ -304,10 +304,10 @@ def _show_batch_ending(ended: "BatchView", *, as_json: bool, with_rows: bool) ->
 
 
 def _line(row: "BatchRow") -> str:
-    from app.chains.views import route, spelt_choices
+    from app.chains.views import spelt_choices, spelt_route
 
     if row.chain:
-        return " ".join(filter(None, (route(row.chain), row.chain.warning)))
+        return " ".join(filter(None, (spelt_route(row.chain), row.chain.warning)))
     a, b = (
         row.person_a.name if row.person_a else row.typed_a,
         row.person_b.name if row.person_b else row.typed_b,

@@ -8,8 +8,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from jinja2 import Environment
 
-from app.chains.batches import summary_of
-from app.chains.routes import BatchesDep
+from app.chains.routes import BatchesDep, SearchesDep
 from app.chains.service import Searches
 from app.chains.views import SearchStatus, SearchView
 from app.common.callers import Caller
@@ -80,14 +79,14 @@ async def _values(search: SearchView, page: Page, product: Product, caller: Call
 @router.get("/history")
 async def history_page(
     page: PageDep,
-    product: ProductDep,
+    searches: SearchesDep,
     caller: CallerDep,
     before: datetime | None = None,
     status: Annotated[list[SearchStatus] | None, Query()] = None,
 ) -> Response:
     if not caller.may_search:
         return page.render("sign-in.html")
-    history = await product.service(Searches).history(caller, before=before, statuses=status or ())
+    history = await searches.page(caller, before=before, statuses=status or ())
     return page.render("history.html", history=history, statuses=status or [])
 
 
@@ -102,7 +101,7 @@ async def batches_page(
         message = "Lists are for whoever runs this server, and for those who have a token from them."
         return page.render("problem.html", code=403, heading="Sign in to link a list", message=message)
     most_usd = price_of(page.status.limits.default_budgets, page.status.prices)
-    recent = await batches.recent(caller)
+    recent = (await batches.page(caller)).views
     return page.render(
         "batches.html", batches=recent, max_rows=MAX_ROWS, most_usd=most_usd, people=people, to=to
     )
@@ -117,7 +116,7 @@ async def batch_page(batch_id: str, page: PageDep, batches: BatchesDep, caller: 
     except (NotFound, Forbidden):
         message = "It may have been deleted. Only whoever started a batch can open it."
         return page.render("problem.html", code=404, heading="There is no such batch", message=message)
-    return page.render("batch.html", batch=summary_of(batch))
+    return page.render("batch.html", batch=await batches.summary(caller, batch))
 
 
 def description(search: SearchView) -> str:

@@ -149,7 +149,7 @@ class Previews:
         with self._offering_the_cast():
             return await self._people.resolve(caller, typed, seconds=seconds)
 
-    async def previews(
+    async def growing(
         self, caller: Caller, a: str, b: str, *, seconds: float = LONGEST_SECONDS
     ) -> AsyncGenerator[Preview]:
         """Resolve the names, then give fuller and fuller previews: at least one, and none after `seconds`."""

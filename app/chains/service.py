@@ -2,29 +2,31 @@
 
 import math
 from collections.abc import Sequence
-from datetime import datetime
 from itertools import pairwise
 from typing import get_args
 
+from pydantic import Field
+
 from app.budget import Budgets
+from app.chains.exports import search_export
 from app.chains.views import (
     FollowUp,
-    History,
     NewSearch,
-    SearchStatus,
     SearchView,
     SupplyView,
 )
 from app.common.callers import Caller
 from app.common.rate_limits import Requester, on_behalf_of
-from app.common.shapes import as_asked
-from app.common.wording import DEMO_NOTICE
 from app.errors import BadInput, Conflict, DailyCapReached
+from app.evidence.names import fold
 from app.evidence.people import Person
-from app.evidence.views import PersonView, best_photos_first
-from app.jobs.kinds import JobService
+from app.evidence.views import ChainView, PersonView, best_photos_first
+from app.exports.formats import CSV, EVIDENCE_FORMATS, JSON, PACK, Export, Format
+from app.jobs.kinds import JobKind
+from app.jobs.manager import Prepared
 from app.jobs.running import Ending, Run
 from app.names.lookup import are_one, require_not_avoided, require_passable, require_two_people
+from app.planner.summary import template_summary
 from app.search.events import SearchEvent
 from app.search.request import (
     MAX_AVOIDED,
@@ -40,6 +42,7 @@ from app.search.results import Answer
 from app.search.run import run_search
 from app.store import Job, Status, StoredEvent
 from app.store.jobs import SEARCH
+from app.store.redaction import Traces
 from app.wiring import Product
 
 _ADD_A_SOURCE = (
@@ -49,10 +52,18 @@ _ADD_A_SOURCE = (
 )
 
 
-class Searches(JobService[SearchView]):
-    kind = SEARCH
+class _Steered(FollowUp):
+    """The chat's, whose options take the place of the earlier search's, so a constraint can be removed."""
+
+    options: Options | None = Field(exclude=True)
+
+
+class Searches(JobKind[NewSearch | FollowUp, SearchView]):
+    name, plural, path = SEARCH, "searches", "/api/searches"
+    request_type = NewSearch
     view_type = SearchView
     event_types = get_args(SearchEvent)
+    formats = EVIDENCE_FORMATS
 
     def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
@@ -60,7 +71,6 @@ class Searches(JobService[SearchView]):
         self._people = product.people
         self._photos = product.photos
         self._prices = product.server.prices
-        self._demo = product.settings.demo
 
     async def run(self, run: Run) -> Ending:
         request = SearchRequest.model_validate(run.job.request)
@@ -77,32 +87,31 @@ class Searches(JobService[SearchView]):
         }
         return Ending(Status.FOUND, answer.model_copy(update=hashed))
 
-    async def start(
-        self, caller: Caller, new: NewSearch, *, idempotency_key: str | None = None
-    ) -> SearchView:
-        """Raises BadInput or a Refusal before anything is spent."""
-        _check_supply(caller, new)
-        asked = as_asked(new)
-        if job := await self._jobs.repeated(caller, idempotency_key, asked):
-            return await self.view(caller, job)
-        options = new.options.model_copy(update={"budgets": self._jobs.allowed(new.options.budgets)})
-        await self._jobs.check(caller, least_usd=0)
-        a, b = await self._people.ends(caller, new.person_a, new.person_b, as_typed=options.as_typed)
-        avoided = await self._avoided(caller, options.avoid, (a, b), as_typed=options.as_typed)
-        via = await self._people.named(caller, options.via, as_typed=options.as_typed)
-        require_passable(via, (a, b), avoided)
-        request = SearchRequest(person_a=a, person_b=b, options=options, avoided=avoided, via=via)
+    async def prepare(self, caller: Caller, new: NewSearch | FollowUp, source_id: str | None) -> Prepared:
+        # Whoever supplies a photo learns who is in it. The operator could ask Rekognition anyway.
+        if new.photo_url or new.between:
+            caller.require_operator("supply a photo")
+        if new.between and not new.photo_url:
+            raise BadInput("invalid_input", "`between` names the people in a photo, so it needs `photoUrl`.")
+        if isinstance(new, FollowUp):
+            request = await self._continued(caller, await self.controlled(caller, source_id or ""), new)
+        else:
+            options = new.options.model_copy(update={"budgets": self._jobs.allowed(new.options.budgets)})
+            a, b = await self._people.ends(caller, new.person_a, new.person_b, as_typed=options.as_typed)
+            avoided, via = await self.steering(caller, options, (a, b))
+            request = SearchRequest(person_a=a, person_b=b, options=options, avoided=avoided, via=via)
         request = await self._with_supply(caller, request, new)
-        job = await self._jobs.submit(
-            caller,
-            SEARCH,
-            request,
-            options.budgets,
-            idempotency_key=idempotency_key,
-            asked=asked,
-            least_usd=await self._least_usd(caller, request),
-        )
-        return await self.view(caller, job)
+        return Prepared(request, request.options.budgets, source_id, await self._least_usd(caller, request))
+
+    async def steering(
+        self, caller: Caller, options: Options, ends: Sequence[Person]
+    ) -> tuple[list[Person], list[Person]]:
+        """The people whom these options avoid, and those whom they go via. Raises BadInput."""
+        avoided = await self._people.to_avoid(caller, options.avoid, as_typed=options.as_typed)
+        require_not_avoided(ends, avoided)
+        via = await self._people.named(caller, options.via, as_typed=options.as_typed)
+        require_passable(via, ends, avoided)
+        return avoided, via
 
     async def follow_up(
         self,
@@ -113,73 +122,43 @@ class Searches(JobService[SearchView]):
         options: Options | None = None,
         idempotency_key: str | None = None,
     ) -> SearchView:
-        """A new search that knows all that this one learned. Raises Conflict while this one runs.
+        """A new search that knows all that this one learned. Raises Conflict while this one runs."""
+        steered = _Steered(**dict(follow), options=options)
+        return await self.start(caller, steered, search_id, idempotency_key=idempotency_key)
 
-        `options` take the place of the earlier search's, so a constraint can also be removed.
-        """
-        _check_supply(caller, follow)
-        asked = f"{search_id} {as_asked(follow)}"
-        if job := await self._jobs.repeated(caller, idempotency_key, asked):
-            return await self.view(caller, job)
-        parent = await self.controlled(caller, search_id)
+    async def _continued(self, caller: Caller, parent: Job, follow: FollowUp) -> SearchRequest:
         if not parent.status.ended:
             raise Conflict("still_running", "The search is still running. Wait for it, or cancel it.")
         before = SearchRequest.model_validate(parent.request)
         goal, earlier = _next_goal(parent, before, follow.goal)
         ends = (before.person_a, before.person_b)
         await self._store.evidence.refuse_forgotten(before.stops)
-        if options:
-            avoided = await self._avoided(caller, options.avoid, ends, as_typed=options.as_typed)
-            via = await self._people.named(caller, options.via, as_typed=options.as_typed)
-            before = before.model_copy(update={"options": options, "avoided": avoided, "via": tuple(via)})
-
-        avoid = tuple(dict.fromkeys((*before.options.avoid, *follow.avoid)))
+        options, avoided, via = before.options, [*before.avoided], [*before.via]
+        budgets = parent.budgets
+        if isinstance(follow, _Steered) and follow.options:
+            options, budgets = follow.options, follow.options.budgets
+            avoided, via = await self.steering(caller, options, ends)
+        avoid = tuple(dict.fromkeys((*options.avoid, *follow.avoid)))
         if len(avoid) > MAX_AVOIDED:
             raise BadInput("invalid_input", f"A search can avoid at most {MAX_AVOIDED} people.")
-        avoided = await self._avoided(caller, follow.avoid, ends, as_typed=before.options.as_typed)
-        budgets = self._next_budgets(options.budgets if options else parent.budgets, follow.budgets)
-        request = SearchRequest(
+        avoided += await self._people.to_avoid(caller, follow.avoid, as_typed=options.as_typed)
+        require_not_avoided(ends, avoided)
+        require_passable(via, ends, avoided)
+        changes = {"avoid": avoid, "budgets": self._next_budgets(budgets, follow.budgets)}
+        return SearchRequest(
             person_a=before.person_a,
             person_b=before.person_b,
-            options=before.options.model_copy(update={"avoid": avoid, "budgets": budgets}),
-            avoided=tuple(dict.fromkeys((*before.avoided, *avoided))),
-            via=before.via,
+            options=options.model_copy(update=changes),
+            avoided=tuple(dict.fromkeys(avoided)),
+            via=via,
             goal=goal,
             earlier=earlier,
             supply=before.supply if _is_photo_still_due(caller, parent) else None,
         )
-        require_passable(request.via, ends, request.avoided)
-        request = await self._with_supply(caller, request, follow)
-        job = await self._jobs.submit(
-            caller,
-            SEARCH,
-            request,
-            budgets,
-            parent_id=parent.id,
-            idempotency_key=idempotency_key,
-            asked=asked,
-            least_usd=await self._least_usd(caller, request),
-        )
-        return await self.view(caller, job)
 
     async def past_events(self, caller: Caller, search_id: str) -> Sequence[StoredEvent]:
         """Those stored so far. The ending's data is empty."""
         return await self._store.jobs.events((await self.job(search_id)).id)
-
-    async def history(
-        self,
-        caller: Caller,
-        *,
-        limit: int = 20,
-        before: datetime | None = None,
-        statuses: Sequence[SearchStatus] = (),
-    ) -> History:
-        caller.require_entry()
-        jobs = await self._store.jobs.owned_by(
-            caller.owner, kind=SEARCH, statuses=statuses, before=before, limit=limit + 1
-        )
-        searches = [await self.view(caller, job) for job in jobs[:limit]]
-        return History(searches=tuple(searches), next=searches[-1].created_at if len(jobs) > limit else None)
 
     def _next_budgets(self, before: Budgets, asked: Budgets | None) -> Budgets:
         if asked is None:
@@ -191,9 +170,10 @@ class Searches(JobService[SearchView]):
     async def _least_usd(self, caller: Caller, request: SearchRequest) -> float:
         """One query and one recognition, or nothing if the store holds the answer."""
         budgets, prices = request.options.budgets, self._prices
-        usd = prices.search_call * bool(budgets.search_calls) + prices.rekognition_call * bool(
-            budgets.rekognition_calls
-        )
+        if not budgets.allows_spending:
+            return 0
+        usd = prices.search_call * bool(budgets.search_calls)
+        usd += prices.rekognition_call * bool(budgets.rekognition_calls)
         try:
             await self._store.spending.check(caller.owner, caller.client, usd)
         except DailyCapReached:
@@ -204,28 +184,19 @@ class Searches(JobService[SearchView]):
         """Whether the store holds a chain that the request would accept."""
         if request.supply or not request.options.reuse:
             return False
-        hops, threshold, earlier = (
-            request.options.hop_limit,
-            request.options.confidence_threshold,
-            request.earlier,
-        )
-        if request.goal == "shorter":
-            hops = min(hops, len(earlier[0].person_ids) - 2)
-        if request.goal == "stronger":
-            threshold = max(threshold, math.nextafter(earlier[0].bottleneck_confidence, math.inf))
         legs = [
             await self._store.evidence.count_chains(
                 a,
                 b,
                 caller.owner,
-                hops=hops - len(request.via),
-                threshold=threshold,
+                hops=request.hop_limit - len(request.via),
+                threshold=request.threshold,
                 avoid=(*request.avoided, *(stop for stop in request.stops if stop not in (a, b))),
                 photo_filter=request.options.photo_filter,
             )
             for a, b in pairwise(request.stops)
         ]
-        return math.prod(legs) > (len(earlier) if request.goal == "another" else 0)
+        return math.prod(legs) > (len(request.earlier) if request.goal == "another" else 0)
 
     async def _with_supply(
         self, caller: Caller, request: SearchRequest, given: NewSearch | FollowUp
@@ -245,13 +216,6 @@ class Searches(JobService[SearchView]):
             raise BadInput("invalid_input", message)
         return request.model_copy(update={"supply": Supply(photo_url=given.photo_url, between=pair)})
 
-    async def _avoided(
-        self, caller: Caller, typed: Sequence[str], ends: Sequence[Person], *, as_typed: bool
-    ) -> tuple[Person, ...]:
-        people = await self._people.to_avoid(caller, typed, as_typed=as_typed)
-        require_not_avoided(ends, people)
-        return tuple(people)
-
     async def view(self, caller: Caller, job: Job) -> SearchView:
         request = SearchRequest.model_validate(job.request)
         answer = Answer.model_validate(job.result) if job.result else None
@@ -266,14 +230,11 @@ class Searches(JobService[SearchView]):
         web_may_help = found_nothing and not self._services.sources and not request.options.free_only
         return SearchView(
             **dict(answer or ()) | judged,
-            id=job.id,
-            status=job.status.value,
+            **self.common_fields(caller, job),
             person_a=PersonView.of(request.person_a),
             person_b=PersonView.of(request.person_b),
             rejected_photo_ids=tuple(sorted(withdrawn)),
             advice=_ADD_A_SOURCE if web_may_help and caller.is_operator else None,
-            error=caller.failure(job.error),
-            spent=job.spent,
             options=request.options,
             avoided=tuple(map(PersonView.of, request.avoided)),
             via=tuple(map(PersonView.of, request.via)),
@@ -281,20 +242,68 @@ class Searches(JobService[SearchView]):
             and SupplyView(photo_url=supply.photo_url, between=tuple(map(PersonView.of, supply.between))),
             goal=request.goal,
             parent_id=job.parent_id if mine else None,
-            mine=mine,
-            demo=self._demo,
-            notice=DEMO_NOTICE if self._demo else None,
-            created_at=job.created_at,
-            ended_at=job.ended_at,
         )
 
+    async def export(self, caller: Caller, job: Job, format: Format) -> Export:
+        if format not in (JSON, CSV) and not job.status.ended:
+            raise Conflict("still_running", "The search is still running. Export it once it has ended.")
+        search = await self.view(caller, job)
+        if format is PACK:
+            # A pack is made to be passed on, and an id is a shared link.
+            search = search.model_copy(update={"parent_id": None, "advice": None})
+        return search_export(search)
 
-def _check_supply(caller: Caller, given: NewSearch | FollowUp) -> None:
-    """Whoever supplies a photo learns who is in it. The operator could ask Rekognition anyway."""
-    if given.photo_url or given.between:
-        caller.require_operator("supply a photo")
-    if given.between and not given.photo_url:
-        raise BadInput("invalid_input", "`between` names the people in a photo, so it needs `photoUrl`.")
+    @classmethod
+    def title(cls, job: Job) -> str:
+        request = SearchRequest.model_validate(job.request)
+        return f"{request.person_a.name} to {request.person_b.name}"
+
+    @classmethod
+    def forget(cls, job: Job, traces: Traces) -> Job | None:
+        request = SearchRequest.model_validate(job.request)
+        answer = _answer_without(Answer.model_validate(job.result), traces) if job.result else None
+        if traces.is_about([request.stops, request.supply]) or (job.result and not answer):
+            return None
+        # The chains that a follow-up had to beat keep their lengths.
+        earlier = tuple(
+            chain.model_copy(
+                update={"person_ids": tuple("" if i in traces.ids else i for i in chain.person_ids)}
+            )
+            for chain in request.earlier
+        )
+        changes = avoiding_others(request.options, request.avoided, traces) | {"earlier": earlier}
+        return job.edited(request=request.model_copy(update=changes), result=answer)
+
+
+def avoiding_others(options: Options, avoided: Sequence[Person], traces: Traces) -> dict[str, object]:
+    """A request's `options` and `avoided`, without a forgotten person."""
+    others = traces.without(avoided)
+    names = {fold(person.name) for person in others}
+    theirs = traces.aliases - names
+    avoid = tuple(n for n in options.avoid if not traces.is_mentioned(n, names) and fold(n) not in theirs)
+    return {"options": options.model_copy(update={"avoid": avoid}), "avoided": others}
+
+
+def _answer_without(answer: Answer, traces: Traces) -> Answer | None:
+    """None if its chain cannot do without a forgotten person."""
+    chain, unconfirmed = (each and traces.chain(each) for each in (answer.chain, answer.unconfirmed_chain))
+    summary = answer.summary
+    if answer.chain:
+        if not chain:
+            return None
+        if [hop.confidence for hop in chain.hops] != [hop.confidence for hop in answer.chain.hops]:
+            summary = template_summary(chain)
+    changes = {
+        "summary": summary,
+        "chain": chain,
+        "alternatives": tuple(filter(None, map(traces.chain, answer.alternatives))),
+        "unconfirmed_chain": unconfirmed,
+        "unconfirmed_reason": unconfirmed and answer.unconfirmed_reason,
+        "reach": tuple(
+            r.model_copy(update={"best_known": traces.without(r.best_known)}) for r in answer.reach
+        ),
+    }
+    return answer.model_copy(update=changes)
 
 
 def _is_photo_still_due(caller: Caller, search: Job) -> bool:
@@ -303,6 +312,11 @@ def _is_photo_still_due(caller: Caller, search: Job) -> bool:
     is_at_fault = error and error.code in (PHOTO_REFUSED, PHOTO_UNUSABLE) and not error.retryable
     is_own = caller.is_operator and caller.owner == search.owner
     return is_own and search.status in ("failed", "cancelled") and not is_at_fault
+
+
+def as_earlier(chain: ChainView) -> EarlierChain:
+    ids = tuple(person.id for person in chain.people)
+    return EarlierChain(person_ids=ids, bottleneck_confidence=chain.bottleneck_confidence)
 
 
 def _next_goal(
@@ -315,8 +329,7 @@ def _next_goal(
         return goal, ()
     earlier = before.earlier
     if chain:
-        ids = tuple(person.id for person in chain.people)
-        earlier = (EarlierChain(person_ids=ids, bottleneck_confidence=chain.bottleneck_confidence), *earlier)
+        earlier = (as_earlier(chain), *earlier)
     if not earlier:
         raise Conflict("no_chain", "There is no chain to improve on yet. Keep going first.")
     if goal == "shorter" and len(earlier[0].person_ids) == 2:

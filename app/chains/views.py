@@ -3,15 +3,15 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import ConfigDict, Field, StringConstraints, computed_field, model_validator
+from pydantic import Field, StringConstraints, computed_field, model_validator
 
 from app.budget import Budgets, Dollars, Spent
-from app.common.shapes import ADDED, Event, Failure, Shape
+from app.common.shapes import Event, Shape
 from app.common.wording import count
 from app.evidence.chains import DISCLAIMER
 from app.evidence.verdicts import headline
 from app.evidence.views import ChainView, PersonView, PhotoView, Verdict
-from app.jobs.batching import BatchStatus
+from app.jobs.kinds import JobPage, JobView, NewJob
 from app.names.lists import MAX_ROWS
 from app.search.request import (
     MAX_AVOIDED,
@@ -45,21 +45,17 @@ NameProblem = Literal["unknown", "ambiguous", "invalid"]
 RowStatus = Literal[SearchStatus, NameProblem, "skipped", "deleted"]
 
 
-class NewSearch(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class NewSearch(NewJob):
     person_a: Name
     """A name, a Wikidata id, or the address of a Wikipedia or Wikidata page."""
     person_b: Name
     options: Options = Options()
-    photo_url: Annotated[PhotoUrl | None, ADDED] = None
-    between: Annotated[Between | None, ADDED] = None
+    photo_url: PhotoUrl | None = None
+    between: Between | None = None
 
 
-class FollowUp(Shape):
+class FollowUp(NewJob):
     """Goes on from a search that has ended, without paying again for what it learned."""
-
-    model_config = ConfigDict(extra="forbid")
 
     goal: Goal | None = None
     """`shorter`, `stronger` and `another` need a chain to improve on. Null keeps going as before."""
@@ -67,8 +63,8 @@ class FollowUp(Shape):
     """Fresh budgets. Null repeats the earlier search's. Its `usd` is repeated too, unless these give one."""
     avoid: tuple[Name, ...] = Field(default=(), max_length=MAX_AVOIDED)
     """People to avoid, besides those that the earlier search avoided."""
-    photo_url: Annotated[PhotoUrl | None, ADDED] = None
-    between: Annotated[Between | None, ADDED] = None
+    photo_url: PhotoUrl | None = None
+    between: Between | None = None
 
 
 class SupplyView(Shape):
@@ -77,9 +73,8 @@ class SupplyView(Shape):
     between: tuple[PersonView, ...]
 
 
-class SearchView(Shape):
-    id: str
-    status: SearchStatus
+class SearchView(JobView):
+    status: SearchStatus  # type: ignore[assignment]
     person_a: PersonView
     person_b: PersonView
     chain: ChainView | None = None
@@ -100,8 +95,6 @@ class SearchView(Shape):
     """The budgets that ran out, by their names in `options.budgets`, such as `freeCalls` or `usd`."""
     advice: str | None = None
     """For the operator alone: a setting that would let this server find more."""
-    error: Failure | None = None
-    spent: Spent
     options: Options
     avoided: tuple[PersonView, ...] = ()
     """The people whom `options.avoid` names."""
@@ -113,13 +106,6 @@ class SearchView(Shape):
     goal: Goal
     parent_id: str | None
     """The search that this one goes on from. Null for the reader of a shared link."""
-    mine: bool
-    """Whether the caller may cancel, continue and delete it."""
-    demo: bool
-    notice: str | None
-    """In demo mode, says that all of it is invented."""
-    created_at: datetime
-    ended_at: datetime | None
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -177,10 +163,6 @@ class SearchView(Shape):
         """What to say of the search now: its failure, a warning about its chain, or its summary."""
         return self.error.message if self.error else (self.chain and self.chain.warning) or self.summary
 
-    @property
-    def ended(self) -> bool:
-        return self.status in SEARCH_ENDINGS
-
 
 class History(Shape):
     searches: tuple[SearchView, ...]
@@ -188,11 +170,13 @@ class History(Shape):
     next: datetime | None
     """Pass it as `before` for the next page. Null on the last."""
 
+    @classmethod
+    def of(cls, page: JobPage) -> Self:
+        return cls(searches=page.views, next=page.next)
 
-class NewBatch(Shape):
+
+class NewBatch(NewJob):
     """Either `people` and `to`, or `pairs`."""
-
-    model_config = ConfigDict(extra="forbid")
 
     people: tuple[Listed, ...] = Field(default=(), max_length=MAX_ROWS)
     """Names, Wikidata ids or addresses, as for a search. A name may be written "Surname, Given"."""
@@ -234,6 +218,12 @@ class BatchRow(Shape):
     search_id: str | None = None
     spent: Spent = Spent()
 
+    @property
+    def names(self) -> tuple[str, str]:
+        """Of its two ends, as typed until they are resolved."""
+        a, b = self.person_a, self.person_b
+        return a.name if a else self.typed_a, b.name if b else self.typed_b
+
 
 class RowEvent(Event):
     """A row has changed. It takes the place of any earlier row with that number."""
@@ -243,43 +233,31 @@ class RowEvent(Event):
     row: BatchRow
 
 
-class BatchView(Shape):
-    id: str
-    status: BatchStatus
-    """`done` means that every row has had its turn. Each row's own status says how that went."""
+class BatchView(JobView):
+    """The status `done` means that every row has had its turn. Each row's own status says how that went."""
+
     to: PersonView | None
     rows: tuple[BatchRow, ...]
     usd: float | None
     """Its budget."""
-    spent: Spent
     options: Options
-    error: Failure | None
     disclaimer: str = DISCLAIMER
-    demo: bool
-    notice: str | None
-    """In demo mode, says that all of it is invented."""
-    created_at: datetime
-    ended_at: datetime | None
 
 
-class BatchSummary(Shape):
-    id: str
-    status: BatchStatus
+class BatchSummary(JobView):
     to: PersonView | None
     row_count: int
-    spent: Spent
-    created_at: datetime
 
     @property
     def title(self) -> str:
-        return _title(self.to, self.row_count)
+        return batch_title(self.to, self.row_count)
 
 
-def _title(to: PersonView | None, rows: int) -> str:
+def batch_title(to: PersonView | None, rows: int) -> str:
     return f"{count(rows, 'person', 'people')} to {to.name}" if to else count(rows, "pair")
 
 
-def route(chain: ChainView) -> str:
+def spelt_route(chain: ChainView) -> str:
     return " → ".join(person.name for person in chain.people)
 
 

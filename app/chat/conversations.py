@@ -2,8 +2,9 @@
 
 import asyncio
 import hashlib
+import re
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 from weakref import WeakValueDictionary
@@ -14,11 +15,15 @@ from app.chat.replies import ConstraintView, Offer
 from app.chat.state import Question, State
 from app.common.shapes import Shape
 from app.errors import NotFound
+from app.evidence.names import fold
 from app.store.documents import Documents
+from app.store.redaction import Traces, parts_of
+from app.store.sql import Json
 
 KEEP_SECONDS = 30 * 24 * 3600
 MAX_TURNS = 50
 _KIND = "conversation"
+_MENTION = re.compile(r"(.+) \((Q[0-9]+)\)")
 # A client's own id must be long enough that two clients do not choose the same one.
 _SHORTEST_ID = 16
 
@@ -125,3 +130,40 @@ class Conversations:
         await self._documents.put(
             _KIND, self._owner, conversation, id=conversation.id, keep_seconds=KEEP_SECONDS
         )
+
+
+def without_person(conversation: Json, traces: Traces, namesakes: Collection[str]) -> Json | None:
+    """A stored conversation without a forgotten person, or None if all of it was about them."""
+    texts = (part for part in parts_of(conversation) if isinstance(part, str))
+    mentions = filter(None, map(_MENTION.fullmatch, texts))
+    others = {*namesakes, *(fold(each[1]) for each in mentions if each[2] not in traces.ids)}
+
+    def pruned(value: Json) -> Json:
+        """Without the items and members that mention them. A pair goes whole if one of its ends does."""
+        kept: Json = {}
+        for key, member in value.items():
+            if isinstance(member, list):
+                kept[key] = [item for item in member if not traces.is_mentioned(item, others)]
+            elif not traces.is_mentioned(member, others):
+                kept[key] = member
+            elif isinstance(member, dict) and not traces.is_mentioned([*map(member.get, "ab")], others):
+                kept[key] = pruned(member)
+        return kept
+
+    turns = []
+    for turn in conversation["turns"]:
+        if not traces.is_mentioned(turn, others):
+            turns.append(turn)
+        elif turn.get("searchId") and turn["searchId"] not in traces.ids:
+            # It began a search that stays. The message may have named them by a nickname or a surname.
+            words = {"message": "[message removed]", "reply": traces.names.redact(turn["reply"], others)}
+            turns.append(pruned(turn) | words)
+    if conversation["turns"] and not turns:
+        return None
+    edited: Json = pruned(conversation | {"turns": []}) | {"turns": turns}
+    if (state := edited.get("state")) and "question" not in state:
+        state.pop("previewed", None)
+    return edited
+
+
+FORGET_IN_DOCUMENT = (_KIND, without_person)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from app import features
 from app.cli.operate import with_store
 from app.cli.terminal import confirm, describe, err, out, plain
 from app.common.wording import count
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
     from app.store import Store
     from app.store.forgetting import Removal
 
-_MAX_SEARCHES_LISTED = 10
-_PLURALS = {"search": "searches", "batch": "batches", "annotation batch": "annotation batches"}
+_MAX_TITLES_LISTED = 10
 
 
 def forget(
@@ -54,16 +54,17 @@ def forget(
 
 
 def _account(removal: "Removal", deletes: str, keeps: str) -> list[str]:
-    kinds = {kind.replace("_", " "): number for kind, number in removal.jobs_by_kind.items()}
-    jobs = ", ".join(count(number, kind, _PLURALS.get(kind, "")) for kind, number in kinds.items())
-    unlisted = len(removal.searches) - _MAX_SEARCHES_LISTED
+    plurals = {kind.name: kind.plural for kind in features.kinds()}
+    counts = removal.jobs_by_kind.items()
+    jobs = ", ".join(count(number, kind.replace("_", " "), plurals.get(kind, "")) for kind, number in counts)
+    unlisted = len(removal.titles) - _MAX_TITLES_LISTED
     return [
         f"{deletes} {count(len(removal.photo_ids), 'photo')}, {count(len(removal.job_ids), 'job')}"
         f"{jobs and f' ({jobs})'} and {count(removal.documents, 'document')}.",
-        *(f"  {search}" for search in removal.searches[:_MAX_SEARCHES_LISTED]),
+        *(f"  {title}" for title in removal.titles[:_MAX_TITLES_LISTED]),
         *([f"  and {unlisted} more"] if unlisted > 0 else []),
         f"{keeps} {count(removal.edited_photos, 'other photo')}, {count(removal.edited_jobs, 'job')} and "
-        f"{count(removal.edited_conversations, 'conversation')}, without the parts that name or show them.",
+        f"{count(removal.edited_documents, 'conversation')}, without the parts that name or show them.",
         *([f"Unfinished jobs that stop: {removal.stopped_jobs}."] if removal.stopped_jobs else []),
     ]
 

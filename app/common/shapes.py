@@ -31,30 +31,6 @@ class Shape(BaseModel):
     )
 
 
-ADDED = "added after the first release"
-"""Marks a request's field, as `Annotated[int | None, ADDED]`, so that `as_asked` can leave it out."""
-
-
-def as_asked(request: BaseModel) -> str:
-    """The text whose digest is stored with an Idempotency-Key.
-
-    A field marked `ADDED` is left out while it has its default, so a key that an earlier release stored
-    still matches the same request.
-    """
-    return request.model_dump_json(exclude=_unused_additions(request))
-
-
-def _unused_additions(request: BaseModel) -> dict[str, Any]:
-    unused: dict[str, Any] = {}
-    for name, field in type(request).model_fields.items():
-        value = getattr(request, name)
-        if ADDED in field.metadata and value == field.default:
-            unused[name] = True
-        elif isinstance(value, BaseModel):
-            unused[name] = _unused_additions(value)
-    return unused
-
-
 class Failure(Shape):
     code: str
     service: str

@@ -1,15 +1,10 @@
 """Routes for people and photos, and the page that draws the graph around a person."""
 
-import asyncio
 from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
 
-from app.chains.routes import (
-    _GRAPHML,
-    _file_of,
-)
 from app.chains.service import Searches
 from app.common.callers import Caller
 from app.errors import BadInput, ServiceError
@@ -17,12 +12,12 @@ from app.evidence.identity import may_be_same
 from app.evidence.people import Person, UnresolvedName
 from app.evidence.views import HopView, PersonView
 from app.explore.service import MAX_GRAPH_PEOPLE, Explorer, GraphEdge, GraphView
-from app.exports.formats import as_graphml
+from app.exports.formats import NETWORK_FORMATS, Format
 from app.photos.gallery import PendingRejection, Rejection
 from app.search.request import LONGEST_NAME
 from app.web.deps import CallerDep, ProductDep, Width, jpeg
-from app.web.job_routes import attachment
-from app.web.openapi import PICTURE, problems
+from app.web.job_routes import exported
+from app.web.openapi import PICTURE, file_of, problems
 from app.web.rendering import PageDep
 from app.wiring import Product
 
@@ -43,26 +38,6 @@ MAX_PEOPLE_DRAWN = 36
 _MAX_RECENT_PEOPLE = 12
 
 Text = Annotated[str, Query(max_length=LONGEST_NAME)]
-
-
-@people.get("/{person_id:path}/export.graphml", response_class=Response, responses=_file_of(_GRAPHML))
-async def export_person_graphml(
-    person_id: PersonId,
-    product: ProductDep,
-    caller: CallerDep,
-    limit: Annotated[int, Query(ge=2, le=MAX_EXPORTED_PEOPLE, description="The most people.")] = 150,
-) -> Response:
-    """The stored edges around a person, nearest first. It never spends."""
-    around = await product.service(Explorer).around(caller, person_id, limit)
-    centre = around.people[0]
-    graphml = await asyncio.to_thread(
-        as_graphml,
-        map(PersonView.of, around.people),
-        map(HopView.of, around.edges),
-        notice=product.server.notice,
-        about={"name": f"Around {centre.name}", "centre": centre.id, "truncated": around.truncated},
-    )
-    return attachment("around", product.settings.demo, "graphml", _GRAPHML, graphml)
 
 
 @people.get("", responses=problems(502))
@@ -92,6 +67,29 @@ async def get_edge(
 ) -> HopView:
     """The best stored photos that show both people, up to five. It never spends."""
     return await product.service(Explorer).edge(caller, person_id, other_id)
+
+
+def _add_export_route(format: Format) -> None:
+    @people.get(
+        f"/{{person_id:path}}/export.{format.extension}",
+        name=f"export_person_{format.extension}",
+        response_class=Response,
+        responses=file_of(format.media_type),
+    )
+    async def download(
+        person_id: PersonId,
+        product: ProductDep,
+        caller: CallerDep,
+        limit: Annotated[int, Query(ge=2, le=MAX_EXPORTED_PEOPLE, description="The most people.")] = 150,
+    ) -> Response:
+        """The stored edges around a person, nearest first. It never spends."""
+        return await exported(
+            product, await product.service(Explorer).export(caller, person_id, limit), format
+        )
+
+
+for each in NETWORK_FORMATS:
+    _add_export_route(each)
 
 
 @photos.get("/photos/{photo_id}/picture", response_class=Response, responses=PICTURE)
@@ -178,8 +176,8 @@ async def _stored_id(product: Product, named: Person) -> str:
 
 
 async def _recent_people(product: Product, caller: Caller) -> list[PersonView]:
-    history = await product.service(Searches).history(caller)
-    people = {p.id: p for search in history.searches if search.chain for p in search.chain.people}
+    history = await product.service(Searches).page(caller)
+    people = {p.id: p for search in history.views if search.chain for p in search.chain.people}
     return list(people.values())[:_MAX_RECENT_PEOPLE]
 
 

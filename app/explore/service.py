@@ -1,7 +1,7 @@
 """Whom a person has been seen with, from stored photos alone."""
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
 from app.common.callers import Caller
@@ -11,6 +11,7 @@ from app.evidence.chains import DISCLAIMER, Edge
 from app.evidence.graph import Graph
 from app.evidence.people import Person, UnresolvedName
 from app.evidence.views import HopView, PersonView
+from app.exports.formats import Export, Network
 from app.wiring import Product
 
 MAX_GRAPH_PEOPLE = 150
@@ -50,43 +51,38 @@ class GraphView(Shape):
     demo: bool
 
 
-@dataclass(frozen=True)
-class Neighbourhood:
-    people: Sequence[Person]
-    """The centre first, then nearest first."""
-    edges: Sequence[Edge]
-    truncated: bool
-
-
 class Explorer:
     def __init__(self, product: Product) -> None:
         self._people = product.people
         self._evidence = product.store.evidence
-        self._demo = product.settings.demo
+        self._server = product.server
 
-    async def graph(self, caller: Caller, person_id: str, limit: int = 40) -> GraphView:
-        around = await self.around(caller, person_id, limit)
-        return GraphView(
-            centre=PersonView.of(around.people[0]),
-            people=tuple(map(PersonView.of, around.people)),
-            edges=tuple(map(GraphEdge.of, around.edges)),
-            truncated=around.truncated,
-            demo=self._demo,
-        )
+    async def graph(self, caller: Caller, person_id: str, limit: int) -> GraphView:
+        people, edges, truncated = await self._around(caller, person_id, limit)
+        edges_shown = tuple(map(GraphEdge.of, edges))
+        demo = self._server.demo
+        return GraphView(centre=people[0], people=people, edges=edges_shown, truncated=truncated, demo=demo)
 
-    async def around(self, caller: Caller, person_id: str, limit: int) -> Neighbourhood:
-        """Up to `limit` people, from stored photos alone. Raises NotFound, or UnresolvedName."""
+    async def export(self, caller: Caller, person_id: str, limit: int) -> Export:
+        people, edges, truncated = await self._around(caller, person_id, limit)
+        hops = await asyncio.to_thread(lambda: list(map(HopView.of, edges)))
+        network = Network(people, hops, about={"centre": people[0].id, "truncated": truncated})
+        title = f"Around {people[0].name}"
+        return Export("person", "around", self._server.notice, title=title, network=network)
+
+    async def _around(
+        self, caller: Caller, person_id: str, limit: int
+    ) -> tuple[list[PersonView], list[Edge], bool]:
+        """Up to `limit` people, the centre first, their edges, and whether the store may hold more."""
         self._people.admit(caller)
         centre = await self._one_sighted(person_id)
         most_edges = limit * _EDGES_PER_PERSON
         graph = await self._evidence.neighbourhood(centre.id, caller.owner, limit=most_edges)
         reached = list(graph.depths(centre.id))
         edges = _edges_among(graph, reached[:limit])
-        return Neighbourhood(
-            people=[centre, *(graph.people[key] for key in reached[1:limit])],
-            edges=edges[:most_edges],
-            truncated=len(reached) > limit or len(edges) > most_edges or len(graph.photos) >= most_edges,
-        )
+        people = [centre, *(graph.people[key] for key in reached[1:limit])]
+        truncated = len(reached) > limit or len(edges) > most_edges or len(graph.photos) >= most_edges
+        return list(map(PersonView.of, people)), edges[:most_edges], truncated
 
     async def edge(self, caller: Caller, person_id: str, other_id: str) -> HopView:
         """The stored photos that show both people. Raises NotFound if none counts."""

@@ -1,26 +1,26 @@
-"""What every export is made from, and the formats that it can be written in."""
+"""What every export is made from, and the table of formats that it can be written in."""
 
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from io import BytesIO
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from app.common.shapes import Shape
 from app.evidence.chains import DISCLAIMER
-from app.evidence.verdicts import remaining_hop
 from app.evidence.views import ChainView, HopView, PersonView, Verdict
 
+PHOTO_FACTS = {"title", "page_url", "image_url", "author", "licence", "sha256", "taken_on", "taken_on_source"}
+"""The fields of a photo that every export of a hop has."""
 # XML 1.0 cannot hold these, even escaped.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
 class Part:
-    """One chain of a search, or one row of a batch."""
+    """A section of the evidence pack's report, such as one chain of a search or one row of a batch."""
 
     heading: str
     chain: ChainView | None
@@ -29,58 +29,55 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Network:
+    people: Sequence[PersonView] = ()
+    edges: Sequence[HopView] = ()
+    unconfirmed: Sequence[HopView] = ()
+    """Edges that only an unconfirmed chain has."""
+    about: Mapping[str, object] = field(default_factory=dict)
+    """What to say of the whole."""
+
+
+@dataclass(frozen=True)
 class Export:
-    """A search or a batch, as the evidence pack and GraphML need it."""
+    """It needs only the fields that its formats read. The evidence pack reads all but `lines`."""
 
     kind: str
     id: str
-    title: str
-    outcome: str
-    summary: str | None
-    verdict: Verdict | None
-    notice: str | None
-    ends: Sequence[PersonView]
-    parts: Sequence[Part]
-    view: Shape
-    csv: str
-
-    @property
-    def chains(self) -> list[ChainView]:
-        return [part.chain for part in self.parts if part.chain]
-
-    def graphml(self) -> bytes:
-        """Only the edges that a photo still proves. It blocks."""
-
-        def hops(*, unconfirmed: bool) -> Iterable[HopView]:
-            chains = (part.chain for part in self.parts if part.chain and part.unconfirmed == unconfirmed)
-            return filter(None, (remaining_hop(hop) for chain in chains for hop in chain.hops))
-
-        people = [person for chain in self.chains for person in chain.people]
-        # A chain may know an end by another id than the one that was asked for.
-        named = {person.name for person in people}
-        warnings = dict.fromkeys(chain.warning for chain in self.chains if chain.warning)
-        return as_graphml(
-            [*people, *(end for end in self.ends if end.name not in named)],
-            hops(unconfirmed=False),
-            unconfirmed=hops(unconfirmed=True),
-            notice=self.notice,
-            about={
-                "name": self.title,
-                "outcome": self.outcome,
-                "verdict": self.verdict,
-                "warning": " ".join(warnings),
-            },
-        )
+    notice: str | None = None
+    document: Shape = field(default_factory=Shape)
+    """For JSON."""
+    lines: Sequence[Shape] = ()
+    """For JSON Lines."""
+    columns: Sequence[str] = ()
+    rows: Sequence[Mapping[str, object]] = ()
+    """For CSV."""
+    network: Network = field(default_factory=Network)
+    """For the `NETWORK_FORMATS`."""
+    title: str = ""
+    outcome: str = ""
+    summary: str | None = None
+    verdict: Verdict | None = None
+    parts: Sequence[Part] = ()
 
 
-def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
-    """With a header, and with no cell that a spreadsheet would run."""
+def as_json(export: Export) -> bytes:
+    return export.document.model_dump_json(indent=2).encode()
+
+
+def as_json_lines(export: Export) -> bytes:
+    # ASCII alone, since some readers also break lines at Unicode's own separators.
+    return "".join(f"{line.model_dump_json(ensure_ascii=True)}\n" for line in export.lines).encode()
+
+
+def as_csv(export: Export) -> bytes:
     text = io.StringIO()
     # Quoted, so that a spreadsheet that splits on semicolons finds no new cell inside a title.
-    writer = csv.DictWriter(text, columns, quoting=csv.QUOTE_NONNUMERIC)
+    writer = csv.DictWriter(text, export.columns, quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
-    writer.writerows({name: _inert(cell) for name, cell in row.items()} for row in rows)
-    return text.getvalue()
+    writer.writerows({name: _inert(cell) for name, cell in row.items()} for row in export.rows)
+    # Without a byte order mark, Excel misreads accented names.
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _inert(cell: object) -> object:
@@ -88,36 +85,29 @@ def _inert(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     start = unicodedata.normalize("NFKC", cell.lstrip()[:1])
-    return (
-        f"'{cell}" if start.startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r", "\n")) else cell
-    )
+    is_run = start.startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r", "\n"))
+    return f"'{cell}" if is_run else cell
 
 
-def as_graphml(
-    people: Iterable[PersonView],
-    edges: Iterable[HopView],
-    *,
-    unconfirmed: Iterable[HopView] = (),
-    notice: str | None,
-    about: Mapping[str, object],
-) -> bytes:
-    """An undirected graph, with one edge for each pair of people. `about` describes the whole. It blocks."""
+def as_graphml(export: Export) -> bytes:
+    """An undirected graph, with one edge for each pair of people."""
     import networkx  # slow to import, and few runs need it
 
-    small_print = {"disclaimer": DISCLAIMER, "notice": notice}
+    network, small_print = export.network, {"disclaimer": DISCLAIMER, "notice": export.notice}
     graph: networkx.Graph[str] = networkx.Graph()
-    graph.graph.update(_attributes(**about, **small_print))
-    for person in people:
+    graph.graph.update(_attributes(name=export.title, **network.about, **small_print))
+    for person in network.people:
         facts = _attributes(label=person.name, wikidata_id=person.wikidata_id, description=person.description)
         graph.add_node(_text(person.id), **facts)
     # Where a pair comes twice, the first stands.
-    for confirmed, hops in ((True, sorted(edges, key=lambda hop: -hop.confidence)), (False, unconfirmed)):
+    best_first = sorted(network.edges, key=lambda hop: -hop.confidence)
+    for unconfirmed, hops in ((False, best_first), (True, network.unconfirmed)):
         for hop in hops:
             ends = _text(hop.from_id), _text(hop.to_id)
             if not graph.has_edge(*ends):
                 # Gephi drops what is said of the whole graph, so each edge has the small print too.
-                graph.add_edge(*ends, **_attributes(**_facts(hop), unconfirmed=not confirmed, **small_print))
-    written = BytesIO()
+                graph.add_edge(*ends, **_attributes(**_facts(hop), unconfirmed=unconfirmed, **small_print))
+    written = io.BytesIO()
     networkx.write_graphml_xml(graph, written)
     return written.getvalue()
 
@@ -134,19 +124,7 @@ def _facts(hop: HopView) -> dict[str, object]:
         "photo_source": photo.source,
         "supplied": photo.supplied,
         "checks": " ".join(photo.checks),
-        **photo.model_dump(
-            include={
-                "title",
-                "image_url",
-                "page_url",
-                "author",
-                "licence",
-                "sha256",
-                "taken_on",
-                "taken_on_source",
-            },
-            by_alias=False,
-        ),
+        **photo.model_dump(include=PHOTO_FACTS, by_alias=False),
     }
 
 
@@ -161,3 +139,36 @@ def _attributes(**values: object) -> dict[str, Any]:
 
 def _text(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
+
+
+@dataclass(frozen=True)
+class Format:
+    extension: str
+    media_type: str
+    write: Callable[[Export], bytes] | None
+    """It blocks. None for the pack, which `Packs` makes, since its pictures have to be fetched."""
+    description: str
+
+
+JSON = Format("json", "application/json", as_json, "As a JSON file.")
+JSON_LINES = Format("jsonl", "text/plain", as_json_lines, "A line of JSON for each row.")
+CSV = Format("csv", "text/csv", as_csv, "As a table. A cell that starts like a formula gains an apostrophe.")
+GRAPHML = Format(
+    "graphml", "application/graphml+xml", as_graphml, "The people, and the edges that a photo still proves."
+)
+PACK = Format(
+    "zip",
+    "application/zip",
+    None,
+    "The evidence pack: a report, a manifest and the pictures that may be shared.",
+)
+
+NETWORK_FORMATS = (GRAPHML,)
+"""Each is offered wherever people and edges are, and is in the evidence pack."""
+EVIDENCE_FORMATS = (PACK, *NETWORK_FORMATS, CSV, JSON)
+
+
+def format_of(file_name: str, formats: Iterable[Format]) -> Format:
+    """By the longest extension that the name ends in. One must."""
+    fitting = (each for each in formats if file_name.lower().endswith(f".{each.extension}"))
+    return max(fitting, key=lambda each: len(each.extension))

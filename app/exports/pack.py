@@ -16,7 +16,7 @@ from app.errors import NotFound, PhotoSkipped, ServiceError
 from app.evidence.chains import DISCLAIMER
 from app.evidence.licences import is_free
 from app.evidence.views import PhotoView, Verdict, best_photos_first
-from app.exports.formats import Export
+from app.exports.formats import CSV, NETWORK_FORMATS, Export
 from app.photos.gallery import Photos
 from app.photos.wikimedia import is_commons_original
 
@@ -105,7 +105,7 @@ class Packs:
     async def make(self, caller: Caller, export: Export, report: Report, *, rights_held: bool) -> bytes:
         """It spends nothing. A picture that cannot be had is left out, and the pack says why."""
         self._lookups.take(caller.client)
-        photos = best_photos_first(export.chains)
+        photos = best_photos_first([part.chain for part in export.parts if part.chain])
         async with self._slots:
             pictures = await self._pictures(photos, rights_held)
             return await asyncio.to_thread(_zipped, export, report, photos, pictures, rights_held)
@@ -163,12 +163,11 @@ def _zipped(
         photos=packed,
         notice=export.notice,
     )
-    view = _with_hashes(export.view.model_dump(mode="json"), {p.id: p.picture_sha256 for p in packed})
+    view = _with_hashes(export.document.model_dump(mode="json"), {p.id: p.picture_sha256 for p in packed})
     files = {
         "report.html": report(export, manifest).encode(),
         f"{export.kind}.json": json.dumps(view, indent=2, ensure_ascii=False).encode(),
-        f"{export.kind}.csv": export.csv.encode("utf-8-sig"),
-        f"{export.kind}.graphml": export.graphml(),
+        **{f"{export.kind}.{f.extension}": f.write(export) for f in (CSV, *NETWORK_FORMATS) if f.write},
         **{p.file: jpeg for p in packed if p.file and isinstance(jpeg := pictures[p.id], bytes)},
     }
     listed = tuple(

@@ -13,8 +13,8 @@ from app.budget import Budgets, Spent
 from app.common.callers import Caller
 from app.common.shapes import Event, Failure, Shape
 from app.errors import BadInput, JobOver
-from app.jobs.kinds import JobService, V
-from app.jobs.manager import digest_of
+from app.jobs.kinds import JobKind, N, V
+from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Run
 from app.names.lists import MAX_ROWS
 from app.store import Job
@@ -23,8 +23,6 @@ from app.store.spending import CHEAPEST_CALL_USD
 ROWS_AT_ONCE = 4
 MAX_FAILURES_IN_A_ROW = 5
 """After this many rows fail in the same way, the rest would too."""
-
-BatchStatus = Literal["queued", "running", "done", "failed", "cancelled"]
 Describe = Callable[[Job], Awaitable[Sequence[Event]]]
 """Gives the batch's events for a row's job that is starting or has ended."""
 
@@ -52,40 +50,27 @@ class BatchProgressEvent(Event):
     spent: Spent
 
 
-class BatchService(JobService[V]):
-    """A kind of batch starts one with `_earlier` and `_submit`, and its `run` calls `_run_rows`."""
+class BatchKind(JobKind[N, V]):
+    """A kind of batch ends its `prepare` with `prepared_batch`, and its `run` calls `_run_rows`."""
 
+    trusted_only = True
     private = True
     pool_size = 4
     faults_of_one_row: ClassVar[frozenset[str]] = frozenset()
     """Codes of failures that say nothing about how the next row will go."""
 
-    async def _earlier(
-        self, caller: Caller, asked: str, idempotency_key: str | None, usd: float | None
-    ) -> Job | None:
-        """The batch that this request has started already. Otherwise, raises what `_submit` would.
+    async def _earlier(self, caller: Caller, idempotency_key: str | None, digest: str) -> Job | None:
+        """With no key, it is an unfinished batch that was asked for in the same words.
 
-        With no key, that is an unfinished batch that was asked for in the same words. A command that was
-        killed therefore goes on with its batch, and with what is left of its budget, when it is run again.
+        A command that was killed therefore goes on with its batch, and with what is left of its budget.
         """
-        require_batches(caller)
-        job = await self._jobs.repeated(caller, idempotency_key, asked)
-        if not idempotency_key:
-            job = await self._store.batches.unfinished_like(caller.owner, digest_of(asked))
-        if not job:
-            await self._jobs.check(caller, 0 if usd == 0 else CHEAPEST_CALL_USD)
-        elif not job.status.ended:
+        if idempotency_key:
+            job = await super()._earlier(caller, idempotency_key, digest)
+        else:
+            job = await self._store.batches.unfinished_like(caller.owner, digest)
+        if job and not job.status.ended:
             await self._jobs.runner.submit(job)
         return job
-
-    async def _submit(
-        self, caller: Caller, request: Shape, usd: float | None, asked: str, idempotency_key: str | None
-    ) -> Job:
-        # The batch makes no calls of its own, and each row has its own limits on calls.
-        budgets = Budgets(search_calls=0, rekognition_calls=0, llm_calls=0, free_calls=0, usd=usd)
-        return await self._jobs.submit(
-            caller, self.kind, request, budgets, idempotency_key=idempotency_key, asked=asked
-        )
 
     async def _run_rows(
         self, run: Run, stage: str, rows: Sequence[Row], describe: Describe
@@ -147,12 +132,13 @@ def _emit(run: Run, events: Sequence[Event]) -> None:
         run.journal.emit(event)
 
 
+def prepared_batch(request: Shape, usd: float | None) -> Prepared:
+    # The batch makes no calls of its own, and each row has its own limits on calls.
+    return Prepared(request, budgets_for(usd=usd), least_usd=0 if usd == 0 else CHEAPEST_CALL_USD)
+
+
 def report_progress(run: Run, stage: str, done: int, total: int) -> None:
     run.journal.emit(BatchProgressEvent(stage=stage, done=done, total=total, spent=run.wallet.ledger.spent))
-
-
-def require_batches(caller: Caller) -> None:
-    caller.require_trust("Batches")
 
 
 def check_row_count(rows: int, noun: str = "rows") -> None:

@@ -1,20 +1,19 @@
 """Admits jobs of every kind: who may start one, and when."""
 
 import asyncio
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from weakref import WeakValueDictionary
 
 from app.budget import Budgets, Call
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.metrics import Metrics
-from app.common.shapes import Shape, as_asked
+from app.common.shapes import Shape
 from app.errors import (
     BadInput,
     Busy,
-    Conflict,
     DailyCapReached,
     ShareSpent,
     TooMany,
@@ -39,6 +38,22 @@ _RETRY_SECONDS = 10
 DEFAULT_CONCURRENCY = 100
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """A job that is ready to be queued."""
+
+    request: Shape
+    budgets: Budgets
+    parent_id: str | None = None
+    least_usd: float | None = None
+    """What must be left of the day's cap for it to be of any use. None is one call, if it may make any."""
+
+
+def budgets_for(llm_calls: int = 0, usd: float | None = None) -> Budgets:
+    """For a job that makes no calls, or only a model's."""
+    return Budgets(search_calls=0, rekognition_calls=0, free_calls=0, llm_calls=llm_calls, usd=usd)
+
+
 class JobManager:
     """What all kinds of job share: the limits on starting one, and the runner."""
 
@@ -53,6 +68,7 @@ class JobManager:
         chores: Sequence[Chore],
     ) -> None:
         self.store = store
+        self.demo = settings.demo
         self._handlers: dict[str, Handler] = {}
         self._pool_sizes: dict[str, int] = {}
         self.runner = make_runner(
@@ -93,18 +109,15 @@ class JobManager:
         """An earlier job's budgets, under ceilings that may have come down since."""
         return budgets.within(self._max_budgets)
 
-    async def repeated(self, caller: Caller, idempotency_key: str | None, asked: str) -> Job | None:
-        """The job that this key started. Raises Conflict if something else was `asked` that time."""
-        caller.require_entry()
-        if not idempotency_key:
-            return None
-        with self._refusals():
-            return await self.store.jobs.by_key(caller.owner, idempotency_key, digest_of(asked))
+    async def repeated(self, caller: Caller, idempotency_key: str | None, digest: str) -> Job | None:
+        """The job that this key started. Raises Conflict if that request had another digest."""
+        return (
+            await self.store.jobs.by_key(caller.owner, idempotency_key, digest) if idempotency_key else None
+        )
 
-    async def check(self, caller: Caller, least_usd: float = CHEAPEST_CALL_USD) -> None:
+    async def check(self, caller: Caller, least_usd: float = 0) -> None:
         """Raise what `submit` would raise for the caller's limit or the day's cap, ahead of costly work."""
-        caller.require_entry()
-        with self._refusals():
+        with self._counting_refusals():
             self._rate_limit.check(caller.client)
             try:
                 await self.store.spending.check(caller.owner, caller.client, least_usd)
@@ -114,43 +127,34 @@ class JobManager:
                 raise refusal(reached.code, f"{reached.message} {reached.remedy}", until_midnight) from None
 
     async def submit(
-        self,
-        caller: Caller,
-        kind: str,
-        request: Shape,
-        budgets: Budgets,
-        *,
-        parent_id: str | None = None,
-        idempotency_key: str | None = None,
-        asked: str | None = None,
-        least_usd: float = CHEAPEST_CALL_USD,
+        self, caller: Caller, kind: str, prepared: Prepared, idempotency_key: str | None, digest: str
     ) -> Job:
-        """Admit and queue a job. Raises a Refusal, or BadInput for budgets over the ceiling.
-
-        `asked` is what a repeat of the idempotency key must match, if that is not `request` itself.
-        `least_usd` is what must be left of the day's cap for the job to be of any use.
-        """
-        asked = asked or f"{kind} {parent_id} {as_asked(request)}"
+        """Admit and queue a job. Raises a Refusal, or BadInput for budgets over the ceiling."""
+        one_call = CHEAPEST_CALL_USD if prepared.budgets.allows_spending else 0
         # One at a time for each client, so that racing requests cannot share the last use of a rate limit.
         async with self._admitting.setdefault(caller.client, asyncio.Lock()):
-            if job := await self.repeated(caller, idempotency_key, asked):
+            if job := await self.repeated(caller, idempotency_key, digest):
                 return job
-            await self.check(caller, least_usd if budgets.allows_spending else 0)
-            with self._refusals():
+            await self.check(caller, one_call if prepared.least_usd is None else prepared.least_usd)
+            with self._counting_refusals():
                 job, _ = await self.store.jobs.create(
                     kind,
                     caller.owner,
-                    request,
-                    self.allowed(budgets),
+                    prepared.request,
+                    self.allowed(prepared.budgets),
                     client=caller.client,
-                    parent_id=parent_id,
+                    parent_id=prepared.parent_id,
                     idempotency_key=idempotency_key or None,
-                    request_digest=digest_of(asked),
+                    request_digest=digest,
                     most_queued=self._most_queued,
                 )
             self._rate_limit.take(caller.client)
         await self.runner.submit(job)
         return job
+
+    async def delete(self, job_id: str) -> None:
+        await self.runner.cancel(job_id)
+        await self.store.jobs.delete(job_id)
 
     async def require_ready(self) -> None:
         if fault := await self.store.fault():
@@ -164,20 +168,12 @@ class JobManager:
         self.stopping.set()
 
     @contextmanager
-    def _refusals(self) -> Iterator[None]:
+    def _counting_refusals(self) -> Iterator[None]:
         try:
             yield
         except TryLater as refusal:
             self._metrics.refusals.labels(refusal.code).inc()
             raise
-        except BadInput as error:
-            if error.code == "idempotency_key_reused":
-                raise Conflict(error.code, error.message) from None
-            raise
-
-
-def digest_of(asked: str) -> str:
-    return hashlib.sha256(asked.encode()).hexdigest()
 
 
 def make_runner(

@@ -61,6 +61,8 @@ class Ending:
     status: Status
     result: Shape | None = None
     error: Failure | None = None
+    verbatim: bool = False
+    """The result holds only the user's own words, so forgotten names stay in it."""
 
 
 Handler = Callable[[Run], Awaitable[Ending]]
@@ -113,7 +115,9 @@ class Attempts:
             return over.result()
         ending = Ending(Status.FAILED, error=_UNEXPECTED) if work.cancelled() else work.result()
         if ending and (
-            ended := await self.store.jobs.end(job, ending.status, result=ending.result, error=ending.error)
+            ended := await self.store.jobs.end(
+                job, ending.status, result=ending.result, error=ending.error, verbatim=ending.verbatim
+            )
         ):
             self._ended(ended)
         return None

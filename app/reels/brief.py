@@ -13,7 +13,7 @@ from app.evidence.chains import Chain
 from app.evidence.names import fold
 from app.reels.footage.log import FootageFile, main_rate
 from app.reels.shots import Note, Shot, shots_of
-from app.reels.views import Edit, NewReel
+from app.reels.views import Edit, ReelOptions
 
 SHORTEST_REEL, LONGEST_REEL = 5, 180
 LONGEST_CUT = 600
@@ -96,7 +96,7 @@ class Named(NamedTuple):
 class Brief:
     """A control that cannot be followed raises BadInput, from `seconds` or from `shots`."""
 
-    asked: NewReel
+    asked: ReelOptions
     chain: Chain | None
     """None for a cut of footage alone."""
     footage: Sequence[FootageFile] = ()

@@ -1,25 +1,29 @@
-"""What a caller can do with reels, and the job that makes one."""
+"""What a caller can do with reels and their videos, and the jobs that make them."""
 
 import asyncio
+import io
 from collections.abc import Iterator, Sequence
+from pathlib import Path
+from zipfile import ZipFile
 
+from app.annotations.service import Annotations
 from app.annotations.uploads import Upload
-from app.budget import Budgets
 from app.chains.service import Searches
 from app.common.callers import Caller
 from app.common.llm_media import Medium
-from app.common.shapes import as_asked
-from app.common.wording import DEMO_NOTICE
-from app.errors import BadInput, NotFound
-from app.jobs.kinds import JobService
+from app.common.scratch import scratch_folder
+from app.errors import BadInput, Conflict, NotFound, PhotoSkipped, PictureUnavailable, ServiceError
+from app.jobs.kinds import JobKind
+from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending, Run
 from app.reels.brief import Brief
 from app.reels.editor import Editor, ModelCalls
 from app.reels.footage import reading
 from app.reels.footage.log import FootageFile, has_video_extra, require_video_extra
 from app.reels.ranking import RankerLoader
+from app.reels.render.canvas import Canvas
+from app.reels.render.film import Recordings, clip_recordings, encode
 from app.reels.storage import SHAPE, ReelStorage, StoredAnswers, as_footage, check_clips, finished
-from app.reels.videos import Videos
 from app.reels.views import (
     MAX_CLIPS,
     USUAL_LLM_CALLS,
@@ -30,17 +34,26 @@ from app.reels.views import (
     NewShape,
     NewVideo,
     ProgressEvent,
+    ReelOptions,
     ReelRequest,
     ReelView,
     ShotView,
+    VideoFile,
+    VideoOptions,
+    VideoRequest,
     VideoView,
 )
 from app.store import Job, Status
+from app.store.retention import DAY
 from app.wiring import Product
 
+MAX_VIDEO_BYTES_IN_ALL = 2_000_000_000
 
-class Reels(JobService[ReelView]):
-    kind = "reel"
+
+class Reels(JobKind[NewReel, ReelView]):
+    name, plural, path = "reel", "reels", "/api/reels"
+    request_type = NewReel
+    page_size = 50
     view_type = ReelView
     event_types = (ProgressEvent,)
     pool_size = 2
@@ -48,8 +61,7 @@ class Reels(JobService[ReelView]):
     def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
         settings = product.settings
-        self._storage = ReelStorage.of(product)
-        self._videos = product.service(Videos)
+        self.storage = ReelStorage(product.store, product.service(Annotations).uploads)
         self._searches = product.service(Searches)
         self._demo = settings.demo
         self._most_llm_calls = settings.max_llm_calls
@@ -61,7 +73,7 @@ class Reels(JobService[ReelView]):
         def say(text: str) -> None:
             run.journal.emit(ProgressEvent(text=text))
 
-        job, storage = run.job, self._storage
+        job, storage = run.job, self.storage
         request = ReelRequest.model_validate(job.request)
         say("Gathering the shots.")
         chain = await storage.chain(await storage.job(job.parent_id)) if job.parent_id else None
@@ -78,29 +90,15 @@ class Reels(JobService[ReelView]):
     async def add_clips(self, caller: Caller, files: Sequence[tuple[str, bytes]]) -> Upload:
         """Keep audio, given as names and bytes, among the caller's uploads."""
         # One more than is allowed is enough to refuse them.
-        return await self._storage.uploads.add(caller, "", files[: MAX_CLIPS + 1], check_clips)
+        return await self.storage.uploads.add(caller, "", files[: MAX_CLIPS + 1], check_clips)
 
-    async def start(
-        self, caller: Caller, search_id: str | None, new: NewReel, *, idempotency_key: str | None = None
-    ) -> ReelView:
-        """Raises BadInput or a Refusal before anything is spent."""
-        asked = f"{self.kind} {search_id} {as_asked(new)}"
-        if job := await self._jobs.repeated(caller, idempotency_key, asked):
-            return await self.view(caller, job)
+    async def prepare(self, caller: Caller, new: NewReel, source_id: str | None) -> Prepared:
+        search_id = new.search_id if isinstance(new, NewCut) else source_id
         request = await self._request(caller, search_id, new)
         calls = min(USUAL_LLM_CALLS, self._most_llm_calls) if new.llm_calls is None else new.llm_calls
         if calls > self._most_llm_calls:
             raise BadInput("budget_too_large", f"llmCalls may be at most {self._most_llm_calls} here.")
-        job = await self._jobs.submit(
-            caller,
-            self.kind,
-            request,
-            Budgets(search_calls=0, rekognition_calls=0, free_calls=0, llm_calls=calls, usd=new.usd),
-            parent_id=search_id,
-            idempotency_key=idempotency_key,
-            asked=asked,
-        )
-        return await self.view(caller, job)
+        return Prepared(request, budgets_for(calls, new.usd), search_id)
 
     async def quote(self, caller: Caller, new: NewFootageQuote) -> FootageQuote:
         """What a model's reading of some footage could cost at most. It spends nothing."""
@@ -124,10 +122,10 @@ class Reels(JobService[ReelView]):
             caller.require_operator()
             require_video_extra("Footage")
         search = await self._searches.controlled(caller, search_id) if search_id else None
-        chain = await self._storage.chain(search) if search else None
-        clips = as_footage(await self._storage.clips(caller.owner, new.upload_id), {})
-        asked = NewReel.model_validate(new.model_dump(include=set(NewReel.model_fields)))
-        notes = await self._storage.notes(caller.owner, search_id)
+        chain = await self.storage.chain(search) if search else None
+        clips = as_footage(await self.storage.clips(caller.owner, new.upload_id), {})
+        asked = ReelOptions(**dict(new))
+        notes = await self.storage.notes(caller.owner, search_id)
         return Brief(asked, chain, [*footage, *clips], notes), (search or caller).owner
 
     async def shots(self, caller: Caller, search_id: str) -> list[ShotView]:
@@ -139,53 +137,45 @@ class Reels(JobService[ReelView]):
         await self._store.documents.put(SHAPE, reel.owner, new, id=reel.id, job_id=reel.id)
         return await self.view(caller, reel)
 
-    async def of_search(self, caller: Caller, search_id: str) -> list[ReelView]:
-        """The caller's own, newest first, without their edit lists."""
-        caller.require_entry()
-        await self._searches.job(search_id)
-        jobs = await self._store.jobs.owned_by(caller.owner, kind=self.kind, parent_id=search_id)
-        return [(await self.view(caller, job)).model_copy(update={"reel": None}) for job in jobs]
-
     async def clip(self, reel_id: str, clip_id: str) -> Medium:
-        clips = await self._storage.clips_of(await self.job(reel_id))
+        clips = await self.storage.clips_of(await self.job(reel_id))
         if clip_id not in clips:
             raise NotFound("That reel has no such clip.")
         return clips[clip_id]
 
-    async def render(self, caller: Caller, reel_id: str, new: NewVideo) -> VideoView:
-        return await self._videos.start(caller, await self.controlled(caller, reel_id), new)
-
-    async def timeline(self, caller: Caller, reel_id: str, new: NewVideo) -> bytes:
-        return await self._videos.timeline(await self.controlled(caller, reel_id), new)
+    async def videos_of(self, reel: Job, owner: str) -> list[Job]:
+        videos = await self._store.jobs.owned_by(owner, kind=Videos.name, parent_id=reel.parent_id, limit=500)
+        return [video for video in videos if VideoRequest.model_validate(video.request).reel_id == reel.id]
 
     async def delete(self, caller: Caller, job_id: str) -> None:
         reel = await self.controlled(caller, job_id)
-        for video in await self._videos.of_reel(reel, reel.owner):
-            await self._videos.delete(caller, video.id)
+        for video in await self.videos_of(reel, reel.owner):
+            await self._jobs.delete(video.id)
         await super().delete(caller, job_id)
 
     async def view(self, caller: Caller, job: Job) -> ReelView:
-        outdated = bool(job.result) and await self._storage.photos(job) is None
-        mine, request = caller.controls(job.owner), ReelRequest.model_validate(job.request)
+        outdated = bool(job.result) and await self.storage.photos(job) is None
+        request = ReelRequest.model_validate(job.request)
+        # The user's own footage is not invented.
+        common = self.common_fields(caller, job) | ({} if job.parent_id else {"notice": None})
         return ReelView(
-            id=job.id,
-            status=job.status.value,
-            search_id=job.parent_id if mine else None,
-            asked=await self._storage.asked(job),
+            **common,
+            search_id=job.parent_id if caller.controls(job.owner) else None,
+            asked=await self.storage.asked(job),
             seconds=request.seconds,
             reel=finished(job) if job.result and not outdated else None,
             outdated=outdated,
             video_available=not request.footage,
             timeline_available=not request.footage and has_video_extra(),
-            error=caller.failure(job.error),
             llm_calls=job.budgets.llm_calls,
-            spent=job.spent,
-            mine=mine,
-            demo=self._demo,
-            notice=DEMO_NOTICE if self._demo and job.parent_id else None,
-            created_at=job.created_at,
-            ended_at=job.ended_at,
         )
+
+    async def summary(self, caller: Caller, job: Job) -> ReelView:
+        return (await self.view(caller, job)).model_copy(update={"reel": None})
+
+    @classmethod
+    def is_from_uploads(cls, job: Job) -> bool:
+        return job.parent_id is None
 
 
 def _unread(footage: Sequence[FootageFile]) -> Iterator[str]:
@@ -202,4 +192,109 @@ def _unread(footage: Sequence[FootageFile]) -> Iterator[str]:
         yield f"{unheard} of the {len(speech)} shots of speech have no transcript."
 
 
-KINDS = (Videos, Reels)
+class Videos(JobKind[NewVideo, VideoView]):
+    name, plural, path = "video", "videos", "/api/videos"
+    request_type = NewVideo
+    view_type = VideoView
+    event_types = (ProgressEvent,)
+    pool_size = 1  # One render takes two cores, and searches share them.
+
+    def __init__(self, product: Product) -> None:
+        super().__init__(product.jobs)
+        self._reels = product.service(Reels)
+        self._storage = self._reels.storage
+        self._pictures = product.pictures
+        self._demo = product.settings.demo
+        self._drawing_stills = asyncio.Lock()
+
+    async def run(self, run: Run) -> Ending:
+        def show(share: float) -> None:
+            run.journal.emit(ProgressEvent(text="Rendering.", share=round(share, 2)))
+
+        job, storage, documents = run.job, self._storage, self._store.documents
+        request = VideoRequest.model_validate(job.request)
+        if (await documents.usage(self.name, None))[1] > MAX_VIDEO_BYTES_IN_ALL:
+            message = "The server has no room for more videos until older ones expire."
+            raise ServiceError(
+                "sameframe", "videos_full", message, remedy="Try again tomorrow.", retryable=True
+            )
+        canvas, recordings = await self._material(await storage.job(request.reel_id), request)
+        mp4 = await encode(canvas, recordings, show)
+        await documents.put(self.name, job.owner, {}, id=job.id, content=mp4, job_id=job.id, keep_seconds=DAY)
+        return Ending(Status.DONE, VideoFile(size=len(mp4), left_out=canvas.edit.unfree(request.rights_held)))
+
+    async def timeline(self, reel: Job, new: NewVideo) -> bytes:
+        """A ZIP of the reel as OpenTimelineIO and as an EDL, with their media."""
+        require_video_extra("A timeline")
+        new = await self._settled(reel, new)
+        async with self._drawing_stills:
+            return await asyncio.to_thread(_zipped, *await self._material(reel, new))
+
+    async def _settled(self, reel: Job, new: NewVideo) -> NewVideo:
+        """In the reel's own shape, unless the caller chose one."""
+        if finished(reel).footage:
+            message = "This reel has footage that only its command can open. Use `sameframe reel --footage`."
+            raise Conflict("footage_not_here", message)
+        own = None if "format" in new.model_fields_set else (await self._storage.asked(reel)).format
+        return new.model_copy(update={"format": own}) if own else new
+
+    async def _material(self, reel: Job, new: VideoOptions) -> tuple[Canvas, Recordings]:
+        edit, photos = finished(reel), await self._storage.standing_photos(reel)
+        clips, unfree = await self._storage.clips_of(reel), edit.unfree(new.rights_held)
+        try:
+            jpegs = {id_: await self._pictures.load(p) for id_, p in photos.items() if id_ not in unfree}
+        except PhotoSkipped as error:
+            message = f"A photo in the reel cannot be shown. {error.message}"
+            if error.temporary:
+                raise PictureUnavailable(message) from error
+            remedy = "Mark that photo as wrong, and make the reel again."
+            raise ServiceError("sameframe", "picture_lost", message, remedy=remedy) from error
+        return Canvas(edit, new.format, jpegs, self._demo), clip_recordings(edit, lambda id_: clips[id_].data)
+
+    async def prepare(self, caller: Caller, new: NewVideo, source_id: str | None) -> Prepared | Job:
+        """The same MP4 will do, if it is under way or still kept."""
+        reel = await self._reels.controlled(caller, source_id or "")
+        await self._storage.standing_photos(reel)
+        request = VideoRequest(**dict(await self._settled(reel, new)), reel_id=reel.id)
+        for video in await self._reels.videos_of(reel, caller.owner):
+            usable = not video.status.ended or await self._store.documents.get(self.name, video.id, None)
+            if usable and VideoRequest.model_validate(video.request) == request:
+                return video
+        # The search is its parent, so that it goes when the search does.
+        return Prepared(request, budgets_for(), reel.parent_id)
+
+    async def mp4(self, video_id: str) -> bytes:
+        video = await self.job(video_id)
+        if video.status is not Status.DONE:
+            raise Conflict(
+                "no_video", "That video has not been made: it is under way, failed or was stopped."
+            )
+        await self._storage.standing_photos(
+            await self._storage.job(VideoRequest.model_validate(video.request).reel_id)
+        )
+        if (mp4 := await self._store.documents.content(self.name, video_id, None)) is None:
+            raise NotFound("The file has expired. Ask for the video again: that costs nothing.")
+        return mp4
+
+    async def view(self, caller: Caller, job: Job) -> VideoView:
+        request = VideoRequest.model_validate(job.request)
+        return VideoView(**self.common_fields(caller, job), **dict(request), file=job.result)
+
+
+def _zipped(canvas: Canvas, recordings: Recordings) -> bytes:
+    from app.reels.render.timeline import Timeline
+
+    with scratch_folder() as folder, ZipFile(file := io.BytesIO(), "w") as archive:
+
+        def inside(path: Path) -> str:
+            return path.relative_to(folder).as_posix()
+
+        timeline = Timeline("reel", canvas, recordings, media := Path(folder, "media"))
+        archive.writestr("reel.otio", timeline.otio(inside))
+        archive.writestr("reel.edl", timeline.edl(inside))
+        for path in sorted(media.iterdir()):
+            archive.write(path, inside(path))
+    return file.getvalue()
+
+
+KINDS = (Reels, Videos)

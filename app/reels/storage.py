@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from app.annotations.service import Annotations
 from app.annotations.uploads import Uploads
@@ -14,13 +14,12 @@ from app.evidence.chains import Chain
 from app.evidence.photos import Photo
 from app.reels.footage.log import FootageFile, uploaded_clip
 from app.reels.shots import Note, note_of, standing_chain
-from app.reels.views import MAX_CLIPS, NewReel, Reel, ReelRequest
+from app.reels.views import MAX_CLIPS, Reel, ReelOptions, ReelRequest
 from app.search.request import SearchRequest
 from app.search.results import Answer
 from app.store import Job, Store
 from app.store.documents import Documents
 from app.store.retention import DAY
-from app.wiring import Product
 
 SHAPE = "reel_shape"
 _ANSWER = "reel_answer"
@@ -31,10 +30,6 @@ _MAX_RUNS_READ = 10
 class ReelStorage:
     store: Store
     uploads: Uploads
-
-    @classmethod
-    def of(cls, product: Product) -> Self:
-        return cls(product.store, product.service(Annotations).uploads)
 
     async def chain(self, search: Job) -> Chain:
         """Raises Conflict if the search has no chain, and BadInput if its chain no longer stands."""
@@ -61,7 +56,7 @@ class ReelStorage:
         if search_id is None:
             return {}
         runs = await self.store.jobs.owned_by(
-            owner, kind=Annotations.kind, parent_id=search_id, limit=_MAX_RUNS_READ
+            owner, kind=Annotations.name, parent_id=search_id, limit=_MAX_RUNS_READ
         )
         said: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for result in (RunResult.model_validate(run.result) for run in runs if run.result):
@@ -71,7 +66,7 @@ class ReelStorage:
                     said[photo_id].append(annotation.value)
         return {photo_id: note_of(values) for photo_id, values in said.items()}
 
-    async def asked(self, reel: Job) -> NewReel:
+    async def asked(self, reel: Job) -> ReelOptions:
         """Its controls, with the shape that was last chosen for it."""
         asked = ReelRequest.model_validate(reel.request).asked
         chosen = await self.store.documents.get(SHAPE, reel.id, None)

@@ -1,15 +1,15 @@
 """What callers send and get back. The edit list is a finished reel as data: it names photos and files."""
 
-from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import ConfigDict, Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
 from app.annotations.uploads import MAX_FILES as MAX_MEDIA
-from app.budget import Dollars, Spent
-from app.common.shapes import ADDED, Event, Failure, Shape
+from app.budget import Dollars
+from app.common.shapes import Event, Shape
 from app.evidence.chains import DISCLAIMER
 from app.evidence.photos import Box
+from app.jobs.kinds import JobView, NewJob
 from app.reels.footage.log import MAX_FILES, MAX_SECONDS, STILLS_RATE, FootageFile, ShotType
 
 Format = Literal["wide", "upright"]
@@ -26,7 +26,6 @@ MAX_READING_CALLS = 50
 
 Pace = Literal["fast", "normal", "calm"]
 _ShotName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
 
 
 class Beat(Shape):
@@ -193,9 +192,7 @@ class ProgressEvent(Event):
     """How much of a video is done, from 0 to 1."""
 
 
-class NewReel(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class ReelOptions(Shape):
     seconds: float | None = Field(default=None, strict=True, allow_inf_nan=False)
     """From 5 to 180, and long enough for the chain. Null takes the brief's, or one that suits."""
     brief: Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_BRIEF)] = ""
@@ -218,9 +215,9 @@ class NewReel(Shape):
     """Audio clips to put in, from `POST /api/reels/clips`."""
     llm_calls: int | None = Field(default=None, ge=0, strict=True)
     """The budget, 24 unless this server allows fewer. With 0 the heuristics do it all."""
-    usd: Annotated[Dollars | None, ADDED] = None
+    usd: Dollars | None = None
     """The most dollars to spend. The heuristics do what this does not cover."""
-    order_id: Annotated[Annotated[str, StringConstraints(max_length=100)] | None, ADDED] = None
+    order_id: Annotated[str, StringConstraints(max_length=100)] | None = None
     """Your own label, which comes back in `asked`. The page uses it to find a message's reel again."""
 
 
@@ -235,6 +232,10 @@ class ShotView(Shape):
     photo_id: str | None
     people: tuple[str, ...]
     description: str
+
+
+class NewReel(ReelOptions, NewJob):
+    pass
 
 
 class NewCut(NewReel):
@@ -280,19 +281,17 @@ class FootageQuote(Shape):
 
 
 class ReelRequest(Shape):
-    asked: NewReel
+    asked: ReelOptions
     seconds: float
     evidence_owner: str
     """Whose rejections of photos apply: the search's owner's."""
     footage: tuple[FootageFile, ...] = ()
 
 
-class ReelView(Shape):
-    id: str
-    status: JobStatus
+class ReelView(JobView):
     search_id: str | None
     """Null for the reader of a shared link, and for a cut of footage alone."""
-    asked: NewReel
+    asked: ReelOptions
     seconds: float
     """The length that it is cut to."""
     reel: Reel | None
@@ -303,27 +302,22 @@ class ReelView(Shape):
     """Whether this server can make its MP4. It cannot for a reel with footage, which it does not have."""
     timeline_available: bool
     """The same for `timeline.zip`, which also needs the `video` extra."""
-    error: Failure | None
     llm_calls: int
     """Its budget."""
-    spent: Spent
-    mine: bool
-    demo: bool
-    notice: str | None
-    created_at: datetime
-    ended_at: datetime | None
 
 
-class NewVideo(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class VideoOptions(Shape):
     format: Format = "wide"
     """1280 by 720, or 720 by 1280. If it is left out, the reel's own shape is used."""
     rights_held: bool = Field(default=False, strict=True)
     """Your statement that you may republish every photo. Without it, only free ones are embedded."""
 
 
-class VideoRequest(NewVideo):
+class NewVideo(VideoOptions, NewJob):
+    pass
+
+
+class VideoRequest(VideoOptions):
     reel_id: str
 
 
@@ -334,14 +328,9 @@ class VideoFile(Shape):
     """The photos that are not freely licensed, by id. A card with the credit stands in for each."""
 
 
-class VideoView(Shape):
-    id: str
-    status: JobStatus
+class VideoView(JobView):
     reel_id: str
     format: Format
     rights_held: bool
     file: VideoFile | None
     """Set when the status is `done`. The file is kept for a day."""
-    error: Failure | None
-    created_at: datetime
-    ended_at: datetime | None

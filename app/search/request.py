@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from app.budget import Budgets
-from app.common.shapes import ADDED, Shape
+from app.common.shapes import Shape
 from app.evidence.chains import MAX_HOPS
 from app.evidence.filters import FIRST_YEAR, LAST_YEAR, PhotoFilter
 from app.evidence.people import Person
@@ -39,13 +39,13 @@ class Options(Shape):
     as_typed: bool = Field(default=False, strict=True)
     """Go on with a name that Wikidata does not know."""
     budgets: Budgets = Budgets()
-    via: Annotated[tuple[Name, ...], ADDED] = Field(default=(), max_length=MAX_VIA)
+    via: tuple[Name, ...] = Field(default=(), max_length=MAX_VIA)
     """People whom the chain must pass through, in order from A to B, by name or id."""
-    free_only: Annotated[bool, ADDED] = Field(default=False, strict=True)
+    free_only: bool = Field(default=False, strict=True)
     """Use only photos whose source states a free licence."""
-    taken_from: Annotated[Year | None, ADDED] = None
+    taken_from: Year | None = None
     """Use only photos taken in this year or later. A photo with no date does not pass."""
-    taken_to: Annotated[Year | None, ADDED] = None
+    taken_to: Year | None = None
     """Use only photos taken in this year or earlier. A photo with no date does not pass."""
 
     @model_validator(mode="after")

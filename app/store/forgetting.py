@@ -8,31 +8,51 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
 
 from sqlalchemy import Connection, Table, delete, select, tuple_, update
 
+from app import features
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.store import people, photos, tables
 from app.store.database import Database
-from app.store.jobs import SEARCH, JobStore, with_derived
-from app.store.redaction import ONE_WORD_NAME, Names, people_in
+from app.store.jobs import Job, JobStore, job_from, with_derived
+from app.store.redaction import ONE_WORD_NAME, Names, Traces, people_in
 from app.store.sql import AnyRow, Json, among, to_json
 from app.store.tables import answers, documents, events, job_photos, jobs, leads, person_ids, sightings
-from app.store.traces import Traces
 
 _PAGE = 500
-_BATCH, _CONVERSATION = "batch", "conversation"
 _JSON_COLUMNS = ("files", "listings")
 _JOB_ID = re.compile(r"\b[0-9a-f]{32}\b")
-_MENTION = re.compile(r'"([^"]+) \((Q[0-9]+)\)"')
 
 Edit = Callable[[Connection, AnyRow], Json | None]
 """Gives the columns of a row that must change, which may be none, or None to delete the row."""
+
+
+class Forgetting:
+    """How one kind of job forgets a person. These defaults leave nothing of theirs in any shape of job."""
+
+    @classmethod
+    def forget(cls, job: Job, traces: Traces) -> Job | None:
+        """The job without what is about them, or None to delete it.
+
+        Their name is then taken out of its text. If it is still about them after that, it is deleted.
+        """
+        return job
+
+    @classmethod
+    def is_from_uploads(cls, job: Job) -> bool:
+        """Whether it holds only what a user gave it. Its text is then theirs, and is never changed."""
+        return False
+
+    @classmethod
+    def title(cls, job: Job) -> str | None:
+        """What to call it, in the list of what goes."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -43,12 +63,12 @@ class Removal:
     """Their cached pictures are not in the database: whoever holds the cache deletes them."""
     job_ids: tuple[str, ...]
     jobs_by_kind: Counter[str]
-    searches: tuple[str, ...]
-    """Those among the jobs, each as "A to B"."""
+    titles: tuple[str, ...]
+    """Of those jobs that have one."""
     stopped_jobs: int
     documents: int
     edited_jobs: int
-    edited_conversations: int
+    edited_documents: int
     edited_photos: int
 
 
@@ -95,9 +115,9 @@ async def forget(
     if dry_run:
         return removal
 
-    # A batch that is running holds its list in memory.
-    for batch_id in sweep.running_batches:
-        await job_store.cancel(batch_id)
+    # An unfinished job may hold its request in memory.
+    for job_id in sweep.unfinished:
+        await job_store.cancel(job_id)
     # Whatever refers to a job goes before the job, or a second run could not find it.
     await _apply(db, sweep.documents)
     await db.write(partial(job_store.remove, job_ids=sweep.job_ids))
@@ -183,12 +203,14 @@ class _Sweep:
         self._namesakes: dict[str, frozenset[str]] = {}
         """By job: the names in it that are someone else's."""
         self._made_from: dict[str, set[str]] = {}
-        """By job that is not a search: the jobs that its request names."""
-        self._outdated: set[str] = set()
-        """Jobs that are edited, and whose files and stored answers may therefore name the person."""
-        self.running_batches: list[str] = []
+        """By job: those that its request names, other than its parent."""
+        self._kinds: dict[str, type[Forgetting]] = {kind.name: kind for kind in features.kinds()}
+        self._document_edits = dict(features.load("conversations", "FORGET_IN_DOCUMENT"))
+        self.unfinished: list[str] = []
 
         self.jobs = _Changes(connection, jobs, self._job)
+        # The files and stored answers of these, and what was made from them, may name the person.
+        self._outdated = {job_id for (job_id,) in self.jobs.edited + self.jobs.deleted}
         made = (job_id for job_id, sources in self._made_from.items() if sources & self._outdated)
         deleted = [*made, *(job_id for (job_id,) in self.jobs.deleted)]
         # A batch's second look at a row means nothing without the first.
@@ -197,7 +219,7 @@ class _Sweep:
         self.job_ids = with_derived(connection, deleted)
         gone = set(self.job_ids)
         self.jobs.deleted, self.jobs.edited = [], [key for key in self.jobs.edited if key[0] not in gone]
-        self._traces = traces.with_ids(gone)
+        self._traces = replace(traces, ids=traces.ids | gone)
         self.documents = _Changes(connection, documents, self._document)
         self.photos = _Changes(connection, tables.photos, self._photo)
         # These can be fetched again, so a passing mention is enough.
@@ -209,64 +231,54 @@ class _Sweep:
         ]
 
     def summary(self, photo_ids: Sequence[str], holders: Collection[str], connection: Connection) -> Removal:
-        query = select(jobs.c.kind, jobs.c.request).where(among(jobs.c.id, "ids")).order_by(jobs.c.created_at)
-        rows = connection.execute(query, {"ids": self.job_ids}).all()
-        requests = (json.loads(row.request) for row in rows if row.kind == SEARCH)
+        query = select(jobs).where(among(jobs.c.id, "ids")).order_by(jobs.c.created_at)
+        gone = list(map(job_from, connection.execute(query, {"ids": self.job_ids})))
         return Removal(
             photo_ids=tuple(photo_ids),
             job_ids=tuple(self.job_ids),
-            jobs_by_kind=Counter(row.kind for row in rows),
-            searches=tuple(f"{each['personA']['name']} to {each['personB']['name']}" for each in requests),
-            stopped_jobs=len({*holders, *self.running_batches} - set(self.job_ids)),
+            jobs_by_kind=Counter(job.kind for job in gone),
+            titles=tuple(filter(None, (self._kinds.get(job.kind, Forgetting).title(job) for job in gone))),
+            stopped_jobs=len({*holders, *self.unfinished} - set(self.job_ids)),
             documents=len(self.documents.deleted),
             edited_jobs=len(self.jobs.edited),
-            edited_conversations=len(self.documents.edited),
+            edited_documents=len(self.documents.edited),
             edited_photos=len(self.photos.edited),
         )
 
     def _job(self, connection: Connection, row: AnyRow) -> Json | None:
-        traces = self._own_traces
-        before = {
-            name: json.loads(text) for name in ("request", "result", "error") if (text := row._mapping[name])
-        }
-        after: dict[str, Any] = dict(before)
-        if row.kind in (SEARCH, _BATCH):
-            after["request"] = traces.edit_request(before["request"])
-            if "result" in before:
-                after["result"] = traces.edit_answer(before["result"])
-            if None in after.values():
-                return None
-        elif traces.holds_an_id(before):
+        traces, kind = self._own_traces, self._kinds.get(row.kind, Forgetting)
+        job = job_from(row)
+        before = _stored_json(job)
+        if sources := set(_JOB_ID.findall(row.request)) - {job.parent_id}:
+            self._made_from[job.id] = sources
+        if kind.is_from_uploads(job):
+            return None if traces.holds_an_id(before) else {}
+        if not traces.is_mentioned(before):
+            return {}
+        if not (kept := kind.forget(job, traces)):
             return None
-        else:
-            self._made_from[row.id] = {row.parent_id, *_JOB_ID.findall(row.request)} - {None}
-            if not self._made_from[row.id]:
-                return {}  # It was made from what a user uploaded, and not from a search.
-
+        after = _stored_json(kept)
         if others := self._names.overlapping(people_in(after)):
-            self._namesakes[row.id] = others
-        after = self._names.redact_value(traces.without_queries(after, others), others)
-        changes = {name: to_json(value) for name, value in after.items() if value != before[name]}
-        if changes and row.kind not in (SEARCH, _BATCH):
-            self._outdated.add(row.id)
-        if changes and row.kind == _BATCH and row.ended_at is None:
-            self.running_batches.append(row.id)
-        return changes
+            self._namesakes[job.id] = others
+        if traces.is_about(after := self._names.redact_value(after, others)):
+            return None
+        if after != before and not job.status.ended:
+            self.unfinished.append(job.id)
+        return {name: to_json(value) for name, value in after.items() if value != before[name]}
 
     def _event(self, connection: Connection, row: AnyRow) -> Json | None:
-        event, others = json.loads(row.data), self._namesakes.get(row.job_id, ())
+        event = json.loads(row.data)
         if self._traces.is_about(event):
             return None
-        edited = self._names.redact_value(self._traces.without_queries(event, others), others)
+        edited = self._names.redact_value(event, self._namesakes.get(row.job_id, ()))
         return {} if edited == event else {"data": to_json(edited)}
 
     def _document(self, connection: Connection, row: AnyRow) -> Json | None:
         data = json.loads(row.data)
-        if row.kind != _CONVERSATION:
+        if not (edit := self._document_edits.get(row.kind)):
             return None if row.job_id in self._outdated or self._traces.holds_an_id(data) else {}
         others = {name for job_id in _JOB_ID.findall(row.data) for name in self._namesakes.get(job_id, ())}
-        others |= {fold(name) for name, id_ in _MENTION.findall(row.data) if id_ not in self._traces.ids}
-        if (edited := self._traces.edit_conversation(data, others)) is None:
+        if (edited := edit(data, self._traces, others)) is None:
             return None
         return {} if edited == data else {"data": to_json(edited)}
 
@@ -274,13 +286,10 @@ class _Sweep:
         before = {"listing": json.loads(row.listing), "query": row.query, "reason": row.reason}
         if row.id in self._traces.ids or self._names.redact_value(before) == before:
             return {}
-        shown = (
-            select(tables.people.c.name)
-            .join_from(sightings, tables.people)
-            .where(sightings.c.photo == row.pk)
-        )
-        others = set(map(fold, connection.scalars(shown)))
-        after = self._names.redact_value(self._traces.without_queries(before, others), others)
+        shown = select(tables.people.c.name).join_from(sightings, tables.people)
+        others = set(map(fold, connection.scalars(shown.where(sightings.c.photo == row.pk))))
+        query = "" if self._names.are_in(row.query, others) else row.query
+        after = self._names.redact_value(before | {"query": query}, others)
         return {} if after == before else after | {"listing": to_json(after["listing"])}
 
     def _person(self, connection: Connection, row: AnyRow) -> Json | None:
@@ -295,3 +304,7 @@ class _Sweep:
             if name != "job_id"
         ]
         return None if self._traces.is_mentioned(values) else {}
+
+
+def _stored_json(job: Job) -> Json:
+    return {"request": job.request, "result": job.result, "error": job.error and job.error.model_dump()}

@@ -5,9 +5,10 @@ import json
 import secrets
 from collections.abc import AsyncGenerator, Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Any, Self
 
 from sqlalchemy import (
     ColumnElement,
@@ -25,7 +26,7 @@ from sqlalchemy import (
 
 from app.budget import Budgets, Spent
 from app.common.shapes import Failure, Shape
-from app.errors import BadInput, JobOver, QueueFull
+from app.errors import Conflict, JobOver, QueueFull
 from app.store import answers, people
 from app.store.database import Database, advisory_lock
 from app.store.events import EventLog, Notifier, StoredEvent, end_of, events_of, pause
@@ -132,6 +133,15 @@ class Job:
     batch_row: int | None = None
     """Its row's number in that batch, from 1."""
 
+    def edited(self, **shapes: Shape | None) -> Self:
+        """With another `request` or `result`. One that means the same is left as it was stored."""
+        changed: dict[str, Any] = {
+            name: shape.model_dump(mode="json")
+            for name, shape in shapes.items()
+            if shape and shape != type(shape).model_validate(getattr(self, name))
+        }
+        return replace(self, **changed)
+
     @property
     def priority(self) -> int:
         """The highest starts first. An interrupted job has waited once already."""
@@ -197,7 +207,7 @@ class JobStore:
         return await self._db.read(lambda connection: _get(connection, job_id))
 
     async def by_key(self, owner: str, idempotency_key: str, request_digest: str | None = None) -> Job | None:
-        """Raises BadInput if the key came with another digest the first time."""
+        """Raises Conflict if the key came with another digest the first time."""
         return await self._db.read(lambda c: _by_key(c, owner, idempotency_key, request_digest))
 
     async def owned_by(
@@ -296,16 +306,25 @@ class JobStore:
         await self._db.write(lambda c: c.execute(statement, {"job": job.id, "my_attempt": job.attempt}))
 
     async def end(
-        self, job: Job, status: Status, *, result: Shape | None = None, error: Failure | None = None
+        self,
+        job: Job,
+        status: Status,
+        *,
+        result: Shape | None = None,
+        error: Failure | None = None,
+        verbatim: bool = False,
     ) -> Job | None:
-        """End this attempt's job. None if it has ended already, or was taken over."""
+        """End this attempt's job. None if it has ended already, or was taken over.
+
+        Unless it is `verbatim`, the titles in the result lose the names of forgotten people.
+        """
         text = to_json(result) if result else None
         mine = (jobs.c.id == job.id) & (jobs.c.attempt == job.attempt)
 
         def end(connection: Connection) -> Job | None:
             if text and people.any_forgotten_in(connection, text):
                 return self._end(connection, mine, Status.FAILED, None, _FORGOTTEN)
-            stored = Names.forgotten(connection).redact_titles(text) if text and job.kind == SEARCH else text
+            stored = Names.forgotten(connection).redact_titles(text) if text and not verbatim else text
             return self._end(connection, mine, status, stored, error)
 
         return await self._closing(job.id, end)
@@ -405,7 +424,7 @@ def _get(connection: Connection, job_id: str) -> Job | None:
 def _by_key(connection: Connection, owner: str, key: str | None, digest: str | None) -> Job | None:
     row = connection.execute(_BY_KEY, {"owner": owner, "key": key}).first() if key else None
     if row and digest and row.request_digest != indexable(digest):
-        raise BadInput("idempotency_key_reused", "This Idempotency-Key was used for a different request.")
+        raise Conflict("idempotency_key_reused", "This Idempotency-Key was used for a different request.")
     return job_from(row) if row else None
 
 

@@ -1,23 +1,30 @@
-"""Takes the names of forgotten people out of text, however it spells them."""
+"""Finds a forgotten person in what is stored, and takes their name out of text, however it is spelt."""
 
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
-from typing import Any
+from typing import Any, TypeVar
 
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 from sqlalchemy import Connection, select
 
 from app.evidence.names import fold
+from app.evidence.people import Person
 from app.evidence.photos import Photo
+from app.evidence.verdicts import remaining
+from app.evidence.views import ChainView, PhotoView, Withdrawal
 from app.store.tables import people, person_ids
+
+T = TypeVar("T")
 
 REMOVED = "[name removed]"
 ONE_WORD_NAME = "name-alone:"
 """Begins an id that marks a single word as someone's whole name. Aliases such as "Bush" are left in text."""
-ID_FIELDS = ("wikidata_id", "wikidataId", "recognition_id", "recognitionId", "id", "personId")
+_ID_FIELDS = ("wikidata_id", "wikidataId", "recognition_id", "recognitionId", "id", "personId")
 
 # A range, so that the primary key's index serves it under any collation.
 _NAME_IDS = (
@@ -28,6 +35,8 @@ _NAME_IDS = (
 _WRITTEN_WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff]{3}")
 # Ids, the values of enumerations and addresses would stop working if they were changed.
 _NOT_PROSE = re.compile(r"[a-z0-9_:~-]+|[A-Z_]+|https?://\S+")
+_WIKIDATA_ID = re.compile(r"\bQ[0-9]+\b")
+_WITHHELD = Withdrawal(cause="withheld", reason="")
 # Inside a JSON string a quote is escaped, so this matches only a real key.
 _FROM_A_SOURCE = re.compile(r'(?<=[{,])"(?:title|description)":("(?:[^"\\]|\\.)*")')
 
@@ -72,11 +81,9 @@ class Names:
             text = text[:start] + ("•" * (end - start) if same_length else REMOVED) + text[end:]
         return text
 
-    def redact_value(self, value: Any, others: Collection[str] = ()) -> Any:
+    def redact_value(self, value: Any, others: Collection[str] = (), *, same_length: bool = False) -> Any:
         """A JSON value with its prose redacted. The people whom it identifies count among the `others`."""
         others = {*others, *people_in(value)}
-        # Citations point into a text by the number of each character.
-        same_length = any(isinstance(part, dict) and "snippet" in part for part in parts_of(value))
 
         def redacted(part: Any, key: str = "") -> Any:
             if isinstance(part, dict):
@@ -141,6 +148,54 @@ class Names:
         return sorted(spans)
 
 
+@dataclass(frozen=True)
+class Traces:
+    """What to look for. Its methods take JSON, shapes, people, or lists of those."""
+
+    ids: frozenset[str]
+    """Theirs, and those of the photos and jobs that go with them."""
+    names: Names
+    aliases: frozenset[str]
+    """Every name of theirs, folded, including those that are too short to look for in a text."""
+
+    def holds_an_id(self, value: Any) -> bool:
+        return any(isinstance(part, str) and part in self.ids for part in parts_of(value))
+
+    def is_about(self, value: Any) -> bool:
+        """Whether it refers to them by an id, or by a name that has no other id beside it."""
+        return any(map(self._identifies, parts_of(value)))
+
+    def is_mentioned(self, value: Any, others: Collection[str] = ()) -> bool:
+        """Whether it refers to them, or names them anywhere."""
+        return self.is_about(value) or any(
+            not self.ids.isdisjoint(_WIKIDATA_ID.findall(text)) or self.names.are_in(text, others)
+            for text in parts_of(value)
+            if isinstance(text, str)
+        )
+
+    def without(self, items: Iterable[T]) -> tuple[T, ...]:
+        return tuple(item for item in items if not self.is_about(item))
+
+    def chain(self, chain: ChainView) -> ChainView | None:
+        """On the photos that do not show them. None if that leaves a hop unproved."""
+        shown = people_in(chain)
+
+        def marked(photo: PhotoView) -> PhotoView:
+            # A query for them also finds photos of other people alone. Those stay, without the query.
+            query = "" if self.names.are_in(photo.query, shown) else photo.query
+            return photo.model_copy(
+                update={"withdrawn": _WITHHELD if self.is_about(photo) else None, "query": query}
+            )
+
+        return None if self.is_about(chain.people) else remaining(chain.with_photos(marked))
+
+    def _identifies(self, value: Any) -> bool:
+        if not isinstance(value, dict):
+            return isinstance(value, str) and value in self.ids
+        name = value.get("name")
+        return isinstance(name, str) and not _has_an_id(value) and fold(name) in self.aliases
+
+
 def _joins_two_names(text: str, start: int, end: int) -> bool:
     """As in "Bo Bridge, Cy Span", which lists two people, of whom neither is Cy Bridge."""
     before, after = re.search(r"(\w)\w* $", text[:start][-50:]), re.match(r" (\w)", text[end:])
@@ -175,9 +230,11 @@ def _alone(pattern: str) -> str:
 
 
 def parts_of(value: Any) -> Iterator[Any]:
-    """A JSON value and everything in it, keys included."""
+    """A JSON value and everything in it, keys included. A shape or a person counts as its JSON."""
+    if isinstance(value, BaseModel | Person):
+        value = to_jsonable_python(value)
     yield value
-    if isinstance(value, dict | list):
+    if isinstance(value, dict | list | tuple):
         for part in [*value, *value.values()] if isinstance(value, dict) else value:
             yield from parts_of(part)
 
@@ -187,9 +244,9 @@ def people_in(value: Any) -> set[str]:
     return {
         fold(part["name"])
         for part in parts_of(value)
-        if isinstance(part, dict) and isinstance(part.get("name"), str) and has_an_id(part)
+        if isinstance(part, dict) and isinstance(part.get("name"), str) and _has_an_id(part)
     }
 
 
-def has_an_id(person: dict[str, Any]) -> bool:
-    return any(person.get(field) and not str(person[field]).startswith("name:") for field in ID_FIELDS)
+def _has_an_id(person: dict[str, Any]) -> bool:
+    return any(person.get(field) and not str(person[field]).startswith("name:") for field in _ID_FIELDS)

@@ -165,7 +165,10 @@ def _is_described(reply: Mapping[str, Any] | None) -> bool:
     return reply is not None and MEDIA_TYPE in reply.get("content", {})
 
 
-PICTURE: dict[int | str, dict[str, Any]] = {
-    200: {"content": {"image/jpeg": {"schema": {"type": "string", "format": "binary"}}}},
-    **problems(410, 502, 503),
-}
+def file_of(media_type: str) -> _Responses:
+    """For the `responses` of a route that gives a file."""
+    schema = {"type": "string"} | ({} if media_type.startswith("text/") else {"format": "binary"})
+    return {200: {"content": {media_type: {"schema": schema}}}}
+
+
+PICTURE = file_of("image/jpeg") | problems(410, 502, 503)

@@ -137,7 +137,7 @@ class Page:
 def page_for(request: Request, product: Product, caller: Caller) -> Page:
     site = product.settings.public_url or str(request.base_url).rstrip("/")
     event_names = {
-        kind.kind: {"progress": [event.name for event in kind.event_types], "endings": kind.endings()}
+        kind.name: {"progress": [event.name for event in kind.event_types], "endings": kind.endings()}
         for kind in features.kinds()
     }
     path, query = request.scope["path"], request.scope["query_string"].decode(errors="replace")

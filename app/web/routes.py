@@ -16,7 +16,7 @@ from app.settings import Mode
 from app.store import Status
 from app.store.coordination import ServiceState
 from app.web.deps import CallerDep, ProductDep
-from app.web.openapi import example, problems
+from app.web.openapi import example, file_of, problems
 from app.web.rendering import PageDep
 from app.wiring import Product, StatusView
 
@@ -67,7 +67,7 @@ async def sign_out(request: Request, response: Response) -> None:
     "/metrics",
     tags=["operator"],
     response_class=Response,
-    responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}},
+    responses=file_of("text/plain"),
 )
 async def get_metrics(product: ProductDep, caller: CallerDep) -> Response:
     """This process's Prometheus metrics."""

@@ -9,10 +9,9 @@ import pytest
 from app.budget import Budgets, Call
 from app.common.callers import OPERATOR, Caller
 from app.common.metrics import Metrics
-from app.common.shapes import Shape
 from app.errors import Forbidden, ServiceError, TooMany
-from app.jobs.batching import MAX_FAILURES_IN_A_ROW, ROWS_AT_ONCE, BatchService, BatchStatus, Row
-from app.jobs.kinds import JobService
+from app.jobs.batching import MAX_FAILURES_IN_A_ROW, ROWS_AT_ONCE, BatchKind, Row, prepared_batch
+from app.jobs.kinds import JobKind, JobView, NewJob
 from app.jobs.manager import JobManager
 from app.jobs.running import Ending
 from app.store import Status
@@ -23,18 +22,15 @@ __all__ = ["quick_stop"]
 PRICE = 0.01
 
 
-class Work(Shape):
+class Work(NewJob):
     number: int
     calls: int = 1
+    usd: float | None = None
 
 
-class View(Shape):
-    status: BatchStatus
-
-
-class Payers(JobService[View]):
-    kind = "payer"
-    view_type = View
+class Payers(JobKind[Work, JobView]):
+    name = "payer"
+    prepare = None  # Only a batch starts one.
 
     def __init__(self, jobs, outside):
         super().__init__(jobs)
@@ -47,18 +43,17 @@ class Payers(JobService[View]):
         return Ending(Status.DONE, work)
 
     async def view(self, caller, job):
-        return View(status=job.status.value)
+        return JobView(**self.common_fields(caller, job))
 
 
-class PayerBatches(BatchService[View]):
-    kind = "payers"
-    view_type = View
+class PayerBatches(BatchKind[Work, JobView]):
+    name, plural = "payers", "batches"
 
     async def start(self, rows, *, calls=1, usd=None, caller=OPERATOR):
-        work, asked = Work(number=rows, calls=calls), f"{rows} {calls} {usd}"
-        return await self._earlier(caller, asked, None, usd) or await self._submit(
-            caller, work, usd, asked, None
-        )
+        return await self.job((await super().start(caller, Work(number=rows, calls=calls, usd=usd))).id)
+
+    async def prepare(self, caller, new, source_id):
+        return prepared_batch(new, new.usd)
 
     async def run(self, run):
         work = Work(**run.job.request)

@@ -299,7 +299,7 @@ async def test_a_dry_run_changes_nothing_and_says_what_the_real_one_does(store):
     foreseen = await store.forget(CY, dry_run=True)
 
     assert await everything_in(store) == before
-    assert foreseen.searches == ("Ada Example to Bo Sample", "Ada Example to Cy Bridge")
+    assert foreseen.titles == ("Ada Example to Bo Sample", "Ada Example to Cy Bridge")
     assert await store.forget(CY) == foreseen
 
 
