@@ -147,7 +147,7 @@ def add_leads(owners: list[int], everyone: int, connection: Connection) -> None:
             notes = [f"{title} at the Lantern Film Festival", *(f"{name} in 2016" for name in names)]
             files.append((f"M{number}", vars(listing) | {"notes": notes}, (), None))
         key = FileSearch((Person(name_of(owner)),)).key
-        rows.append({"wikidata_id": key, "scouted_at": time.time(), "files": to_json(files)})
+        rows.append({"subject": key, "read_at": time.time(), "files": to_json(files)})
     connection.execute(insert(tables.leads), rows)
 
 

@@ -6,13 +6,10 @@ import re
 import secrets
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 from weakref import WeakValueDictionary
 
-from pydantic import model_validator
-
 from app.chat.replies import ConstraintView, Offer
-from app.chat.state import Question, State
+from app.chat.state import State
 from app.common.shapes import Shape
 from app.errors import NotFound
 from app.evidence.names import fold
@@ -50,24 +47,6 @@ class Conversation(Shape):
     id: str
     turns: tuple[Turn, ...] = ()
     state: State
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_state(cls, data: Any) -> Any:
-        """One that was stored without a state, as the first release stored them, gets it from its turns."""
-        if data.get("state"):
-            return data
-        turns = [Turn.model_validate(turn) for turn in data.get("turns", ())]
-        shown = next((turn for turn in reversed(turns) if turn.preview or turn.search_id), None)
-        state = State(
-            search_id=data.get("searchId") or (shown and shown.search_id),
-            photos_taken_out=tuple(c.photo_id for turn in turns for c in turn.choices if c.photo_id),
-        )
-        if shown and shown.preview:
-            state.turn_to_preview(Question(**dict(shown.preview)))
-        if turns and turns[-1].waiting:
-            state.draft = Question(**dict(turns[-1].waiting))
-        return data | {"state": state}
 
 
 class Conversations:

@@ -154,7 +154,8 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
         """Raises BadInput or a Refusal before anything is spent."""
         self.require_starter(caller)
         # Without the defaults, so that a field that is added later leaves a stored digest as it is.
-        digest = digest_of(f"{self.name} {source_id} {new.model_dump_json(exclude_defaults=True)}")
+        asked = f"{source_id} {new.model_dump_json(exclude_defaults=True)}"
+        digest = f"{self.name} {digest_of(asked)}"
         job = await self._earlier(caller, idempotency_key, digest)
         if job is None:
             await self._jobs.check(caller)

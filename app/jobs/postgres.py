@@ -74,7 +74,7 @@ class PostgresRunner:
 
     async def submit(self, job: Job) -> None:
         ticket = self._task.configure(
-            lock=job.id, queueing_lock=job.id, queue=_queue(job.kind), priority=job.priority
+            lock=job.id, queueing_lock=job.id, queue=job.kind, priority=job.priority
         )
         # The job is stored already, so if this fails the sweep finds it.
         with suppress(AlreadyEnqueued, ConnectorException, TimeoutError):
@@ -95,7 +95,7 @@ class PostgresRunner:
     def _worker(self, kind: str, slots: int) -> Worker:
         return Worker(
             self._app,
-            queues=[_queue(kind)],
+            queues=[kind],
             concurrency=slots,
             delete_jobs="always",
             install_signal_handlers=False,
@@ -154,11 +154,6 @@ class PostgresRunner:
         taken = await self._db.read(partial(_taken_by, [w.worker_id for w in self._workers if w.worker_id]))
         before, self._unaccounted = self._unaccounted, taken - self._running
         return before & self._unaccounted
-
-
-def _queue(kind: str) -> str:
-    """Tickets that an earlier version wrote are all in the default queue, so it must have a worker."""
-    return "default" if kind == SEARCH else kind
 
 
 def _taken_by(worker_ids: list[int], connection: Connection) -> set[int]:

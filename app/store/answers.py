@@ -22,7 +22,7 @@ _ANSWERS = select(
     answers.c.pk,
     answers.c.job_id,
     answers.c.people,
-    answers.c.ending,
+    answers.c.suffix,
     answers.c.source,
     answers.c.examined,
     case((_LAPSED, None), else_=answers.c.listings).label("listings"),
@@ -31,7 +31,7 @@ _ABOUT = _ANSWERS.where(among(answers.c.first_id, "ids") | among(answers.c.last_
 _TO_QUERY = _ANSWERS.where(
     (among(answers.c.first_id, "one") & among(answers.c.last_id, "two"))
     | (among(answers.c.first_id, "two") & among(answers.c.last_id, "one")),
-    answers.c.ending == bindparam("ending"),
+    answers.c.suffix == bindparam("suffix"),
     answers.c.source == bindparam("source"),
 )
 _INSERT = insert(answers).returning(answers.c.pk)
@@ -59,7 +59,7 @@ def about(connection: Connection, visibility: Visibility, ids: Collection[str], 
     current = {id_: record.person for id_, record in records.items() if record.person.id != id_}
     groups: dict[tuple[str, str], tuple[Query, list[AnyRow]]] = {}
     for row, persons in zip(rows, asked, strict=True):
-        query = Query(cast(Any, tuple(current.get(person.id, person) for person in persons)), row.ending)
+        query = Query(cast(Any, tuple(current.get(person.id, person) for person in persons)), row.suffix)
         groups.setdefault((query.key, row.source), (query, []))[1].append(row)
     return [_asked(query, same) for query, same in groups.values()]
 
@@ -101,7 +101,7 @@ def keep(
         "job_id": visibility.job_id,
         "first_id": query.people[0].id,
         "last_id": query.people[-1].id,
-        "ending": query.suffix,
+        "suffix": query.suffix,
         "source": source,
         "asked_at": now,
         "keep_seconds": keep_seconds,
@@ -140,7 +140,7 @@ def _rows(
 ) -> list[AnyRow]:
     ids = people.all_ids(connection, [person.id for person in query.people])
     one, two = ids[query.people[0].id], ids[query.people[-1].id]
-    values = {"one": one, "two": two, "ending": query.suffix, "source": source, "now": now}
+    values = {"one": one, "two": two, "suffix": query.suffix, "source": source, "now": now}
     return _visible(visibility, connection.execute(_TO_QUERY, values).all())
 
 

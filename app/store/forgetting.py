@@ -149,7 +149,7 @@ def _remove_evidence(
     about = among(answers.c.first_id, "ids") | among(answers.c.last_id, "ids")
     connection.execute(delete(answers).where(about), {"ids": ids})
     for table in (leads, tables.job_lookups):
-        connection.execute(delete(table).where(among(table.c.wikidata_id, "ids")), {"ids": ids})
+        connection.execute(delete(table).where(among(table.c.subject, "ids")), {"ids": ids})
     bare = {id_.removeprefix("rek:") for id_ in ids}
     aliases = frozenset(id_.removeprefix("name:") for id_ in ids if id_.startswith("name:"))
     # Nothing says whose a withheld photo was, so an interrupted run's are found by taking them all.

@@ -31,7 +31,7 @@ from app.store import answers, people
 from app.store.database import Database, advisory_lock
 from app.store.events import EventLog, Notifier, StoredEvent, end_of, events_of, pause
 from app.store.redaction import Names
-from app.store.sql import AnyRow, Json, among, indexable, to_json, to_usd
+from app.store.sql import AnyRow, Json, among, to_json, to_usd
 from app.store.tables import events, jobs
 
 _WITHOUT_RESULT = [null().label(c.name) if c is jobs.c.result else c for c in jobs.c]
@@ -207,7 +207,7 @@ class JobStore:
         return await self._db.read(lambda connection: _get(connection, job_id))
 
     async def by_key(self, owner: str, idempotency_key: str, request_digest: str | None = None) -> Job | None:
-        """Raises Conflict if the key came with another digest the first time."""
+        """Raises Conflict unless the digest begins with the one that is stored with the key."""
         return await self._db.read(lambda c: _by_key(c, owner, idempotency_key, request_digest))
 
     async def owned_by(
@@ -423,7 +423,7 @@ def _get(connection: Connection, job_id: str) -> Job | None:
 
 def _by_key(connection: Connection, owner: str, key: str | None, digest: str | None) -> Job | None:
     row = connection.execute(_BY_KEY, {"owner": owner, "key": key}).first() if key else None
-    if row and digest and row.request_digest != indexable(digest):
+    if row and digest and not digest.startswith(row.request_digest):
         raise Conflict("idempotency_key_reused", "This Idempotency-Key was used for a different request.")
     return job_from(row) if row else None
 

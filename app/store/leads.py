@@ -21,14 +21,14 @@ from app.store.visibility import Visibility
 
 _LEADS, _DIRECTORY = "leads", "directory"
 
-_FILES = select(leads).where(among(leads.c.wikidata_id, "ids"), leads.c.scouted_at > bindparam("since"))
-_NON_PEOPLE = select(non_people.c.wikidata_id).where(
-    among(non_people.c.wikidata_id, "ids"), non_people.c.learned_at > bindparam("since")
+_FILES = select(leads).where(among(leads.c.subject, "ids"), leads.c.read_at > bindparam("since"))
+_NON_PEOPLE = select(non_people.c.subject).where(
+    among(non_people.c.subject, "ids"), non_people.c.learned_at > bindparam("since")
 )
-_OWN = select(job_lookups.c.wikidata_id).where(
+_OWN = select(job_lookups.c.subject).where(
     among(job_lookups.c.job_id, "lineage"), job_lookups.c.what == bindparam("what")
 )
-_KEEP = Upsert(leads, "scouted_at", "next_offset", "files")
+_KEEP = Upsert(leads, "read_at", "next_offset", "files")
 _KEEP_NON_PEOPLE = Upsert(non_people, "learned_at")
 _NOTE = Upsert(job_lookups)
 _START_TALLY = Upsert(lead_odds)
@@ -43,7 +43,7 @@ def files(
 ) -> dict[str, Files]:
     rows = connection.execute(_FILES, {"ids": _visible(connection, visibility, _LEADS, keys), "since": since})
     return {
-        row.wikidata_id: Files(tuple(_lead(*file) for file in json.loads(row.files)), row.next_offset)
+        row.subject: Files(tuple(_lead(*file) for file in json.loads(row.files)), row.next_offset)
         for row in rows
     }
 
@@ -59,7 +59,7 @@ def keep_files(connection: Connection, visibility: Visibility, key: str, found: 
         for lead in found.leads
         if forgotten.isdisjoint(lead.tags) and not any(map(names.are_in, lead.listing.texts))
     ]
-    _KEEP.one(connection, wikidata_id=key, scouted_at=now, next_offset=found.next_offset, files=to_json(rows))
+    _KEEP.one(connection, subject=key, read_at=now, next_offset=found.next_offset, files=to_json(rows))
     _note(connection, visibility, _LEADS, [key])
 
 
@@ -110,7 +110,7 @@ def learn_non_people(
 ) -> None:
     names = Names.forgotten(connection)
     ids = [id_ for id_ in ids if not names.are_in(id_)]
-    _KEEP_NON_PEOPLE.many(connection, [{"wikidata_id": id_, "learned_at": now} for id_ in sorted(set(ids))])
+    _KEEP_NON_PEOPLE.many(connection, [{"subject": id_, "learned_at": now} for id_ in sorted(set(ids))])
     _note(connection, visibility, _DIRECTORY, ids)
 
 
@@ -148,5 +148,5 @@ def _visible(connection: Connection, visibility: Visibility, what: str, ids: Col
 def _note(connection: Connection, visibility: Visibility, what: str, ids: Collection[str]) -> None:
     if visibility.job_exists(connection):
         _NOTE.many(
-            connection, [{"job_id": visibility.job_id, "what": what, "wikidata_id": i} for i in sorted(ids)]
+            connection, [{"job_id": visibility.job_id, "what": what, "subject": i} for i in sorted(ids)]
         )

@@ -100,7 +100,7 @@ def _statements(retention: Retention, now: float) -> list[Executable]:
     return [
         delete(tables.answers).where(tables.answers.c.asked_at <= now - retention.queries * DAY),
         delete(tables.failed_leads).where(tables.failed_leads.c.failed_at <= now - retention.leads * DAY),
-        delete(tables.leads).where(tables.leads.c.scouted_at <= now - retention.leads * DAY),
+        delete(tables.leads).where(tables.leads.c.read_at <= now - retention.leads * DAY),
         delete(tables.non_people).where(tables.non_people.c.learned_at <= directory),
         delete(tables.people).where(
             tables.people.c.learned_at <= directory,

@@ -245,7 +245,7 @@ job_lookups = _clustered(
     "job_lookups",
     Column("job_id", Key, _part_of("jobs.id"), primary_key=True),
     Column("what", Text, primary_key=True),
-    Column("wikidata_id", Key, primary_key=True),
+    Column("subject", Key, primary_key=True),
 )
 
 answers = Table(
@@ -255,7 +255,7 @@ answers = Table(
     _required("job_id", Key, index=True),
     _required("first_id", Key, index=True),
     _required("last_id", Key, index=True),
-    _required("ending", Text),
+    _required("suffix", Text),
     _required("source", Key),
     _required("examined", Boolean, default=False),
     _required("asked_at", Double),
@@ -272,13 +272,13 @@ holds = _clustered(
     Column("answer", BigInteger, _part_of("answers.pk"), primary_key=True, index=True),
 )
 
-# The pages read of one search of Commons. `wikidata_id` is the tag that was searched for, or `name:` and the
+# The pages read of one search of Commons. `subject` is the tag that was searched for, or `name:` and the
 # folded name.
 leads = Table(
     "leads",
     metadata,
-    Column("wikidata_id", Key, primary_key=True),
-    _required("scouted_at", Double),
+    Column("subject", Key, primary_key=True),
+    _required("read_at", Double),
     Column("next_offset", Integer),
     _required("files", Text),
 )
@@ -298,7 +298,7 @@ failed_leads = _clustered(
 
 # Wikidata ids, and titles of Wikipedia articles, that are no person's.
 non_people = _clustered(
-    "non_people", Column("wikidata_id", Key, primary_key=True), _required("learned_at", Double)
+    "non_people", Column("subject", Key, primary_key=True), _required("learned_at", Double)
 )
 
 # How each outside service's last call went.
@@ -337,4 +337,4 @@ leases = Table(
     _required("until", Double),
 )
 
-rate_limits = Table("paces", metadata, Column("name", Key, primary_key=True), _required("starts", Text))
+rate_limits = Table("rate_limits", metadata, Column("name", Key, primary_key=True), _required("starts", Text))

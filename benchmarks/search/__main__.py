@@ -116,7 +116,7 @@ def main(
     seed: int = 0,
     deep: Annotated[bool, typer.Option(help="Four times the standard budget.")] = False,
     warm: Annotated[bool, typer.Option(help="Keep evidence, and score after as many other pairs.")] = False,
-    scout: Annotated[bool, typer.Option(help="Read a free catalogue beside the paid source.")] = False,
+    commons: Annotated[bool, typer.Option(help="Read a free catalogue beside the paid source.")] = False,
     catalogued: Annotated[float, typer.Option(min=0, max=1, help="Its share of all photos.")] = CATALOGUED,
     page: Annotated[int, typer.Option(min=0, help="Listings in a paid page. 0 means no paid source.")] = 100,
     delays: Annotated[bool, typer.Option(help="Services take their assumed time.")] = False,
@@ -132,7 +132,7 @@ def main(
         )
     budgets = Budgets(search_calls=60, rekognition_calls=300, llm_calls=30) if deep else Budgets()
     options = Options(reuse=warm, budgets=budgets)
-    if not (sources := ["commons"] * scout + ["paid"] * bool(page)):
+    if not (sources := ["commons"] * commons + ["paid"] * bool(page)):
         raise typer.BadParameter("With no catalogue, the search needs a paid source.", param_hint="--page")
     ours = asyncio.run(search_all(web, chosen, options, sources=sources, page=page, delays=delays))[-pairs:]
     columns = [

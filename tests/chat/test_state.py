@@ -168,18 +168,6 @@ async def test_the_ends_outlive_a_deleted_search_but_not_starting_over(talk):
     assert "no search to follow up" in (await talk.say("swap"))["reply"]
 
 
-@pytest.mark.usefixtures("barren")
-async def test_a_conversation_that_was_stored_without_a_state_gets_one(app, talk):
-    await talk.search(f"{APART} without {KAI}")
-    documents = app.state.product.store.documents
-    stored = await documents.get("conversation", talk.id, None)
-    released = {"id": talk.id, "turns": stored.data["turns"], "searchId": stored.data["state"]["searchId"]}
-    await documents.put("conversation", stored.owner, released, id=talk.id)
-
-    assert chips((await talk.client.get(f"/api/chat/{talk.id}")).json()) == [f"Without {KAI}"]
-    assert avoided(await talk.say(f"now to {PIP}")) == [KAI]
-
-
 class Cents(Kind):
     words = r"for (?P<value>\d+) cents"
 

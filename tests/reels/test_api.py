@@ -47,7 +47,7 @@ def embedded(monkeypatch):
         on_progress(0.5)
         return b"film"
 
-    monkeypatch.setattr("app.reels.videos.encode", encode)
+    monkeypatch.setattr("app.reels.service.encode", encode)
     return handed
 
 

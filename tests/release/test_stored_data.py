@@ -77,14 +77,13 @@ def test_what_was_spent_is_still_on_record(opened):
     assert list(lost_values(figures(opened.recording["spend"]), figures(opened.spend))) == []
 
 
-def test_a_request_that_is_sent_again_with_its_idempotency_key_is_not_refused(opened):
-    """A migration may clear the keys, and the request then starts a new job."""
+def test_a_request_that_is_sent_again_with_its_idempotency_key_gets_its_first_job(opened):
     accepted = [each["request"] for each in opened.retries if each["reply"]["status"] == 202]
 
     replies = [opened.client.request(**request) for request in accepted]
 
     assert {reply.status_code for reply in replies} == {202}
-    assert all(ended(opened, reply.headers["Location"], OPERATOR)["error"] is None for reply in replies)
+    assert all(reply.json()["id"] in str(opened.ids) for reply in replies)
 
 
 def test_unfinished_searches_go_on_from_their_stored_answers_unless_they_were_restored(opened):

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from app.errors import BadInput, QueueFull
+from app.errors import Conflict, QueueFull
 from app.search.events import NarrationEvent
 from app.search.results import Answer
 from app.store import Status
@@ -32,7 +32,7 @@ async def test_racing_requests_with_one_idempotency_key_make_one_job(store):
 
     assert len({job.id for job in jobs}) == 1
     assert (await new_job(store, "someone else", idempotency_key="k")).id != jobs[0].id
-    with pytest.raises(BadInput, match="different request"):
+    with pytest.raises(Conflict, match="different request"):
         await new_job(store, idempotency_key="k", request_digest="another")
 
 

@@ -8,11 +8,13 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import NullPool, create_engine, text
 
+from app.chat.state import Question, State
 from app.search.request import SearchRequest, Supply
 from app.store import Store
 from app.store.backup import back_up, restore
 from app.store.database import MIGRATIONS, parse_url
 from app.store.photos import band_keys
+from app.store.sql import to_json
 from tests.store.samples import ADA, BO, again, between, new_search_store, photo
 
 
@@ -159,3 +161,26 @@ async def test_a_supplied_photo_counts_once_if_it_was_agreed_and_otherwise_never
         known = await anyone.photo_like(agreed.sha256, agreed.fingerprint)
         assert (known.sha256, known.query) == (agreed.sha256, f"{ADA.name} {BO.name}")
         assert SearchRequest.model_validate((await store.jobs.get("job")).request) == request
+
+
+def test_a_conversation_that_has_no_state_gets_one_from_its_turns(tmp_path):
+    undo = {"label": "Undo", "message": "put the photo back", "photoId": "p1"}
+    searched = [{"searchId": "s1"}, {"choices": [undo]}, {"waiting": {"a": "Ada", "b": None}}]
+    previewed = [{"searchId": "s1"}, {"preview": {"a": "Ada", "b": "Bo"}}]
+    stored = [{"turns": searched}, {"turns": previewed}, {"turns": searched, "state": {"searchId": "s2"}}]
+    with create_engine(f"sqlite:///{tmp_path}/old.db", poolclass=NullPool).begin() as connection:
+        upgrade(connection, "0007")
+        connection.exec_driver_sql(
+            "INSERT INTO documents (kind, id, owner, name, created_at, updated_at, data)"
+            " VALUES ('conversation', ?, 'me', '', 0, 0, ?)",
+            [(str(number), to_json(data)) for number, data in enumerate(stored)],
+        )
+
+        upgrade(connection, "head")
+
+        migrated = connection.scalars(text("SELECT data FROM documents ORDER BY id"))
+        assert [State.model_validate(json.loads(data)["state"]) for data in migrated] == [
+            State(search_id="s1", photos_taken_out=("p1",), draft=Question(a="Ada")),
+            State(question=Question(a="Ada", b="Bo"), previewed=True),
+            State(search_id="s2"),
+        ]

@@ -49,7 +49,7 @@ async def test_a_limit_a_wrong_host_and_a_crash_are_pages_too():
     async with open_app(public=True, lookups_per_minute=1) as app, client_for(app, headers=BROWSER) as client:
         _, limited = [await client.get("/explore?name=nobody known") for _ in range(2)]
         misnamed = await client.get("/", headers={"Host": "elsewhere.example"})
-        with patch.object(app.state.product.service(Searches), "history", side_effect=KeyError("hunter2")):
+        with patch.object(app.state.product.service(Searches), "page", side_effect=KeyError("hunter2")):
             crashed = await client.get("/history")
 
     assert (limited.status_code, misnamed.status_code, crashed.status_code) == (429, 403, 500)

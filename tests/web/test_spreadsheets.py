@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 import pytest
 
 from app.budget import Spent
-from app.chains.exports import as_csv
+from app.chains.exports import search_export
 from app.chains.views import SearchView
 from app.evidence.chains import DISCLAIMER
 from app.evidence.views import PersonView
+from app.exports.formats import as_csv
 from app.search.request import Options
 
 
@@ -20,7 +21,7 @@ def exported(name):
         **{"options": Options(), "goal": "any", "parentId": None, "mine": True, "demo": False},
         **{"notice": None, "createdAt": now, "endedAt": now},
     )
-    (row,) = csv.DictReader(io.StringIO(as_csv(search), newline=""))
+    (row,) = csv.DictReader(io.StringIO(as_csv(search_export(search)).decode("utf-8-sig"), newline=""))
     return row
 
 

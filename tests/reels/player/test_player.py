@@ -160,7 +160,7 @@ async def test_the_chat_downloads_the_latest_reel_and_a_second_press_is_not_lost
         await released.wait()
         return b"film"
 
-    monkeypatch.setattr("app.reels.videos.encode", encode)
+    monkeypatch.setattr("app.reels.service.encode", encode)
     window = await visit()
     reel = await order(window, "Cosmo Nebulapple to Velvet Okarina", "I want a 20 second reel")
     address = await address_of(reel)
@@ -219,7 +219,7 @@ async def test_a_download_is_of_the_reel_on_screen_with_its_rights_box(visit, mo
     async def encode(canvas, recordings, on_progress):
         return f"{canvas.edit.seconds:g} seconds, {len(canvas.pictures)} photo".encode()
 
-    monkeypatch.setattr("app.reels.videos.encode", encode)
+    monkeypatch.setattr("app.reels.service.encode", encode)
     window = await visit()
     reel = await order(window, "Ansel Puffinwick to Una Farawaye", "make an 8 second reel")
     await expect(reel.locator(".reel-clock")).to_have_text("0:00 / 0:08")
