@@ -78,12 +78,11 @@ def test_what_was_spent_is_still_on_record(opened):
 
 
 def test_a_request_that_is_sent_again_with_its_idempotency_key_gets_its_first_job(opened):
-    accepted = [each["request"] for each in opened.retries if each["reply"]["status"] == 202]
+    accepted = [each for each in opened.retries if each["reply"]["status"] == 202]
 
-    replies = [opened.client.request(**request) for request in accepted]
+    replies = [opened.client.request(**each["request"]).json() for each in accepted]
 
-    assert {reply.status_code for reply in replies} == {202}
-    assert all(reply.json()["id"] in str(opened.ids) for reply in replies)
+    assert [reply.get("id") for reply in replies] == [each["reply"]["body"]["id"] for each in accepted]
 
 
 def test_unfinished_searches_go_on_from_their_stored_answers_unless_they_were_restored(opened):

@@ -25,8 +25,6 @@ _NUMBERS = ("one", "two", "three", "four", "five", "six")
 
 def upgrade() -> None:
     jobs, connection = sa.table("jobs", *map(sa.column, ("id", "kind", "request", "result"))), op.get_bind()
-    # A request has more fields now, so one that is sent again would not match its stored digest.
-    op.execute("UPDATE jobs SET idempotency_key = NULL WHERE kind = 'reel'")
     for job_id in connection.scalars(sa.select(jobs.c.id).where(jobs.c.kind == "reel")).all():
         this = jobs.c.id == job_id
         stored, result = connection.execute(sa.select(jobs.c.request, jobs.c.result).where(this)).one()
