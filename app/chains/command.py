@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from app.chains.views import BatchRow, BatchSummary, BatchView, SearchView
     from app.cli.client import Client
     from app.leads.preview import LeadView
+    from app.names.lists import NameList
 
 _EXIT_CODES = {
     "found": ExitCode.OK,
@@ -214,9 +215,28 @@ def _given(**values: object) -> dict[str, object]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+Columns = Annotated[
+    str, typer.Option(help="The file's columns of people, by heading or number, such as “Given+Family,4”.")
+]
+
+
+def read_names(client: "Client", file: Path, columns: str, *, pairs: bool) -> "NameList":
+    """The people or pairs in a file. What it leaves out is said on standard error."""
+    from app.names.lists import MAX_LIST_BYTES, NameList
+
+    files = [(file.name, read_file(file, MAX_LIST_BYTES))]
+    names = client.upload(
+        "/api/batches/lists", files, NameList, part="file", pairs=str(pairs), columns=columns
+    )
+    for note in names.notes:
+        err.print(plain(note, "yellow"))
+    return names
+
+
 def batch(
     file: Annotated[Path, typer.Argument(help="CSV with one column of people, or two columns of pairs.")],
     to: Annotated[str | None, typer.Option(metavar="NAME", help="Link everyone to this person.")] = None,
+    columns: Columns = "",
     usd: Annotated[float | None, typer.Option(help="The most dollars to spend on all the rows.")] = None,
     output: Annotated[
         Path | None, typer.Option("--out", help="Write a .csv, .json, .graphml or .zip file.")
@@ -245,8 +265,6 @@ def batch(
 
     from app.chains.views import BatchView, NewBatch
     from app.cli.client import open_client
-    from app.jobs.batching import check_row_count
-    from app.names.lists import MAX_LIST_BYTES, read_list
 
     given = {
         "asTyped": as_typed or None,
@@ -261,10 +279,7 @@ def batch(
     }
     options = {name: value for name, value in given.items() if value is not None}
     with open_client(as_json=as_json) as client:
-        names = read_list(read_file(file, MAX_LIST_BYTES), pairs=to is None)
-        check_row_count(len(names.people or names.pairs))
-        for note in names.notes:
-            err.print(plain(note, "yellow"))
+        names = read_names(client, file, columns, pairs=to is None)
         new = NewBatch.model_validate(
             {"people": names.people, "pairs": names.pairs, "to": to, "usd": usd, "options": options}
         )

@@ -1,8 +1,8 @@
 """Routes for searches, batches of them and the unverified preview."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Query, Response, UploadFile
@@ -18,7 +18,7 @@ from app.errors import SameframeError
 from app.jobs.batching import check_row_count
 from app.names.lists import MAX_LIST_BYTES, NameList, read_list
 from app.search.request import Name
-from app.web.deps import CallerDep, Width, jpeg
+from app.web.deps import CallerDep, ProductDep, Width, jpeg
 from app.web.job_routes import add_job_routes, add_list_route, add_start_route, service_of
 from app.web.middleware import body_limit
 from app.web.openapi import PERSON_A, PERSON_B, PICTURE, event_stream, problems
@@ -70,13 +70,17 @@ add_job_routes(_batches, Batches, on_delete="Its searches go too. The evidence t
 @body_limit(_MAX_LIST_BODY_BYTES)
 async def read_name_list(
     batches: BatchesDep,
+    product: ProductDep,
     caller: CallerDep,
-    file: Annotated[UploadFile, File(description="CSV, as a spreadsheet saves it.")],
+    file: Annotated[UploadFile, File(description="CSV, as a spreadsheet or a query saves it.")],
     pairs: Annotated[bool, Form(description="Whether each row has two people.")] = False,
+    columns: Annotated[str, Form(description="Headings or numbers, such as `Given+Family,4`.")] = "",
+    guess: Annotated[bool, Form(description="Take the likeliest columns, even if in doubt.")] = False,
 ) -> NameList:
     """The names in a file, to be sent on as `people` or `pairs`. It stores and spends nothing."""
     batches.require_starter(caller)
-    names = await asyncio.to_thread(read_list, await file.read(), pairs=pairs)
+    people_among = partial(product.people.among, caller)
+    names = await read_list(await file.read(), people_among, pairs=pairs, columns=columns, guess=guess)
     check_row_count(len(names.people or names.pairs))
     return names
 

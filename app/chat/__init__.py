@@ -1,5 +1,5 @@
-"""The chat. No language model reads or writes any of it.
+"""The chat. A language model may read a message that the parser cannot, but writes none of any reply.
 
-`parser` turns a message into an intent, and `chat` passes that to `new_search` or `follow_ups` for a reply.
-`state` is what a conversation remembers, and `constraints` defines what may be asked of a chain.
+`parser` turns a message into an intent, and `routes` passes that to `new_search` or `follow_ups` for a
+reply. `conversations` has what is remembered, and `constraints` what may be asked of a chain.
 """

@@ -12,19 +12,19 @@ from typing import ClassVar
 
 from app.budget import MAX_USD
 from app.chains.views import SearchView
-from app.chat.mentions import as_typed, bare_name, is_as_typed, is_unchecked, mention, reference
 from app.common.shapes import Shape
 from app.errors import BadInput
 from app.evidence.filters import FIRST_YEAR, LAST_YEAR, PhotoFilter
 from app.evidence.views import PersonView
+from app.names.mentions import as_typed, bare_name, is_as_typed, is_unchecked, mention, reference
 from app.search.request import MAX_AVOIDED, MAX_VIA, Options
 
 
 class Kind(ABC):
     words: ClassVar[str]
-    """A regular expression for stating it. With `names_people`, the names follow it or are its `value`."""
-    lifting: ClassVar[tuple[str, ...]] = ()
-    """Expressions for whole messages that remove it, beside the chip's own. A `value` group says which."""
+    """A regular expression for stating it. With `names_people`, it is phrases instead, as in `words.toml`."""
+    lifting: ClassVar[str] = ""
+    """Phrases that remove it, beside the chip's own."""
     most: ClassVar[int] = 1
     """How many may hold at once. If only one may, a new one replaces the old."""
     names_people: ClassVar[bool] = False
@@ -50,24 +50,15 @@ class Kind(ABC):
 
 
 class Avoid(Kind):
-    words = (
-        r"(?:without|w/o|avoid(?:s|ing)?|exclud(?:es?|ing)|skipping|leav(?:es?|ing) out|take out|get rid of"
-        r"|except(?: for)?|any(?:one|body) (?:but|except|other than)|(?:but )?not (?:via|through|using)"
-        r"|(?:do|does)(?: not|n['’]?t) (?:use|include|involve|want(?! to )|go (?:through|via)))"
-        r"(?: going (?:through|via)| using| including| involving)?(?= )"
-        r"|(?:leave|take|keep) (?P<value>.+?) out(?: of (?:it|this|the \w+))?"
-        # These also begin names and sentences: "Skip Marley", "no way", "skip marley to cher".
-        r"|(?:^|(?<=, )|(?<=now )|(?<=but )|(?<=try )|(?<=just )|(?<=also )|(?<=again ))"
-        r"(?:remove|drop|(?-i:skip)|(?-i:(?:[Nn]o more|[Nn]ot|no)(?= [A-Z])))(?= )(?!.* (?:(?-i:to)|→) )"
-    )
-    lifting = (
-        r"(?:allow|permit|unblock|stop (?:avoiding|excluding)|do(?: not|n['’]?t) (?:avoid|exclude))"
-        r" (?P<value>.+?)(?: again| back| after all)?",
-        r"(?:put|let|bring|add) (?P<value>.+?) back(?: in)?",
-        r"(?:bring back|put back|you (?:can|may) use|include) (?P<value>.+?)(?: again| now| after all)?",
-        r"(?:with|use) (?P<value>.+?) (?:again|after all)",
-        r"(?P<value>.+?) (?:is|are) (?:fine|ok|okay|allowed)(?: again| now| after all)?",
-    )
+    words = """
+        without @, without using @, without going through @, avoid @, avoids @, avoiding @, exclude @,
+        excludes @, excluding @, except @, except for @, skip @, skipping @, remove @, drop @, get rid of @,
+        leave out @, leaving out @, take out @, leave @ out, leaving @ out, take @ out, keep @ out, no @,
+        not @, anyone but @, not via @, not through @, not using @, dont use @, dont want @, dont include @,
+        dont go through @, doesnt use @, doesnt include @, doesnt go through @"""
+    lifting = """
+        allow @, allow @ again, include @, put @ back, bring @ back, bring back @, you can use @, @ is fine,
+        with @ again, stop avoiding @, dont avoid @, dont exclude @, @ is ok, @ is allowed"""
     most = MAX_AVOIDED
     names_people = True
 
@@ -82,11 +73,8 @@ class Avoid(Kind):
 
 
 class Via(Kind):
-    words = (
-        r"(?:(?:(?:it )?(?:must|should|has to) )?(?:go(?:es|ing)?|pass(?:es|ing)?) )?"
-        r"(?:via|through|thru|by way of)(?= )(?! (?:to|and|with|→) )"
-    )
-    lifting = (r"(?:go )?(?:direct(?:ly)?|(?:via|through) any(?:one|body))",)
+    words = "via @, through @, thru @, by way of @, going through @, goes through @, passing through @"
+    lifting = "direct, directly, via anyone, through anyone"
     most = MAX_VIA
     names_people = True
     ordered = True
@@ -119,11 +107,7 @@ class FreeOnly(Kind):
         rf"{_ONLY}(?:(?:{_FREE}|free|cc) {_PHOTOS}|(?:{_PHOTOS} (?:with|under) )?(?:an? )?(?:{_FREE})s?"
         rf"|{_PHOTOS} that are (?:{_FREE}|free))(?: only)?|free[ -]only|only free$"
     )
-    lifting = (
-        rf"(?:(?:allow|use|with) )?(?:any licen[cs]e|(?:non-?|un)free {_PHOTOS}(?: too)?)(?: is fine)?",
-        rf"(?:not (?:only|just)|no longer only) free {_PHOTOS}",
-        rf"(?:(?:allow|use|with) )?(?:all|any) {_PHOTOS}(?: again)?",
-    )
+    lifting = "any licence, any license, allow any licence, any photos, all photos, not only free photos"
 
     def phrase(self, value: str) -> str:
         return "with only free photos"
@@ -152,8 +136,7 @@ class Taken(Kind):
         r")(?! ?(?:dollars|cents|usd))(?: only)?"
     )
     lifting = (
-        r"(?:(?:allow|from|in|at) )?(?:any (?:year|date|time)|all years)(?: is fine)?",
-        r"(?:drop|remove|forget|clear|ignore|no)(?: the)? (?:date|year)s?(?: filter| limit| range)?",
+        "any year, any date, any time, all years, no dates, drop dates, remove dates, remove date filter"
     )
 
     def read(self, found: re.Match[str]) -> str:
@@ -202,7 +185,7 @@ class Dollars(Kind):
         rf"|(?P<amount>{_AMOUNT}|an?|one) ?(?P<unit>[$¢€£]|dollars?|bucks?|usd|euros?|pounds|cents"
         r"|(?:(?<=\b1 )|(?<=\bone )|(?<=\ba ))cent))(?: (?:budget|limit|max(?:imum)?|at most|or less|tops))?"
     )
-    lifting = (r"(?:drop|remove|forget|clear|lift|no)(?: the)?(?: dollar| spending)? (?:budget|limit)",)
+    lifting = "no budget, no limit, drop budget, remove budget, forget budget, remove limit"
 
     def read(self, found: re.Match[str]) -> str:
         amount, unit = found["signed"] or found["amount"], (found["sign"] or found["unit"]).lower()
@@ -249,6 +232,11 @@ class Constraint(Shape):
         return KINDS[self.kind].names_people
 
     @property
+    def subject(self) -> tuple[str, str]:
+        """Two constraints on the same subject cannot both hold."""
+        return self.kind, reference(self.value) if self.names_people else ""
+
+    @property
     def phrase(self) -> str:
         """As a message would state it."""
         return KINDS[self.kind].phrase(self.value)
@@ -264,6 +252,17 @@ class Constraint(Shape):
 
 
 Constraints = tuple[Constraint, ...]
+
+
+def cut_constraints(text: str) -> tuple[str, Constraints]:
+    """The message without the constraints that name nobody, and those."""
+    stated = []
+    for name, kind in KINDS.items():
+        if not kind.names_people:
+            words = re.compile(rf"(?<![\w$])(?:{kind.words})(?!\w)", re.IGNORECASE)
+            stated += [Constraint(kind=name, value=kind.read(found)) for found in words.finditer(text)]
+            text = words.sub(",", text)
+    return text, tuple(stated)
 
 
 def held_by(search: SearchView) -> Constraints:
@@ -283,10 +282,7 @@ def combined(earlier: Constraints, stated: Constraints) -> Constraints:
         for each in earlier
         if each.kind not in replaced and not (each.names_people and reference(each.value) in named)
     )
-    every = {
-        (each.kind, reference(each.value) if KINDS[each.kind].most > 1 else ""): each
-        for each in (*kept, *stated)
-    }
+    every = {each.subject: each for each in (*kept, *stated)}
     for name, kind in KINDS.items():
         if sum(each.kind == name for each in every.values()) > kind.most:
             raise BadInput("invalid_input", f"At most {kind.most} people can follow “{kind.phrase('…')}”.")
@@ -294,18 +290,20 @@ def combined(earlier: Constraints, stated: Constraints) -> Constraints:
     return tuple(every.values())
 
 
-def are_same(these: Constraints, those: Constraints) -> bool:
-    return set(these) == set(those) and _ordered(these) == _ordered(those)
-
-
 def turned_round(constraints: Constraints) -> Constraints:
     """For the same chain, from its other end."""
-    backwards = reversed(_ordered(constraints))
+    backwards = (each for each in reversed(constraints) if KINDS[each.kind].ordered)
     return tuple(next(backwards) if KINDS[each.kind].ordered else each for each in constraints)
 
 
-def _ordered(constraints: Constraints) -> Constraints:
-    return tuple(each for each in constraints if KINDS[each.kind].ordered)
+def for_any_pair(constraints: Constraints) -> Constraints:
+    return tuple(each for each in constraints if not each.names_people)
+
+
+def missing_from(now: Constraints, before: Constraints) -> Constraints:
+    """Those that are gone. One that only has a new value, as a larger budget has, is not."""
+    held = {each.subject for each in now}
+    return tuple(each for each in before if each.subject not in held)
 
 
 def applied(options: Options, constraints: Constraints) -> Options:

@@ -1,163 +1,170 @@
 """Answers a message about an earlier search, such as "why X?", "without X" or "shorter"."""
 
-from collections.abc import Callable
-from functools import partial
-
 from app.chains.views import FollowUp, NewSearch, SearchView
 from app.chat import replies
-from app.chat.constraints import Constraints, applied, are_same, combined, held_by, in_words
-from app.chat.context import ChatContext
-from app.chat.intents import FeatureIntent, FindChain, SearchAgain, Share, SupplyPhoto, Why
-from app.chat.interpretations import choose_interpretation
-from app.chat.mentions import Pair, bare_name, is_unchecked, mention, reference
-from app.chat.replies import AskBack, Choice, PageLink, Reply
-from app.chat.state import State, Topic
-from app.chat.steering import ConstraintCheck, histories
-from app.chat.why import explain, explain_chain, explain_hops, find_people
-from app.errors import BadInput, Forbidden, Refusal
-from app.evidence.people import UnresolvedName
-from app.evidence.views import PersonView
-from app.search.request import LONGEST_NAME, Goal, Options, is_an_address
+from app.chat.constraints import Constraint, Constraints, applied, combined, held_by, in_words
+from app.chat.conversations import State, Story, Topic
+from app.chat.intents import AboutSearch, Command, FeatureIntent, Lift, SearchAgain, Share, SupplyPhoto, Why
+from app.chat.new_search import checked
+from app.chat.replies import Choice, PageLink, Reply
+from app.common.wording import count, score
+from app.errors import Conflict, Forbidden, Refusal
+from app.evidence.verdicts import headline, remaining_hop
+from app.evidence.views import ChainView, HopView, PersonView
+from app.names.mentions import bare_name, is_unchecked, names_part_of, reference
+from app.search.request import Options, is_an_address
 
 _MAX_UNDONE = 50
+_MAX_COMPANIONS = 3
 _STARTING = {
+    None: "Going on from where that search left off",
     "any": "Looking for a chain",
     "shorter": "Looking for a chain with fewer hops",
     "stronger": "Looking for a chain whose weakest hop scores higher",
     "another": "Looking for a different chain",
 }
 _FILES = {
-    "zip": (
-        "Download the evidence pack",
-        "It has a report, the hashes and the freely licensed pictures.",
-    ),
-    "graphml": (
-        "Download the GraphML",
-        "It is for Gephi or NetworkX. Each edge has its photo and score.",
-    ),
-    "csv": ("Download the CSV", "It has a row for each hop."),
-    "json": ("Download the JSON", "It holds the search as the API gives it."),
+    "zip": ("evidence pack", "It has a report, the hashes and the freely licensed pictures."),
+    "graphml": ("GraphML", "It is for Gephi or NetworkX. Each edge has its photo and score."),
+    "csv": ("CSV", "It has a row for each hop."),
+    "json": ("JSON", "It holds the search as the API gives it."),
 }
 _HOW_TO_SUPPLY = (
     "Say “Here is a photo of X and Y:”, and then the address of the picture, its Commons file or its article."
 )
-_WHICH_PHOTO = "Use the button under the photo, so that I know which one you mean."
 
 
-class FollowUpHandler:
-    def __init__(self, context: ChatContext, topic: Topic, search: SearchView) -> None:
-        self._context = context
-        self._topic = topic
-        self._state = topic.state
-        self._search = search
-        self._found = topic.found
+async def follow_up(topic: Topic, search: SearchView, intent: AboutSearch, photo_id: str | None) -> Reply:
+    match intent:
+        case Why(None):
+            return Reply(reply=_why_this_result(search, topic.found))
+        case Why(str() as name):
+            return await _why(topic, search, name)
+        case SearchAgain():
+            return await _again(topic, search, intent)
+        case Share(suffix):
+            return _share(search if search.in_doubt else topic.found or search, suffix)
+        case FeatureIntent():
+            # "Make it upright" is about the reel that was last asked for, even on an earlier card.
+            if topic.state.feature_search_id and not topic.by_button:
+                await topic.load(topic.state.feature_search_id)
+            topic.state.feature_search_id = topic.found.id if topic.found else None
+            text, fields = intent.answer(topic.found, search)
+            return Reply(reply=text, **dict(fields))
+        case Command.TAKE_OUT:
+            return await _take_out(topic, search, photo_id)
+        case Command.CONFIRM if search.in_doubt or search.verdict == "in_doubt":
+            return await _again(topic, search, SearchAgain(None))
+    return _verify(search, topic.found)
 
-    async def why(self, intent: Why) -> Reply:
-        if intent.name is None:
-            return Reply(reply=self._why_this_result())
-        name = reference(intent.name)
-        for search, history in await histories(self._context, self._topic):
-            if len(people := find_people(search, history, name)) > 1:
-                return replies.ask_which(people, lambda person: f"why {mention(person)}?", self._search.id)
-            if people:
-                lines = [explain(people[0], search, history)]
-                if search is not self._search and self._search.ended:
-                    newly_avoided = {p.id for p in self._search.avoided} - {p.id for p in search.avoided}
-                    left_out = people[0].id in newly_avoided
-                    latest = "left them out, as you asked, and found" if left_out else "found"
-                    lines.append(f"That is from the last chain. The latest search {latest} no other.")
-                return Reply(reply="\n".join(lines))
-        return Reply(reply=f"Nobody called “{intent.name}” came up in this search.")
 
-    def _why_this_result(self) -> str:
-        search = self._search
-        if error := search.error:
-            return f"{error.message} {error.remedy}".strip()
-        if search.chain:
-            return explain_chain(search.chain)
-        lines = [search.summary] if search.summary else []
-        if lines and (constraints := held_by(search)):
-            lines.append(f"It searched {in_words(constraints)}.")
-        if self._found and self._found.chain:
-            lines += ["The last chain that was found:", explain_hops(self._found.chain)]
-        return "\n".join(lines) or "There is no chain to explain. Ask “why X?” about anyone who came up."
-
-    def verify(self) -> Reply:
-        if not (chain := self._found and self._found.chain):
-            return Reply(reply="There is no chain to verify. Any that a search finds is verified already.")
-        opening = chain.warning or "It is verified already: Rekognition recognised both people in every hop."
-        return Reply(reply=f"{opening}\n{explain_hops(chain)}")
-
-    def share(self, intent: Share) -> Reply:
-        search = self._found or self._search
-        if not intent.suffix:
-            link = PageLink(label="Permanent page", path=f"/s/{search.id}")
-            return Reply(reply="The result has a page to share. Its downloads are at the foot.", link=link)
-        if not search.ended:
-            return Reply(reply="The search is still running. Ask again once it has ended.")
-        label, text = _FILES[intent.suffix]
-        path = f"/api/searches/{search.id}/export.{intent.suffix}"
-        return Reply(reply=text, link=PageLink(label=label, path=path))
-
-    async def again(self, intent: SearchAgain) -> Reply:
-        goal = intent.goal
-        check = ConstraintCheck(
-            self._context, self._topic, "" if goal == "any" else goal, search_id=self._search.id
+async def _again(topic: Topic, search: SearchView, intent: SearchAgain) -> Reply:
+    goal = intent.goal
+    stated = await checked(topic, intent.stated, {None: "keep going", "any": ""}.get(goal, goal) or "")
+    constraints = combined(topic.question.constraints, stated)
+    # A new budget asks for no other chain, so the search goes on with the goal that it had.
+    as_before = _of_the_chain(constraints) == _of_the_chain(held_by(search))
+    goal = None if goal == "any" and as_before else goal
+    try:
+        if goal is None and as_before and search.verdict == "stands":
+            raise Conflict("already_found", "That search found its chain.")
+        began = await _continue(topic, search, FollowUp(goal=goal), constraints)
+    except Conflict as conflict:
+        # No search can begin, but what was asked of the next one still holds.
+        topic.state.constrain(combined(topic.state.constraints, stated))
+        noted = (
+            f" From the next search on, I will search {in_words(stated).removesuffix('.')}." if stated else ""
         )
-        constraints = combined(self._state.constraints, await check.checked(intent.stated))
-        as_before = goal == "any" and are_same(constraints, held_by(self._search))
-        if as_before and self._search.chain and not self._search.rejected_photo_ids:
-            goals = ("Shorter", "Stronger", "Another one")
-            choices = (Choice(label=each, message=each.lower(), search_id=self._search.id) for each in goals)
-            return Reply(
-                reply="That search found its chain. What shall I look for next?", choices=tuple(choices)
-            )
-        search = await self._continue(None if as_before else goal, constraints)
-        if as_before:
-            return Reply(reply="Going on from where that search left off.", search=search)
-        words = in_words(held_by(search)).removesuffix(".")
-        joint = "" if not words else " " if goal in ("any", "another") else ", "
-        return Reply(reply=f"{_STARTING[goal]}{joint}{words}.", search=search)
-
-    async def take_out(self, photo_id: str | None) -> Reply:
-        if photo_id is None:
-            return Reply(reply=_WHICH_PHOTO)
-        rejection = await self._context.photos.reject(self._context.caller, photo_id)
-        self._state.photos_taken_out = (*self._state.photos_taken_out, photo_id)[-_MAX_UNDONE:]
-        done = f"That photo is out of the evidence{'' if rejection.for_everyone else ' for your searches'}."
-        undo = Choice(
-            label="Undo", message="Put the photo back", search_id=self._search.id, photo_id=photo_id
+        labels = {"still_running": ("Stop",), "already_found": ("Shorter", "Stronger", "Another one")}
+        choices = (
+            Choice(label=each, message=each, search_id=search.id) for each in labels.get(conflict.code, ())
         )
-        try:
-            search = await self._continue("any", self._state.constraints)
-        except Refusal as refusal:
-            text = f"{done} I cannot look for another way just now. {refusal.message}"
-            return Reply(reply=text, choices=(undo,))
-        return Reply(reply=f"{done} Looking for another way.", search=search, choices=(undo,))
+        return Reply(reply=conflict.message + noted, choices=tuple(choices))
+    words = in_words(held_by(began)).removesuffix(".")
+    joint = "" if not words else " " if goal in ("any", "another") else ", "
+    return Reply(reply=f"{_STARTING[goal]}{joint}{words}.", search=began)
 
-    def feature(self, intent: FeatureIntent) -> Reply:
-        text, fields = intent.answer(self._found, self._search)
-        return Reply(reply=text, **dict(fields))
 
-    async def _continue(self, goal: Goal | None, constraints: Constraints) -> SearchView:
-        # A better or a different chain is measured against the last one, whatever has failed since.
-        improves = goal not in (None, "any") and self._search.ended
-        parent = self._found if improves and self._found else self._search
-        changed = not are_same(constraints, held_by(parent))
-        search = await self._context.searches.follow_up(
-            self._context.caller,
-            parent.id,
-            FollowUp(goal=goal),
-            options=applied(parent.options, constraints) if changed else None,
-            idempotency_key=self._context.idempotency_key,
+def _of_the_chain(constraints: Constraints) -> list[Constraint]:
+    return sorted((each for each in constraints if each.kind != "usd"), key=lambda each: each.kind)
+
+
+async def _continue(
+    topic: Topic, search: SearchView, follow: FollowUp, constraints: Constraints
+) -> SearchView:
+    # A better or a different chain is measured against the last one, whatever has failed since.
+    improves = follow.goal not in (None, "any") and search.ended
+    parent = topic.found if improves and topic.found else search
+    options = applied(parent.options, constraints) if constraints != held_by(parent) else None
+    began = await topic.searches.follow_up(
+        topic.caller, parent.id, follow, options=options, idempotency_key=topic.idempotency_key
+    )
+    topic.began(began)
+    return began
+
+
+def _share(search: SearchView, suffix: str | None) -> Reply:
+    if not suffix:
+        link = PageLink(label="Permanent page", path=f"/s/{search.id}")
+        return Reply(reply="The result has a page to share. Its downloads are at the foot.", link=link)
+    if not search.ended:
+        return Reply(reply="The search is still running. Ask again once it has ended.")
+    file, text = _FILES[suffix]
+    path = f"/api/searches/{search.id}/export.{suffix}"
+    return Reply(reply=text, link=PageLink(label=f"Download the {file}", path=path))
+
+
+def _verify(search: SearchView, found: SearchView | None) -> Reply:
+    if search.in_doubt and search.unconfirmed_chain:
+        text = f"It is not confirmed. {search.unconfirmed_reason}\n{_hops(search.unconfirmed_chain)}"
+        confirm = Choice(label="Confirm with one more search", message="confirm it", search_id=search.id)
+        return Reply(reply=text, choices=(confirm,))
+    if not (chain := found and found.chain):
+        return Reply(reply="There is no chain to verify. Any that a search finds is verified already.")
+    opening = chain.warning or "It is verified already: Rekognition recognised both people in every hop."
+    return Reply(reply=f"{opening}\n{_hops(chain)}")
+
+
+def lift(state: State, intent: Lift) -> Reply:
+    """It spends nothing: the user says when to search again."""
+    if not (held := state.constraints):
+        return Reply(reply="There are no constraints to remove.")
+    lifted = list(held) if intent.which is None else []
+    for stated in intent.which or ():
+        meant = [each for each in held if each.kind == stated.kind]
+        if stated.names_people and stated.value:
+            exact = [each for each in meant if each.subject == stated.subject]
+            meant = exact or [each for each in meant if names_part_of(bare_name(stated.value), each.value)]
+        if len(meant) != 1:
+            text = "Which do you mean?" if meant else "That is not one of the constraints. These are:"
+            return Reply(reply=text, choices=replies.lifting_choices(tuple(meant) or held))
+        lifted += meant
+    state.constrain(tuple(each for each in held if each not in lifted))
+    if state.draft or state.previewed or not state.question.a:
+        return Reply(reply="Done.")
+    again = Choice(label="Search again", message="search again", search_id=state.search_id)
+    return Reply(reply="That applies from the next search.", choices=(again,))
+
+
+async def _take_out(topic: Topic, search: SearchView, photo_id: str | None) -> Reply:
+    if photo_id is None:
+        return Reply(reply="Use the button under the photo, so that I know which one you mean.")
+    rejection = await topic.product.photos.reject(topic.caller, photo_id)
+    topic.state.photos_taken_out = (*topic.state.photos_taken_out, photo_id)[-_MAX_UNDONE:]
+    done = f"That photo is out of the evidence{'' if rejection.for_everyone else ' for your searches'}."
+    undo = Choice(label="Undo", message="Put the photo back", search_id=search.id, photo_id=photo_id)
+    try:
+        began = await _continue(topic, search, FollowUp(goal="any"), topic.question.constraints)
+    except Refusal as refusal:
+        return Reply(
+            reply=f"{done} I cannot look for another way just now. {refusal.message}", choices=(undo,)
         )
-        self._state.turn_to(search)
-        return search
+    return Reply(reply=f"{done} Looking for another way.", search=began, choices=(undo,))
 
 
-async def put_back(context: ChatContext, state: State, photo_id: str | None) -> Reply:
+async def put_back(topic: Topic, photo_id: str | None) -> Reply:
     """That photo, or else the last one that this conversation took out and that is still out."""
-    photos, caller = context.photos, context.caller
+    photos, caller, state = topic.product.photos, topic.caller, topic.state
     for each in [photo_id] if photo_id else reversed(state.photos_taken_out):
         was_out = (await photos.rejection(caller, each)).rejected
         state.photos_taken_out = tuple(other for other in state.photos_taken_out if other != each)
@@ -172,70 +179,43 @@ async def put_back(context: ChatContext, state: State, photo_id: str | None) -> 
     return Reply(reply=f"{text} You can drop a constraint:" if choices else text, choices=choices)
 
 
-async def supply_photo(
-    context: ChatContext, topic: Topic, intent: SupplyPhoto, awaited: tuple[Pair, ...]
-) -> Reply:
+async def supply_photo(topic: Topic, intent: SupplyPhoto, awaited: tuple[str, ...]) -> Reply:
     """`awaited` holds the names of the message before, if that lacked only the address."""
     try:
-        context.caller.require_operator("supply a photo")
+        topic.caller.require_operator("supply a photo")
     except Forbidden as refusal:
         return Reply(reply=refusal.message)
-    state, question, address = topic.state, topic.state.question, intent.address
-    ends = ((question.a, question.b),) if question.a and question.b else ()
-    pairs = intent.pairs or (ends if intent.of_the_ends else awaited)
-    if intent.has_more:
-        return Reply(reply="Send one photo at a time.")
-    if not address:
-        state.photo_of = pairs
+    question = topic.question
+    ends = (question.a, question.b) if question.a and question.b else ()
+    names = intent.names or (ends if intent.of_the_ends else awaited)
+    if not intent.addresses:
+        topic.state.photo_of = (names,)
         asking = "Send its address: that of the picture, its Commons file or its article."
-        return Reply(reply=asking) if pairs else _how_to_supply(demo=context.server.demo)
-    if not is_an_address(address):
-        return Reply(reply="A photo’s address must be a whole web address, with no password in it.")
-    if not pairs:
-        choices = (Choice(label=" and ".join(map(bare_name, p)), message=_offer(*p, address)) for p in ends)
-        return Reply(reply=f"Which two people does it show? {_HOW_TO_SUPPLY}", choices=tuple(choices))
-
-    a, b = await choose_interpretation(FindChain(pairs), partial(_in_photo, context, topic))
-    one = await _in_photo(context, topic, reference(a), lambda p: _offer(mention(p), b, address))
-    other = await _in_photo(context, topic, reference(b), lambda p: _offer(a, mention(p), address))
-    caller, key, constraints = context.caller, context.idempotency_key, question.constraints
-    if parent := topic.search:
-        follow = FollowUp(photo_url=address, between=(one.id, other.id))
-        changed = None if are_same(constraints, held_by(parent)) else applied(parent.options, constraints)
-        search = await context.searches.follow_up(
-            caller, parent.id, follow, options=changed, idempotency_key=key
+        return Reply(reply=asking) if names else _how_to_supply(demo=topic.server.demo)
+    address, *more = intent.addresses
+    if more or not is_an_address(address):
+        return Reply(reply="Send one photo at a time, by its whole web address, with no password in it.")
+    if not names:
+        them = (
+            [Choice(label=" and ".join(map(bare_name, ends)), message=_offer(*ends, address))] if ends else []
         )
+        return Reply(reply=f"Which two people does it show? {_HOW_TO_SUPPLY}", choices=tuple(them))
+    [one] = await topic.who(names[0], lambda name: _offer(name, names[1], address))
+    [other] = await topic.who(names[1], lambda name: _offer(names[0], name, address))
+    if is_unchecked(one) or is_unchecked(other):
+        return Reply(reply="Wikidata is not answering, so I cannot check the names. Try again soon.")
+    if topic.search:
+        follow = FollowUp(photo_url=address, between=(one.id, other.id))
+        search = await _continue(topic, topic.search, follow, question.constraints)
     else:
-        options = applied(Options(), state.constraints)
+        options = applied(Options(), topic.state.constraints)
         new = NewSearch(person_a=one.id, person_b=other.id, options=options, photo_url=address)
-        search = await context.searches.start(caller, new, idempotency_key=key)
-    state.turn_to(search)
+        topic.began(
+            search := await topic.searches.start(topic.caller, new, idempotency_key=topic.idempotency_key)
+        )
     then = f"I will look for a chain from {search.person_a.name} to {search.person_b.name}"
     text = f"Checking that photo for {one.name} and {other.name}. If it passes, {then.removesuffix('.')}."
     return Reply(reply=text, search=search)
-
-
-async def _in_photo(
-    context: ChatContext, topic: Topic, name: str, message: Callable[[PersonView], str] | None = None
-) -> PersonView:
-    """Part of a name will do for someone who has come up. With `message`, it asks who is meant."""
-    if len(name) > LONGEST_NAME:
-        raise BadInput("invalid_input", f"A name may have {LONGEST_NAME} characters.")
-    searches = await histories(context, topic)
-    met = next(filter(None, (find_people(search, history, name) for search, history in searches)), [])
-    if len(met) == 1:
-        return met[0]
-    try:
-        if met:
-            raise UnresolvedName("ambiguous_name", "Who do you mean?", typed=name)
-        [person] = await context.people.named(context.caller, [name], as_typed=False)
-    except UnresolvedName as error:
-        if message and (people := met or list(map(PersonView.of, error.choices))):
-            raise AskBack(replies.ask_which(people, message, topic.state.search_id)) from None
-        raise
-    if is_unchecked(person):
-        raise AskBack(Reply(reply="Wikidata is not answering, so I cannot check the names. Try again soon."))
-    return PersonView.of(person)
 
 
 def _how_to_supply(*, demo: bool) -> Reply:
@@ -252,3 +232,84 @@ def _how_to_supply(*, demo: bool) -> Reply:
 
 def _offer(a: str, b: str, address: str) -> str:
     return f"Here is a photo of {a} and {b}: {address}"
+
+
+def _why_this_result(search: SearchView, found: SearchView | None) -> str:
+    if error := search.error:
+        return f"{error.message} {error.remedy}".strip()
+    if chain := search.chain:
+        choice = "Of the chains that it has seen, the search prefers the shortest, then the strongest."
+        return f"{choice} In this one:\n{_hops(chain)}\n{chain.warning or f'{headline(chain)}.'}"
+    lines = [search.summary] if search.summary else []
+    if lines and (constraints := held_by(search)):
+        lines.append(f"It searched {in_words(constraints)}.")
+    if search.unconfirmed_chain:
+        lines += [
+            f"The chain that is not confirmed: {search.unconfirmed_reason}",
+            _hops(search.unconfirmed_chain),
+        ]
+    elif found and found.chain:
+        lines += ["The last chain that was found:", _hops(found.chain)]
+    return "\n".join(lines) or "There is no chain to explain. Ask “why X?” about anyone who came up."
+
+
+async def _why(topic: Topic, latest: SearchView, name: str) -> Reply:
+    for story in await topic.stories():
+        if len(people := story.people_called(reference(name))) > 1:
+            raise replies.ask_which(people, lambda meant: f"why {meant}?")
+        for person in people:
+            text = explain(person, story)
+            if story.search is not latest and latest.ended:
+                newly_avoided = {p.id for p in latest.avoided} - {p.id for p in story.search.avoided}
+                did = "left them out, as you asked, and found" if person.id in newly_avoided else "found"
+                text += f"\nThat is from the last chain. The latest search {did} no other."
+            return Reply(reply=text)
+    return Reply(reply=f"Nobody called “{bare_name(name)}” came up in this search.")
+
+
+def explain(person: PersonView, story: Story) -> str:
+    """From counts, scores and the planner's checked reason."""
+    lines = [_place_in_chain(person, story.search)]
+    if edges := [e for e in story.edges if not e.withdrawn and any(p.id == person.id for p in e.people)]:
+        best = sorted(edges, key=lambda edge: edge.confidence, reverse=True)[:_MAX_COMPANIONS]
+        names = "; ".join(other.name for edge in best for other in edge.people if other.id != person.id)
+        seen = f"This search saw them with {count(len(edges), 'person', 'people')}"
+        lines.append(f"{seen}{', including' if len(edges) > len(best) else ':'} {names.removesuffix('.')}.")
+    if queries := [query for query in story.queries if any(p.id == person.id for p in query.people)]:
+        tried = f"{count(len(queries), 'query', 'queries')} named them, starting with “{queries[0].text}”."
+        lines.append(f"{tried} What the search knew then: {queries[0].reason}")
+    picks = (query.planner_pick for query in story.queries if query.planner_pick)
+    if reason := next((pick.reason for pick in picks if pick.person_id == person.id), None):
+        lines.append(f"Why the planner picked them: {reason}")
+    return "\n".join(lines)
+
+
+def _place_in_chain(person: PersonView, search: SearchView) -> str:
+    if person.id in (search.person_a.id, search.person_b.id):
+        return f"{person.name} is one of the two people you named."
+    if person.id in {each.id for each in search.avoided}:
+        return f"{person.name} was left out of this search, as you asked."
+    if person.id in {each.id for each in search.via}:
+        return f"You asked for a chain via {person.name}."
+    for chain in filter(None, (*search.chains, search.unconfirmed_chain)):
+        links = [
+            f"with {hop.to if hop.from_id == person.id else hop.from_} ({_figures(hop)})"
+            for hop in chain.hops
+            if person.id in (hop.from_id, hop.to_id)
+        ]
+        if links:
+            other = "an alternative chain" if search.chain else "the unconfirmed chain"
+            where = "the chain" if chain is search.chain else other
+            return f"{person.name} is in {where}, recognised {' and '.join(links)}."
+    return f"{person.name} came up in the search{', but is not in the chain' if search.chain else ''}."
+
+
+def _hops(chain: ChainView) -> str:
+    return "\n".join(f"{hop.from_} and {hop.to}: {_figures(hop)}." for hop in chain.hops)
+
+
+def _figures(found: HopView) -> str:
+    if not (hop := remaining_hop(found)):
+        return "no photo that still counts"
+    notes = (", in a supplied photo" if hop.photo.supplied else "") + (", in doubt" if hop.doubt else "")
+    return f"{count(hop.photo_count, 'photo')}, best score {score(hop.confidence)}{notes}"

@@ -1,35 +1,73 @@
-"""What a message can ask for. The parser gives one of these."""
+"""What a message can ask for. The parser gives one of these, and so does a model that reads for it."""
 
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache
 from typing import ClassVar, Literal, Self
 
 from app import features
 from app.chains.views import SearchView
-from app.chat.constraints import Constraints
-from app.chat.mentions import Pair
+from app.chat.constraints import Constraints, stating
 from app.common.shapes import Shape
 from app.search.request import Goal
 
 
+class Command(Enum):
+    """A request that needs no more than its name."""
+
+    STOP = auto()
+    HELP = auto()
+    START_OVER = auto()
+    HISTORY = auto()
+    VERIFY = auto()
+    CONFIRM = auto()
+    TAKE_OUT = auto()
+    PUT_BACK = auto()
+
+
 @dataclass(frozen=True)
 class FindChain:
-    """Names to link. Only a look-up can tell "Tyler, the Creator" from two people, so every split is kept."""
-
-    pairs: tuple[Pair, ...]
-    """The ways to read it as two names, likeliest first."""
-    alone: str | None = None
-    """The way to read it as one name."""
+    names: tuple[str, ...]
+    """Both ends, or one."""
     stated: Constraints = ()
     """The message's own constraints, here and below. The names in them are not yet checked."""
+
+    @property
+    def message(self) -> str:
+        """One that asks for exactly this."""
+        return stating(" → ".join(self.names), self.stated)
+
+
+@dataclass(frozen=True)
+class ManyPeople:
+    """Names three people or more, or asks how to."""
+
+    names: tuple[str, ...] = ()
+    to: str = ""
+    """The one whom the others are to be linked to, if the message sets one apart."""
+    stated: Constraints = ()
+
+
+@dataclass(frozen=True)
+class Unclear:
+    """It may not be a request to search, or not all of it was understood."""
+
+    names: tuple[str, ...] = ()
+    """Whom a search would most likely be for."""
+    stated: Constraints = ()
+    limit: str = ""
+    """Words that may be a constraint."""
+    held_back: bool = False
+    """It may say not to search."""
 
 
 @dataclass(frozen=True)
 class Relationship:
     """A question that photos cannot answer."""
 
-    pair: Pair | None
+    names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -39,9 +77,8 @@ class Why:
 
 @dataclass(frozen=True)
 class SearchAgain:
-    """Search on from the last answer. The goal `any` means "keep going", or "with these constraints"."""
-
-    goal: Goal
+    goal: Goal | None
+    """None means "keep going", and `any` that the message only states constraints."""
     stated: Constraints = ()
 
 
@@ -56,8 +93,6 @@ class ChangeEnd:
 
 @dataclass(frozen=True)
 class Swap:
-    """Exchange the two ends."""
-
     stated: Constraints = ()
 
 
@@ -69,75 +104,24 @@ class Lift:
 
 
 @dataclass(frozen=True)
-class StartOver:
-    pass
-
-
-@dataclass(frozen=True)
-class Verify:
-    pass
-
-
-@dataclass(frozen=True)
 class Share:
-    """Asks for a link to the result, or for one of its files."""
+    """Asks for a link to the result, or for the file with this suffix."""
 
-    suffix: Literal["zip", "graphml", "csv", "json"] | None = None
-
-
-@dataclass(frozen=True)
-class ShowHistory:
-    pass
+    suffix: str | None = None
 
 
 @dataclass(frozen=True)
 class Explore:
-    """Asks for the stored graph around a person."""
-
     name: str = ""
 
 
 @dataclass(frozen=True)
-class Stop:
-    pass
-
-
-@dataclass(frozen=True)
-class CorrectPhoto:
-    """Take a photo out of the evidence, or put it back."""
-
-    wrong: bool
-
-
-@dataclass(frozen=True)
 class SupplyPhoto:
-    """Offers a photo as evidence of two people."""
-
-    address: str | None
-    pairs: tuple[Pair, ...] = ()
-    """The ways to read whom it shows, likeliest first."""
+    addresses: tuple[str, ...]
+    names: tuple[str, ...] = ()
+    """The two people whom it shows."""
     of_the_ends: bool = False
     """It says "a photo of them", and names nobody."""
-    has_more: bool = False
-    """It gives several addresses."""
-
-
-@dataclass(frozen=True)
-class ManyAtOnce:
-    """Asks about a list of people, which has a page of its own."""
-
-    people: tuple[str, ...] = ()
-    to: str = ""
-
-
-@dataclass(frozen=True)
-class UnreadSteering:
-    """Speaks of photos, dates or money in a way that is no constraint, and would be taken for a name."""
-
-
-@dataclass(frozen=True)
-class Help:
-    pass
 
 
 class FeatureIntent(ABC):
@@ -150,11 +134,16 @@ class FeatureIntent(ABC):
 
     @classmethod
     @abstractmethod
-    def parse(cls, text: str) -> Self | None: ...
+    def parse(cls, text: str) -> Self | None:
+        """`text` is the message without the polite words at its start and the punctuation at its end."""
 
     @abstractmethod
     def answer(self, found: SearchView | None, latest: SearchView) -> tuple[str, Shape]:
         """The reply's text and its fields. `found` is the search whose chain is meant, if there is one."""
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
 
 
 @cache
@@ -162,18 +151,18 @@ def feature_intents() -> list[type[FeatureIntent]]:
     return features.load("chat", "INTENT")
 
 
-AboutSearch = Why | SearchAgain | CorrectPhoto | Verify | Share | FeatureIntent
-AboutEnds = FindChain | ChangeEnd | Swap
-AboutPage = ManyAtOnce | ShowHistory | Explore
-Intent = (
-    AboutEnds
-    | AboutSearch
-    | AboutPage
-    | SupplyPhoto
-    | Lift
-    | StartOver
-    | Relationship
-    | Stop
-    | UnreadSteering
-    | Help
-)
+AboutSearch = Why | SearchAgain | Share | FeatureIntent | Command
+Constrained = FindChain | ChangeEnd | Swap | SearchAgain | ManyPeople | Unclear
+Intent = AboutSearch | Constrained | Relationship | Lift | Explore | SupplyPhoto
+
+COMMANDS: dict[str, Intent] = {command.name.lower(): command for command in Command} | {
+    "shorter": SearchAgain("shorter"),
+    "stronger": SearchAgain("stronger"),
+    "another": SearchAgain("another"),
+    "keep_going": SearchAgain(None),
+    "swap": Swap(),
+    "share": Share(),
+    "many": ManyPeople(),
+    "clear": Lift(None),
+}
+"""Those that name nobody, by their names in `words.toml`."""

@@ -1,306 +1,322 @@
-"""Reads a chat message into an intent, with regular expressions alone.
+"""Reads a message into an intent, with no model.
 
-`parse`, which follows the patterns, is the way in. It looks nothing up and never raises.
+The people are found first. What is left is an outline such as "could you link @1 to @3 _", which is read by
+the words and phrases of `words.toml`. Two people mean a search, unless the outline gives cause to ask.
 """
 
 import re
+import tomllib
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from importlib.resources import files
+from itertools import pairwise
 
-from app.chat.clauses import cut_constraints, read_lift
-from app.chat.commands import CHAIN, FIND, pattern, read_command, read_offer
-from app.chat.intents import (
-    ChangeEnd,
-    Explore,
-    FindChain,
-    Help,
-    Intent,
-    ManyAtOnce,
-    Relationship,
-    SearchAgain,
-    Swap,
-    UnreadSteering,
-    Why,
-    feature_intents,
-)
-from app.chat.mentions import PRONOUNS, Pair, has_arrow, possible_pairs, split_list, strip_punctuation
+from rapidfuzz import fuzz, process
+
+from app.chat import intents
+from app.chat.constraints import KINDS, Constraint, cut_constraints
+from app.chat.intents import ChangeEnd, Command, FindChain, Intent, Lift, ManyPeople, Unclear, pattern
 from app.evidence.names import fold
+from app.names.mentions import JOINERS, Chance, Run, Sentence
 
 LONGEST_MESSAGE = 600
-_MAX_WORDS_IN_A_NAME = 8
 
 
-# The page's field holds one line, so it writes this for each line break that is pasted into it.
-_PASTED_LINE_BREAK = "↵"
-_BULLET = pattern(r"^(?:[-*•]|\d+[.)]) ")
-_TO_LINE = pattern(r"(?:all |each )?(?:to:?|→|->) (.+)")
+def _phrases(text: str) -> list[str]:
+    return [" ".join(phrase.split()) for phrase in text.split(",") if phrase]
 
-# Some small words also begin names: So Ji-sub, Ok Taec-yeon, You Yong.
-_NO_CAPITAL = r"(?-i:(?! [A-Z]))"
-_OPENING = pattern(
-    rf"^(?:(?:please|pls|okay|hey|hello|and|but|thanks|thank you|yes|yeah|(?:so|ok|hi){_NO_CAPITAL}"
-    r"|sorry|oops|(?:great|cool|nice|wow|no)(?=[,!.])|(?:can|could|would) (?:you|u)|let['’]?s"
-    r"|i(?:['’]?d like to| would like to| want to| need to| wanna)"
-    r"|actually|hmm+|maybe|well(?=,)"
-    r"|(?:(?:show|tell) me|see|know|find out)(?= how | if | whether ))[,!.]* )+"
-)
-_WANTING = pattern(
-    r"^(?:i(?:['’]?d (?:like|love)| would (?:like|love)| want| need)"
-    r"|(?:can|could|may) (?:i|we)(?: have| get(?! from))?(?! (?:get|go|connect|link) )) "
-)
-_CLOSING = pattern(
-    r"(?:,? (?:please|pls|plz|thanks|thank you|thx|for me|instead"
-    r"|(?:through|via|by|in|using|with) (?:public )?(?:photo(?:graph)?s|pictures|images)))*[ ?!]*$"
-)
 
-_LEAD_IN = pattern(
-    rf"^(?:now )?(?:{FIND}(?:what(?: is|['’]?s) )?(?:the |an? )?(?:shortest |photo |six |6 )?"
-    r"(?:chain|path|route|link|connection|degrees(?: of separation)?)s? "
-    r"(?:between|from|of|linking|connecting)"
-    rf"|{FIND}(?:photo|picture)s? (?:of|with)"
-    r"|(?:how to|(?:how )?(?:do|can|could|would) (?:i|you|we)) (?:get|go|connect|link)(?: from)?"
-    r"|how many (?:hops|steps|photos|degrees(?: of separation)?) (?:are there )?(?:between|from|separate)"
-    r"|(?:what|who) (?:connects|links)|(?:get|go) from|(?:what|how) about"
-    r"|(?:go )?with|it['’]?s|make it"
-    r"|conn?ect|link|join|find|search(?: for)?|show me|from|between|path|chain|try|now):? "
-)
-_TOGETHER = pattern(r" together$")
+def _any_of(phrases: Iterable[str]) -> str:
+    return rf"(?<!\S)(?:{'|'.join(map(re.escape, sorted(phrases, key=len, reverse=True)))})(?!\S)"
 
-# What is left of a message that only states constraints, such as "what about without Cy?".
-_FILLER = pattern(
-    rf"(?:(?:{CHAIN}|why not|what|how|about|if|now|then|try|again|do|redo|re ?run|run|repeat|it|same|the|an?"
-    r"|but|and|also|just|thing|search|find|show|give|get|make|look|for|me|is|there|any|can|could|we|you|i"
-    r"|that|this|time|them|these|two|pair|people|between|connect|possible|to|have|go|going|new|something"
-    r"|with|use|please|instead|rather|prefer|d|s)(?: |$))*"
-)
-# Words that are part of no name.
-_STEERING = re.compile(
-    r"(?<!\S)(?:[Pp]hoto(?:graph)?s|pictures|images|budget|licen[cs]e[ds]?|public domain|\d+ years|the '?\d0s"
-    r"|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?:\d\d?, )?(?:19|20)\d\d)(?![\w-])"
-)
-_THEM = r"(?:him|her|them|it|that(?: one| person)?)"
-_SECOND_NAME = pattern(
-    rf"(?:(?:now|then|what about|how about),? )?(?:(?:(?:link|connect|join|pair|match) (?:{_THEM} )?"
-    rf"|{_THEM} )(?:up )?(?:to|with|and)"
-    r"|(?:the )?(?:other|second)(?: one| person| name| end)? is) (?P<name>.+)"
-)
-_NO_SECOND_NAME = re.compile(r" (?:to|with|and)(?: him| her| them)?$")
-_NAMED_SIDE = pattern(
-    r"(?:replace|switch|change|set) the (?:(?P<first>first|start)|second|last|other|end|target|destination)"
-    r"(?: one| person| name| end)? (?:with|to) (?P<name>.+)"
-)
-_REPLACE = (
-    pattern(r"(?:now )?(?:replace|swap|switch|change) (?!it )(?P<old>.+?) (?:with|for|to|by) (?P<new>.+)"),
-    pattern(r"(?:(?:now|try|use|what about|how about) )?(?P<new>.+?) (?:instead|in place) of (?P<old>.+)"),
-)
-_WHY = pattern(
-    r"(?:why|explain)(?: (?:did you|do you))?(?: (?:pick|choose|try|use|go|is|was|not|avoid|skip|leave out))?"
-    r"(?: (?:through|via))? (.+?)"
-    rf"(?: (?:there|here|chosen|picked|left out|avoided|in (?:it|there|(?:the|this|that) {CHAIN})))?"
-    r"(?:,? (?:and not|rather than|instead of) .+)?"
-)
-_MOVE_END = pattern(
-    r"(?:(?:now|then|what about|how about),? )?(?:go |start |(?:switch|change)(?: it)? )?(to|from) (.+)"
-)
-_EXPLORE = pattern(
-    r"explore(?: around)?(?: (?P<name>.+))?"
-    r"|(?:(?:show|export|download|save|open|see)(?: me)? )?(?:the )?"
-    r"(?:graph|network) (?:around|of) (?P<centre>.+)"
-)
-_CHATTER = pattern(
-    rf"(?:what|who|when|where|which|how|is|are|does|did|tell|write|give|(?:i|you|my|it){_NO_CAPITAL})\b(?![.-])"
+
+_FILE = tomllib.loads(files("app.chat").joinpath("words.toml").read_text(encoding="utf-8"))
+_WORDS = {name: frozenset(text.split()) for name, text in _FILE["words"].items()}
+_COURTESY = _WORDS["courtesy"]
+_FILLER = _WORDS["filler"] | _COURTESY
+_PEOPLE_KINDS = {phrase: name for name, k in KINDS.items() if k.names_people for phrase in _phrases(k.words)}
+_PHRASES = [text for table in ("phrases", "commands", "files") for text in _FILE[table].values()]
+_PHRASES += [*_PEOPLE_KINDS, *(kind.lifting for kind in KINDS.values())]
+_ORDINARY = frozenset(" ".join(_PHRASES).replace(",", " ").split()).union(*_WORDS.values())
+_SHORTHAND = {name.upper(): _any_of(words) for name, words in _WORDS.items()}
+_SHORTHAND["CLAUSE"] = rf"(?:^|[.,] )(?:{_any_of(_COURTESY)} )*"
+_PATTERNS = {
+    name: re.compile(re.sub("[A-Z]{5,}", lambda word: _SHORTHAND[word[0]], "|".join(patterns)))
+    for name, patterns in _FILE["patterns"].items()
+}
+_HARMLESS = re.compile(_any_of(_phrases(_FILE["phrases"]["harmless"])) + r"|^no(?= ,)|why not(?! @\d+[ .]*$)")
+_LEFT_OUT = {"a", "an", "the", "it", "this", "that", "me", "my", "s", ","}
+_PRONOUNS = ("him", "her", "them", "he", "she", "they")
+_NAME = re.compile(r"@\d+")
+# After a comma, a name that leads to another is an end: "without Cy, Ada to Bo".
+_NAMES = r"@\d+(?: (?:(?:, )?(?:and then|and|or|nor|then) @\d+|, @\d+\b(?! (?:to|→|vs) @)))*"
+_ONE_NAME = r"(@\d+(?:(?: (?:,|and|the|of))+ @\d+)*)"
+_ARROW = re.compile(f"{_ONE_NAME} → {_ONE_NAME}[ ,]*")
+_ENDS_IN_A_YEAR = re.compile(r"(?<!The) (?:19|20)\d\d$")
+_BEFORE_A_NAME = r"\b(?:is|does|has|was|how|if|whether|link|connect|from)"
+_WHY = re.compile(r"(?:why|explain|how come)(?!\S)|what (?:happened|went)")
+
+_OPENING = pattern(rf"^(?:(?:{'|'.join(filter(str.isalpha, _COURTESY))}|i['’]d|let['’]s|like|love)[,!.]* )+")
+_CLOSING = pattern(r"(?:[ ,.!?]|\b(?:please|pls|thanks|thank you))+$")
+_BULLET = re.compile(r"^ *(?:[-*•]|\d+[.)]) ")
+_SUGGESTED = ("shorter", "stronger", "another one", "keep going", "swap", "stop")
+_CLOSE_ENOUGH = 75
+
+_ENDING = r"\.(?:jpe?g|png|gif|webp|avif|heic|tiff?)\b"
+_ADDRESS = pattern(rf"https?://[^\s<>“”\"]+|(?<![\w/])File:[^:]+?{_ENDING}")
+_WITHOUT_SCHEME = pattern(r"(?<![^ (<])(?=(?:[a-z0-9-]+\.)+[a-z]{2,}/\S)")
+_OF_A_PICTURE = pattern(rf"{_ENDING}|File(?::|%3A)")
+_OF_A_PERSON = pattern(r"https?://[^/]*wiki(?:pedia|data)\.org/")
+_A_PHOTO = r"(?:photo(?:graph)?|picture|pic|image|article|shows)\b"
+_OFFERING = pattern(
+    r"(?:(?:here|this)(?: is|['’]?s)|i(?: have|['’]?ve)(?: got| found)?|i found|supply|use(?= this))"
+    rf"(?: \w+){{0,2}} {_A_PHOTO}(?= (?:of|with|about|showing|http|File)|\W*$|:)"
 )
 
-# Questions about how two people are linked, which ask for a search.
-_LINKED = r"(?:linked|connected|joined)"
-_PICTURED = r"(?:ever )?(?:been )?(?:photographed|pictured|seen|in (?:a|the same|one) (?:photo|picture))"
-_LINKS = (
-    pattern(rf"(?:how )?(?:is|are|was|can|could) (?P<a>.+?) (?:be )?{_LINKED} (?:to|with) (?P<b>.+)"),
-    pattern(rf"how['’]?s (?P<a>.+?) {_LINKED} (?:to|with) (?P<b>.+)"),
-    pattern(r"(?:how )?(?:does|do) (?!(?:i|you|we) )(?P<a>.+?) (?:connect|link) (?:to|with) (?P<b>.+)"),
-    pattern(rf"how (?P<a>.+?) (?:is {_LINKED}|connects|links) (?:to|with) (?P<b>.+)"),
-    pattern(r"how (?:far(?: away)?|close|many \w+(?: away)?) is (?P<a>.+?) (?:from|to) (?P<b>.+)"),
-    pattern(r"how (?:far|many \w+) apart are (?P<both>.+)"),
-    pattern(rf"(?:how )?(?:are|were|do|can|could) (?P<both>.+?) (?:be )?(?:{_LINKED}|connect|link)"),
-    pattern(rf"how (?P<both>.+?) (?:are {_LINKED}|connect|link)"),
-    pattern(rf"(?:has|was|is) (?P<a>.+?) {_PICTURED} with (?P<b>.+)"),
-    pattern(rf"(?:have|were|are) (?P<both>.+?) {_PICTURED}(?: together)?"),
-)
 
-# Questions about what two people are to each other, which photos cannot answer.
-_BOND = (
-    r"(?:(?:good |best |close )?friends?|married|dating|dated?|related|an? (?:couple|item)|in love|lovers"
-    r"|rivals|colleagues|siblings|close|together|knows?|knew|meet|met|likes?|loves?|hates?|marry|work(?:ed)?"
-    r"|enemies|collaborated?|get (?:on|along)|in a relationship|engaged|divorced|sleep(?:ing)?"
-    r"|hav(?:e|ing) an affair|(?:boy|girl)friend|wife|husband|brothers?|sisters?|cousins?)"
-)
-_ASKING = r"(?:(?:how(?: well)?|when|where|why) )?(?:are|were|is|was|do|does|did|has|have)"
-_REALLY = r"(?:ever |really |actually |still )?"
-_BONDS = (
-    pattern(r"how close (?:are|were) (?P<both>.+)"),
-    pattern(
-        rf"{_ASKING} (?P<both>.+?) {_REALLY}{_BOND}(?: (?:with |to )?(?:each other|one another|together))?"
-    ),
-    pattern(rf"{_ASKING} (?P<a>.+?) {_REALLY}(?:an? )?{_BOND}(?: with| to| of)? (?P<b>.+)"),
-    pattern(rf"(?P<both>.+?)(?: are| were|['’]re) {_REALLY}{_BOND}"),
-    pattern(r"(?P<both>.+?) (?:dating|know each other)"),
-    pattern(r".*\b(?:relationship|friendship)\b(?: (?:between|of) (?P<both>.+)|.*)"),
-)
-_INFERENCE = pattern(r"^does (?:that|this|it) mean (?:that )?")
+def parse(message: str) -> "intents.FeatureIntent | Reading":
+    # The page's field holds one line, so it writes an arrow for each line break that is pasted into it.
+    lines = (_BULLET.sub("", line) for line in message[:LONGEST_MESSAGE].replace("↵", "\n").splitlines())
+    text = " , ".join(filter(None, map(_clean, lines)))
+    reading = Reading(text)
+    asked = _OPENING.sub("", _CLOSING.sub("", text))
+    feature = next(filter(None, (kind.parse(asked) for kind in intents.feature_intents())), None)
+    # A feature's own word may stand in another request: "link the film stars A and B", "from the 1990s".
+    match feature and reading.intent():
+        case FindChain((a, b)) if a[0].isupper() and b[0].isupper():
+            return reading
+        case intents.SearchAgain("any", stated) if not stated[0].names_people:
+            return reading
+    return feature or reading
 
 
-def parse(message: str) -> Intent:
-    lines = message[:LONGEST_MESSAGE].replace(_PASTED_LINE_BREAK, "\n").splitlines()
-    lines = [line for line in map(_clean, lines) if line]
-    if len(lines) > 1:
-        lines = [_BULLET.sub("", line) for line in lines]
-    if offer := read_offer(_OPENING.sub("", _CLOSING.sub("", " ".join(lines)))):
-        return offer
-    intent = _parse_lines(lines)
-    return UnreadSteering() if _STEERING.search(_likeliest_names(intent)) else intent
+def misspelt_command(text: str) -> str | None:
+    phrases = (*_SUGGESTED, *(intent.phrase for intent in intents.feature_intents()))
+    found = process.extractOne(fold(text), phrases, scorer=fuzz.ratio, score_cutoff=_CLOSE_ENOUGH)
+    return found[0] if found else None
 
 
-def _likeliest_names(intent: Intent) -> str:
-    if isinstance(intent, FindChain):
-        return " ".join(intent.pairs[0]) if intent.pairs else intent.alone or ""
-    return intent.name if isinstance(intent, ChangeEnd) else ""
-
-
-def _parse_lines(lines: Sequence[str]) -> Intent:
-    if len(lines) > 2 and (many := _list_of_names(lines)):
-        return many
-    intent = _parse_line(" ".join(lines))
-    if len(lines) > 1 and isinstance(intent, FindChain | Help) and (by_line := _line_by_line(lines)):
-        if isinstance(intent, Help):
-            return by_line
-        return replace(intent, pairs=tuple(dict.fromkeys((*by_line.pairs, *intent.pairs))))
-    return intent
-
-
-def _list_of_names(lines: Sequence[str]) -> ManyAtOnce | None:
-    """A name on each line. The last may say whom to link them to."""
-    to = _TO_LINE.fullmatch(lines[-1])
-    people = lines[:-1] if to else lines
-    if not all(map(_is_one_name, people)):
-        return None
-    return ManyAtOnce(tuple(map(strip_punctuation, people)), strip_punctuation(to[1]) if to else "")
-
-
-def _is_one_name(line: str) -> bool:
-    if _LEAD_IN.fullmatch(f"{line} "):
-        return False
-    intent = _parse_line(line)
-    # Between spaces, a line that only says "and" is a separator.
-    return isinstance(intent, FindChain) and [intent.alone] == split_list(f" {line} ")
-
-
-def _line_by_line(lines: Sequence[str]) -> FindChain | None:
-    """A name on each of two lines. Only constraints may follow on a third."""
-    first, second = _parse_line(lines[0]), _parse_line(" ".join(lines[1:]))
-    if not (isinstance(first, FindChain) and isinstance(second, FindChain) and first.alone and second.alone):
-        return None
-    if len(lines) > 2 and not second.stated:
-        return None
-    pairs = [(first.alone, second.alone)]
-    if not second.stated:
-        pairs.append(
-            (strip_punctuation(lines[0]), strip_punctuation(lines[1]))
-        )  # What looks like a lead-in may be a name: Link Wray.
-    return FindChain(tuple(dict.fromkeys(pairs)), stated=(*first.stated, *second.stated))
-
-
-def _parse_line(line: str) -> Intent:
-    asked = _OPENING.sub("", _CLOSING.sub("", line))
-    text = _WANTING.sub("", asked)
-    # A feature may need "I want" to tell its request from a name, or may not expect it.
-    of_features = (kind.parse(each) for kind in feature_intents() for each in (asked, text))
-    if intent := next(filter(None, of_features), None) or read_command(text) or read_lift(text):
-        return intent
-    rest, stated = cut_constraints(text)
-    if not stated:
-        return _request(text)
-    rest = _OPENING.sub("", _CLOSING.sub("", rest))
-    intent = SearchAgain("any") if _FILLER.fullmatch(fold(rest)) else read_command(rest) or _request(rest)
-    if isinstance(intent, FindChain | ChangeEnd | Swap | SearchAgain):
-        return replace(intent, stated=stated)
-    # Such as "why did you avoid Cy?", which states nothing.
-    return intent if isinstance(intent, Help | Relationship) else _follow_up(text) or Help()
-
-
-def _request(text: str) -> Intent:
-    if pairs := _pairs_asked_about(strip_punctuation(text)):
-        return FindChain(pairs)
-    return _relationship(text) or _follow_up(text) or _names(text)
-
-
-def _clean(message: str) -> str:
+def _clean(line: str) -> str:
     """Single spaces, and no control characters or lone surrogates."""
-    return " ".join("".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in message).split())
+    words = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in line).split()
+    return " ".join("without" if word == "w/o" else word for word in words)
 
 
-def _follow_up(text: str) -> Intent | None:
-    if has_arrow(text):
-        return None
-    if found := _EXPLORE.fullmatch(text):
-        name = strip_punctuation(found["name"] or found["centre"] or "")
-        return _names(name) if possible_pairs(name) else Explore(name)
-    if found := _WHY.fullmatch(text):
-        return Why(strip_punctuation(found[1]) or None)
-    if (found := _SECOND_NAME.fullmatch(text)) and (name := strip_punctuation(found["name"])):
-        return ChangeEnd("b", name)
-    if (found := _NAMED_SIDE.fullmatch(text)) and (name := strip_punctuation(found["name"])):
-        return ChangeEnd("a" if found["first"] else "b", name)
-    for words in _REPLACE:
-        if (found := words.fullmatch(text)) and (name := strip_punctuation(found["new"])):
-            return ChangeEnd("b", name.removeprefix("to "), instead_of=strip_punctuation(found["old"]))
-    if (found := _MOVE_END.fullmatch(text)) and (name := strip_punctuation(found[2])):
-        if found[1].lower() == "to":
-            return ChangeEnd("b", name)
-        return None if possible_pairs(name) else ChangeEnd("a", name)
-    return None
+class Reading:
+    """A message whose intent depends on its names. Look its `sentence` up first, unless that is evident."""
+
+    def __init__(self, text: str) -> None:
+        self._addresses, text = _cut_photos(text)
+        text, self._stated = cut_constraints(text) if self._addresses is None else (text, ())
+        self.sentence = Sentence(text, _ORDINARY)
+
+    def intent(self) -> Intent:
+        outline = _Outline(self.sentence.parts())
+        if self._addresses is not None:
+            names = outline.names(outline.group())
+            of_the_ends = not {"them", "both", "two"}.isdisjoint(outline.text.split())
+            return intents.SupplyPhoto(self._addresses, names if len(names) == 2 else (), of_the_ends)
+        if intent := outline.why() or (None if self._stated else outline.lift()):
+            return intent
+        stated = (*outline.cut_constraints(), *self._stated)
+        command = outline.command(_FILE["commands"])
+        if stated and command in ("drop", "put_back", "stop") and not outline.has({"at", "for"}):
+            return Lift(stated)
+        if stated and outline.has_only(_FILLER):
+            return intents.SearchAgain("any", stated)
+        intent = outline.download() or _command(command, outline.names()) or outline.about_people()
+        if isinstance(intent, intents.Constrained):
+            return replace(intent, stated=stated)
+        # A constraint beside any other request would be lost.
+        return Unclear(stated=stated) if stated and not isinstance(intent, intents.Relationship) else intent
 
 
-def _names(text: str) -> FindChain | Help:
-    text = _TOGETHER.sub("", text)
-    phrase = _LEAD_IN.sub("", text)
-    if phrase == text and _CHATTER.match(text) and not has_arrow(text):
-        return Help()
-    # "Link Ada to him" and "Ada to" name one person.
-    phrase, lacks_a_name = _NO_SECOND_NAME.subn("", phrase)
-    pairs = possible_pairs(phrase)
-    if not lacks_a_name and text.removesuffix(phrase).count(" ") == 1:
-        pairs += possible_pairs(text)[:1]  # A one-word lead-in may be a first name: Link Wray.
-    alone = strip_punctuation(phrase)
-    could_be_one = (
-        fold(alone) not in ("", *PRONOUNS)
-        and len(alone.split()) <= _MAX_WORDS_IN_A_NAME
-        and not has_arrow(alone)
-    )
-    if not pairs and not could_be_one:
-        return Help()
-    return FindChain(pairs, alone if could_be_one else None)
+def _cut_photos(text: str) -> tuple[tuple[str, ...] | None, str]:
+    """The addresses of the photos that a message offers, and its other words. None if it offers none."""
+    if is_offer := bool(_OFFERING.search(text)):
+        text = _WITHOUT_SCHEME.sub("https://", text)
+    found = _ADDRESS.findall(text)
+    # A Wikipedia address is usually someone's name.
+    photos = [each for each in found if _OF_A_PICTURE.search(each) or not _OF_A_PERSON.match(each)]
+    photos = photos or (found[-1:] if is_offer else [])
+    rest = _ADDRESS.sub(lambda address: "." if address[0] in photos else address[0], text)
+    speaks_of_one = not fold(rest) or re.search(rf"(?i)\b{_A_PHOTO}", rest)
+    if not (is_offer or (photos and (speaks_of_one or _OF_A_PICTURE.search(photos[-1])))):
+        return None, text
+    return tuple(map(_without_punctuation, photos)), rest
 
 
-def _pairs_asked_about(text: str) -> tuple[Pair, ...]:
-    """The possible pairs of names in a question such as "how is X linked to Y?"."""
-    found_pairs = (_pairs_of(found) for words in _LINKS if (found := words.fullmatch(text)))
-    return next(filter(None, found_pairs), ())
+def _without_punctuation(address: str) -> str:
+    address = address.rstrip(".,;:!?'’]")
+    return address.removesuffix(")") if address.count(")") > address.count("(") else address
 
 
-def _relationship(text: str) -> Relationship | None:
-    text = _INFERENCE.sub("", strip_punctuation(text))
-    matches = [found for words in _BONDS if (found := words.fullmatch(text))]
-    if not matches or has_arrow(text):
-        return None
-    return Relationship(next((pair for found in matches for pair in _pairs_of(found)), None))
+def _command(command: str, names: Sequence[str]) -> Intent | None:
+    match command:
+        case "to" | "from":
+            return ChangeEnd("b" if command == "to" else "a", names[0])
+        case "instead" | "replace":
+            new, old = names if command == "instead" else reversed(names)
+            return ChangeEnd("b", new, instead_of=old)
+        case "explore":
+            return intents.Explore(*names)
+    return intents.COMMANDS.get(command)
 
 
-def _pairs_of(found: re.Match[str]) -> tuple[Pair, ...]:
-    parts = found.groupdict()
-    pairs = (
-        ((strip_punctuation(parts["a"]), strip_punctuation(parts["b"])),)
-        if "a" in parts
-        else possible_pairs(parts["both"] or "")
-    )
-    return tuple(pair for pair in pairs if all(pair) and not PRONOUNS.intersection(map(fold, pair)))
+class _Outline:
+    """A message's ordinary words, with a numbered @ for each run of other words."""
+
+    def __init__(self, parts: Sequence[Run | str]) -> None:
+        self._runs = {f"@{at}": part for at, part in enumerate(parts) if isinstance(part, Run)}
+        text = " ".join(part if isinstance(part, str) else f"@{at}" for at, part in enumerate(parts))
+        self.text = " ".join(_HARMLESS.sub("", text).split())
+
+    def names(self, marks: Iterable[str] | None = None) -> tuple[str, ...]:
+        return tuple(self._runs[mark].text for mark in (_NAME.findall(self.text) if marks is None else marks))
+
+    def has(self, words: Iterable[str]) -> bool:
+        return not set(self.text.split()).isdisjoint(words)
+
+    def has_only(self, words: frozenset[str]) -> bool:
+        return words.issuperset(self.text.split())
+
+    def command(self, table: dict[str, str], text: str | None = None) -> str:
+        """The one that has the longest phrase with only filler around it."""
+        words = " ".join(w for w in _NAME.sub("@", text or self.text).split() if w not in _LEFT_OUT)
+        found = []
+        for command, phrases in table.items():
+            for phrase in _phrases(phrases):
+                before, held, after = f" {words} ".partition(f" {phrase} ")
+                if held and _FILLER.issuperset(f"{before} {after}".split()):
+                    found.append((len(phrase), command))
+        return max(found)[1] if found else ""
+
+    def download(self) -> Intent | None:
+        what = re.sub(r"\b(?:share|export|save|download|open|as|file)\b", "", self.text)
+        return intents.Share(suffix) if (suffix := self.command(_FILE["files"], what)) else None
+
+    def lift(self) -> Lift | None:
+        table = {name: kind.lifting for name, kind in KINDS.items()}
+        one_name = re.sub(f"{_NAMES}|{_any_of(_PRONOUNS)}", "@", self.text)
+        if not (kind := self.command(table, one_name)):
+            return None
+        return Lift(tuple(Constraint(kind=kind, value=name) for name in self.names() or [""]))
+
+    def why(self) -> Intent | None:
+        opening = " ".join(word for word in self.text.split() if word not in _COURTESY)
+        if not _WHY.match(opening) or self.has(_WORDS["bonds"]) or len(self.group()) > 1:
+            return None
+        likeliest = max(_NAME.findall(self.text), key=self._chance, default=None)
+        return intents.Why(likeliest and self._runs[likeliest].text)
+
+    def cut_constraints(self) -> list[Constraint]:
+        """Those that name people. A pronoun names nobody, so the chat will ask who is meant."""
+        found = []
+        for phrase in sorted(_PEOPLE_KINDS, key=len, reverse=True):
+            words = re.compile(rf"(?<!\S){phrase.replace('@', f'({_NAMES}|him|her|them)')}(?!\S)")
+            found += [(_PEOPLE_KINDS[phrase], _NAME.findall(names)) for names in words.findall(self.text)]
+            self.text = words.sub(",", self.text)
+        found.sort(key=lambda each: [int(mark[1:]) for mark in each[1]])
+        return [Constraint(kind=kind, value=n) for kind, marks in found for n in self.names(marks) or [""]]
+
+    def group(self) -> list[str]:
+        """The likeliest names that are joined to each other, as in "A and B" or "A is linked to B"."""
+        marks = _NAME.findall(self.text)
+        groups = [marks[:1]]
+        for one, other in pairwise(marks):
+            groups += [] if self._are_joined(one, other) else [[]]
+            groups[-1].append(other)
+        likely = self._likely
+        joined = [g for g in groups if len(g) > 1 and (len(likely) < 2 or not set(g).isdisjoint(likely))]
+        group = max(joined, key=lambda g: sum(4 ** self._chance(mark) for mark in g), default=None)
+        if group is None:
+            unjoined = likely or (marks if len(marks) == 1 or all(map(self._chance, marks)) else [])
+            return unjoined if len(unjoined) < 3 else []
+        # In "A and B, C says", the comma ends the list.
+        has_ended = len(group) > 2 and self._gap(*group[-2:]) == [","] != self._gap(*group[-3:-1])
+        return group[:-1] if has_ended else group
+
+    def about_people(self) -> Intent:
+        if self.has_only(_FILLER):
+            return Command.HELP
+        # An arrow says where two names part, even if Wikidata knows neither: "Tom and Jerry → Bo".
+        if (sides := _ARROW.fullmatch(self.text)) and not any(map(self._is_a_list, sides.groups())):
+            return FindChain(tuple(map(self._spelt, sides.groups())))
+        group = self.group()
+        ends = [mark for mark in group if len(group) < 3 or mark in self._likely]
+        if group[2:] and (self._is_a_list(self.text) or (len(ends) != 2 and all(map(self._chance, group)))):
+            return self._many(group)
+        if len(ends) == 2 and f"to {ends[0]} from {ends[1]}" in self.text:
+            ends.reverse()
+        names = self.names(ends) if len(ends) < 3 and all(map(self._chance, ends)) else ()
+        text = _NAME.sub(lambda mark: "@" if mark[0] in group else "_", self.text)
+        signs = {name for name, words in _PATTERNS.items() if words.search(text)}
+        wants_a_chain = self.has(_WORDS["linking"]) or "chain" in signs
+        if "bond" in signs and not wants_a_chain and (names[1:] or self.has(_WORDS["asking"] | {"they"})):
+            return intents.Relationship(names if names[1:] else ())
+        if self.has(_WORDS["holding_back"]):
+            return Unclear(names, held_back=True)
+        if limit := self._unread_limit(group, has_a_sign="limit" in signs):
+            return Unclear(names, limit=limit)
+        is_other = "something_else" in signs or ("about_them" in signs and not (wants_a_chain and group[1:]))
+        is_plain = len(group) in (1, 2) and not is_other and not self._has_a_third(group)
+        return FindChain(self.names(ends)) if is_plain else Unclear(names)
+
+    @property
+    def _likely(self) -> list[str]:
+        return [mark for mark in _NAME.findall(self.text) if self._chance(mark) is Chance.HIGH]
+
+    def _chance(self, mark: str) -> Chance:
+        return self._runs[mark].chance
+
+    def _spelt(self, words: str) -> str:
+        return _NAME.sub(lambda mark: self._runs[mark[0]].text, words).replace(" ,", ",")
+
+    def _is_a_list(self, words: str) -> bool:
+        """Whether it holds only names and what joins them, and two are likely or all three stand alone."""
+        marks = _NAME.findall(words)
+        is_plural = len(marks) > 2 or len(set(marks) & set(self._likely)) > 1
+        return is_plural and JOINERS.issuperset(_NAME.sub("", words).split())
+
+    def _gap(self, one: str, other: str) -> list[str]:
+        words = self.text.split()
+        return [word for word in words[words.index(one) + 1 : words.index(other)] if word != "s"]
+
+    def _are_joined(self, one: str, other: str) -> bool:
+        gap = self._gap(one, other)
+        are_likely = min(self._chance(one), self._chance(other)) is Chance.HIGH
+        if not gap or gap == ["."]:
+            return not gap and are_likely
+        is_direct = JOINERS.issuperset(set(gap) - {".", "also", "then"})
+        if is_direct and (gap[-1] not in ("with", "from") or len(self._likely) < 2):
+            return True
+        # The first words of "a trail from A" are no name, but those of "is sting linked to A" are.
+        least = Chance.HIGH if len(self._likely) > 1 else Chance.FAIR
+        is_subject = self._chance(one) >= least or re.search(f"{_BEFORE_A_NAME} {one} ", self.text)
+        return bool(is_subject) and gap[-1] in ("to", "with", "from", "→")
+
+    def _many(self, group: Sequence[str]) -> ManyPeople:
+        names = self.names(group)
+        arrows = [at for at, pair in enumerate(pairwise(group)) if {"to", "→"} & set(self._gap(*pair))]
+        if arrows == [0]:
+            return ManyPeople(names[1:], names[0])
+        return ManyPeople(names[:-1], names[-1]) if arrows == [len(names) - 2] else ManyPeople(names)
+
+    def _unread_limit(self, group: Sequence[str], *, has_a_sign: bool) -> str:
+        unread = self.names(m for m in _NAME.findall(self.text) if m not in group or not self._chance(m))
+        words = [run for run in unread if any(unicodedata.category(c) in ("Nd", "Sc") for c in run)]
+        words += [name for name in self.names(group) if _ENDS_IN_A_YEAR.search(name)]
+        words += [word for word in self.text.split() if word in _WORDS["limits"]]
+        # Otherwise it is whatever follows the last name.
+        rest = self._spelt(self.text.partition(f"{group[-1]} ")[2]).strip(" .,") if has_a_sign else ""
+        return next(iter(words), rest)
+
+    def _has_a_third(self, group: Sequence[str]) -> bool:
+        """Whether another name may be a constraint. One that comes first, or is a subject, is in passing."""
+        later = _NAME.findall(self.text.partition(f"{group[0]} ")[2])
+        return any(
+            self.has({"also", "too"}) or not re.search(rf"(?:[.,]|because|my \S+) {mark} [^.,]", self.text)
+            for mark in later
+            if mark not in group and mark in self._likely
+        )

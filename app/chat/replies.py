@@ -7,12 +7,22 @@ from urllib.parse import urlencode
 from pydantic import ConfigDict, Field, StringConstraints
 
 from app.chains.views import SearchView
-from app.chat.constraints import Constraints
-from app.chat.intents import feature_intents
-from app.chat.mentions import Pair
+from app.chat.constraints import Constraints, in_words
+from app.chat.intents import (
+    Command,
+    Explore,
+    FindChain,
+    Intent,
+    ManyPeople,
+    Relationship,
+    Unclear,
+    feature_intents,
+)
 from app.chat.parser import LONGEST_MESSAGE
 from app.common.shapes import Shape
+from app.evidence.people import Person, UnresolvedName
 from app.evidence.views import PersonView
+from app.names.mentions import bare_name, mention, reference
 from app.search.request import LONGEST_NAME
 from app.wiring import ServerView
 
@@ -21,6 +31,10 @@ Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[\w-]+$")]
 _MAX_EXAMPLES = 3
 _HOW_TO_ASK = "Name two public figures and I will look for a chain of photos between them."
 _FOLLOW_UPS = ("why X?", "without X", "shorter", "stronger", "another one", "swap", "keep going", "now to Z")
+_HOW_TO_STEER = (
+    "To steer a search, add “via X”, “only free photos”, “for at most $0.10”, or a period in whole years "
+    "such as “between 2005 and 2015”."
+)
 _WHAT_PHOTOS_SAY = (
     "Photos cannot tell me that. A chain shows only that each pair was recognised in one public picture: "
     "not that they spoke, knew each other or had any personal relationship."
@@ -116,6 +130,10 @@ class AskBack(Exception):
         self.reply = reply
 
 
+class NotUnderstood(AskBack):
+    """Its reply is given unless the message is a misspelt command, or a model can read it."""
+
+
 def constraint_views(constraints: Constraints) -> tuple[ConstraintView, ...]:
     return tuple(
         ConstraintView(kind=each.kind, label=each.label, message=f"Drop “{each.phrase}”")
@@ -129,16 +147,24 @@ def lifting_choices(constraints: Constraints) -> tuple[Choice, ...]:
     )
 
 
-def ask_which(
-    people: Sequence[PersonView], message: Callable[[PersonView], str], search_id: str | None
-) -> Reply:
-    choices = (
-        Choice(
-            label=person.name, description=person.description, message=message(person), search_id=search_id
-        )
-        for person in people
+def choices_of(
+    people: Sequence[Person | PersonView], message_with: Callable[[str], str]
+) -> tuple[Choice, ...]:
+    return tuple(
+        Choice(label=p.name, description=p.description or p.wikidata_id, message=message_with(mention(p)))
+        for p in people
     )
-    return Reply(reply="Who do you mean?", choices=tuple(choices))
+
+
+def ask_which(people: Sequence[PersonView], message_with: Callable[[str], str]) -> AskBack:
+    return AskBack(Reply(reply="Who do you mean?", choices=choices_of(people, message_with)))
+
+
+def name_problem(error: UnresolvedName) -> str:
+    if error.code != "unknown_name":
+        return error.message
+    advice = "Did you mean:" if error.choices else "Check the spelling."
+    return f"I know of nobody called “{error.typed}”. {advice}"
 
 
 def with_examples(text: str, server: ServerView) -> Reply:
@@ -149,41 +175,52 @@ def with_examples(text: str, server: ServerView) -> Reply:
 def help_reply(server: ServerView, opening: str = "") -> Reply:
     *most, last = (f"“{phrase}”" for phrase in (*_FOLLOW_UPS, *(each.phrase for each in feature_intents())))
     follow_ups = f"After a search you can say {', '.join(most)} or {last}. “Stop” ends one that is running."
-    follow_ups += (
-        " To steer one, add “via X”, “only free photos”, “between 2005 and 2015” or “for at most $0.10”."
+    more = (
+        "If you know a photo that it missed, say “I have a photo”. For a list of people, say “many at once”."
     )
-    follow_ups += " If you know a photo that it missed, say “I have a photo”."
-    follow_ups += " For a whole list of people, say “many at once”."
-    return with_examples(f"{opening} {_HOW_TO_ASK}\n{follow_ups}".lstrip(), server)
+    return with_examples(f"{opening} {_HOW_TO_ASK}\n{follow_ups} {_HOW_TO_STEER} {more}".lstrip(), server)
 
 
-def how_to_steer() -> Reply:
-    return Reply(
-        reply="I did not understand all of that, so I have changed nothing. I can search with “only free "
-        "photos”, in whole years such as “between 2005 and 2015” or “since 2010”, and “for at most $0.10”. "
-        "“Any licence”, “any year” and “no budget” remove those."
-    )
+def unclear(intent: Unclear, server: ServerView) -> Reply:
+    """A wrong search costs money, so it offers the likeliest one as a button."""
+    text = "I have started nothing."
+    if intent.limit:
+        text += f" I did not understand “{intent.limit}”, which may be a limit. {_HOW_TO_STEER}"
+    elif not intent.names:
+        return help_reply(server, text)
+    elif not intent.held_back:
+        text += " I am not sure that you are asking for a chain of photos."
+    label = f"{'Link' if intent.names[1:] else 'Go on with'} {' and '.join(map(bare_name, intent.names))}"
+    about = "Without that limit" if intent.limit else in_words(intent.stated) or None
+    search = Choice(label=label, description=about, message=FindChain(intent.names, intent.stated).message)
+    return Reply(reply=text, choices=(search,) if intent.names else ())
 
 
-def many_at_once(people: Sequence[str] = (), to: str = "", *, unused: str = "") -> Reply:
-    """`unused` names constraints, which the page does not take."""
-    how = "I have filled in these names. Check them," if people else "Paste the names or choose a CSV file,"
-    text = f"A list has a page of its own. {how} and set one budget for them all."
-    if unused:
-        text += f" The list will not be searched {unused}."
-    path = _with_query("/batches", people="\n".join(people), to=to)
-    return Reply(reply=text, link=PageLink(label="Link many people at once", path=path))
-
-
-def history() -> Reply:
-    text = "Your searches are listed on a page of their own, each as it stands now."
-    return Reply(reply=text, link=PageLink(label="History", path="/history"))
-
-
-def explore(name: str) -> Reply:
-    text = "Explore draws who has been seen with whom in earlier searches, and offers that as GraphML."
-    path = _with_query("/explore", name=name[:LONGEST_NAME])
-    return Reply(reply=text, link=PageLink(label=f"Explore around {name}" if name else "Explore", path=path))
+def stock_reply(intent: Intent, server: ServerView) -> Reply:
+    """To what the chat answers in words alone, or leaves to another page."""
+    match intent:
+        case Relationship(names):
+            offer = Choice(label="Look for photos that link them", message=FindChain(names).message)
+            return Reply(reply=_WHAT_PHOTOS_SAY, choices=(offer,) if names else ())
+        case ManyPeople(names, to, stated):
+            how = (
+                "I have filled in these names. Check them," if names else "Paste the names or choose a file,"
+            )
+            text = f"A list has a page of its own. {how} and set one budget for them all."
+            text += f" The list will not be searched {in_words(stated)}." if stated else ""
+            path = _with_query("/batches", people="\n".join(map(reference, names)), to=reference(to))
+            return Reply(reply=text, link=PageLink(label="Link many people at once", path=path))
+        case Explore(name):
+            text = (
+                "Explore draws who has been seen with whom in earlier searches, and offers that as GraphML."
+            )
+            label = f"Explore around {bare_name(name)}" if name else "Explore"
+            path = _with_query("/explore", name=reference(name)[:LONGEST_NAME])
+            return Reply(reply=text, link=PageLink(label=label, path=path))
+        case Command.HISTORY:
+            text = "Your searches are listed on a page of their own, each as it stands now."
+            return Reply(reply=text, link=PageLink(label="History", path="/history"))
+    return help_reply(server)
 
 
 def _with_query(path: str, **query: str) -> str:
@@ -203,21 +240,13 @@ def only_a_preview(server: ServerView) -> Reply:
     return with_examples(text, server)
 
 
-def ask_before_spending(anyway: str, again: str, search_id: str | None = None) -> Reply:
+def ask_before_spending(anyway: str, again: str) -> AskBack:
     """`anyway` and `again` are the message with its names marked "as typed", and as it was."""
     choices = (
-        Choice(label="Check the names again", description=again, message=again, search_id=search_id),
+        Choice(label="Check the names again", description=again, message=again),
         Choice(
-            label="Search anyway",
-            description="With the names as typed. This may cost money.",
-            message=anyway,
-            search_id=search_id,
+            label="Search anyway", description="With the names as typed. This may cost money.", message=anyway
         ),
     )
     text = "Wikidata is not answering, so I cannot check the names. Nothing has been spent. What shall I do?"
-    return Reply(reply=text, choices=choices)
-
-
-def relationship_reply(pair: Pair | None) -> Reply:
-    offer = [Choice(label="Look for photos that link them", message=" → ".join(pair))] if pair else []
-    return Reply(reply=_WHAT_PHOTOS_SAY, choices=tuple(offer))
+    return AskBack(Reply(reply=text, choices=choices))

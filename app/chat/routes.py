@@ -1,19 +1,20 @@
-"""The chat: its page and its two routes."""
+"""The chat's page and routes. A message is read, passed to its handler, and stored with its reply."""
+
+import hashlib
+from contextlib import suppress
 
 from fastapi import APIRouter, Request, Response
 from jinja2 import Environment
 
-from app.chains.previews import Previews
-from app.chains.service import Searches
-from app.chat.constraints import held_by
-from app.chat.context import ChatContext
-from app.chat.conversations import Conversations, Transcript
-from app.chat.intents import feature_intents
-from app.chat.mentions import mention
-from app.chat.parser import LONGEST_MESSAGE
-from app.chat.replies import ChatReply, Message
-from app.chat.service import Chat
+from app.chat import follow_ups, intents, new_search, replies
+from app.chat.constraints import held_by, in_words, missing_from
+from app.chat.conversations import Conversation, Conversations, Question, Topic, Transcript, Turn
+from app.chat.intents import Command, Intent, feature_intents
+from app.chat.parser import LONGEST_MESSAGE, Reading, misspelt_command, parse
+from app.chat.replies import AskBack, ChatReply, Choice, Message, NotUnderstood, Offer, Reply
 from app.common.callers import ClientRateLimiter
+from app.errors import BadInput, Conflict, NotFound, ServiceError
+from app.names.mentions import mention
 from app.web.deps import CallerDep, IdempotencyKey, ProductDep
 from app.web.openapi import PERSON_A, PERSON_B, example, problems
 from app.web.rendering import PageDep, price_of
@@ -33,18 +34,6 @@ def _message_limit(product: Product) -> ClientRateLimiter:
     return ClientRateLimiter(product.settings.lookups_per_minute, 60, "messages a minute")
 
 
-def _chat(product: ProductDep, caller: CallerDep) -> Chat:
-    context = ChatContext(
-        caller,
-        product.server,
-        product.service(Searches),
-        product.people,
-        product.photos,
-        product.service(Previews),
-    )
-    return Chat(context, Conversations(product.store.documents, caller.owner))
-
-
 @router.post(
     "/api/chat", responses=problems(409, 503), openapi_extra=example(message=f"{PERSON_A} to {PERSON_B}")
 )
@@ -53,13 +42,38 @@ async def send_message(
 ) -> ChatReply:
     """Say something, such as "Ada Example to Bo Sample", "why Cy?" or "shorter". It may start a search."""
     product.service(_message_limit).take(caller.client)
-    return await _chat(product, caller).answer(body, key or None)
+    caller.require_entry()
+    conversations = Conversations(product.store.documents, caller.owner)
+    async with conversations.open(body.conversation_id, key) as conversation:
+        # The search has a key too, so that a crash before the turn is stored does not start a second.
+        search_key = hashlib.sha256(f"chat {conversation.id} {key}".encode()).hexdigest() if key else None
+        topic = Topic(product, caller, conversation.state, search_key)
+        if turn := next((turn for turn in conversation.turns if key and turn.idempotency_key == key), None):
+            if turn.message != body.message:
+                raise Conflict(
+                    "idempotency_key_reused", "That Idempotency-Key was sent with another message."
+                )
+            search = await topic.searches.get(caller, turn.search_id) if turn.search_id else None
+            reply = Reply(search=search, **{name: getattr(turn, name) for name in Offer.model_fields})
+        else:
+            await topic.load(body.search_id)
+            reply = await _answer(topic, body, conversation)
+            offer = {name: getattr(reply, name) for name in Offer.model_fields}
+            began = reply.search and reply.search.id
+            turn = Turn(message=body.message, search_id=began, idempotency_key=key or None, **offer)
+            await conversations.add_turn(conversation, turn)
+    constraints = replies.constraint_views(conversation.state.constraints)
+    return ChatReply(conversation_id=conversation.id, constraints=constraints, **dict(reply))
 
 
 @router.get("/api/chat/{conversation_id}")
 async def get_conversation(conversation_id: str, product: ProductDep, caller: CallerDep) -> Transcript:
     """One of the caller's own conversations. It is kept for 30 days after its last message."""
-    return await _chat(product, caller).transcript(conversation_id)
+    caller.require_entry()
+    conversation = await Conversations(product.store.documents, caller.owner).get(conversation_id)
+    await Topic(product, caller, conversation.state).load()
+    constraints = replies.constraint_views(conversation.state.constraints)
+    return Transcript(id=conversation.id, turns=conversation.turns, constraints=constraints)
 
 
 @router.get("/", include_in_schema=False)
@@ -77,3 +91,95 @@ async def chat_page(page: PageDep, request: Request) -> Response:
 def add_to_templates(templates: Environment) -> None:
     templates.filters.update(constraints=held_by, mention=mention)
     templates.globals.update(feature_intents=feature_intents(), longest_message=LONGEST_MESSAGE)
+
+
+async def _answer(topic: Topic, message: Message, conversation: Conversation) -> Reply:
+    """Bad input and a failed service become replies. A limit or a ban raises Refusal."""
+    state, chips = topic.state, topic.state.constraints
+    awaited, state.photo_of = next(iter(state.photo_of), ()), ()
+    try:
+        match intent := await _read(topic, message.message):
+            case intents.SupplyPhoto():
+                reply = await follow_ups.supply_photo(topic, intent, awaited)
+            case Command.STOP:
+                reply = await _stop(topic, conversation)
+            case _:
+                reply = await _reply(topic, intent, message.photo_id)
+    except NotUnderstood as question:
+        meant = misspelt_command(message.message)
+        reply = (
+            Reply(reply="Did you mean:", choices=(Choice(label=meant, message=meant),))
+            if meant
+            else question.reply
+        )
+    except AskBack as question:
+        # The answer to a question about a card is about that card too.
+        choices = (
+            each.model_copy(update={"search_id": message.search_id}) for each in question.reply.choices
+        )
+        reply = question.reply.model_copy(update={"choices": tuple(choices)})
+    except (BadInput, Conflict) as error:
+        reply = Reply(reply=topic.caller.advice(error.message))
+    except ServiceError as error:
+        reply = Reply(reply=f"{error.message} {topic.caller.remedy(error.code, error.remedy)}".strip())
+    # Whatever the message was, no chip goes in silence. A preview says so itself.
+    if (dropped := missing_from(state.constraints, chips)) and not reply.preview:
+        reply = reply.model_copy(update={"reply": f"{reply.reply} I have dropped “{in_words(dropped)}”."})
+    if (draft := state.draft) and draft.lacks_one_end:
+        reply = reply.model_copy(update={"waiting": replies.HalfPair(a=draft.a, b=draft.b)})
+    return reply
+
+
+async def _read(topic: Topic, text: str) -> Intent:
+    if not isinstance(reading := parse(text), Reading):
+        return reading
+    if not reading.sentence.is_evident:
+        try:
+            async with topic.product.people.asking(topic.caller) as names:
+                await reading.sentence.look_up(names)
+        except ServiceError:
+            topic.wikidata_failed = True
+    return reading.intent()
+
+
+async def _stop(topic: Topic, conversation: Conversation) -> Reply:
+    stopped = False
+    for search_id in {*(turn.search_id for turn in conversation.turns), topic.search and topic.search.id}:
+        with suppress(NotFound):
+            if search_id and not (await topic.searches.job(search_id)).status.ended:
+                stopped |= (await topic.searches.cancel(topic.caller, search_id)).status == "cancelled"
+    return Reply(reply="Stopped. Nothing more will be spent." if stopped else "No search is running.")
+
+
+async def _reply(topic: Topic, intent: Intent, photo_id: str | None) -> Reply:
+    server, state = topic.server, topic.state
+    match intent:
+        case intents.Unclear():
+            raise NotUnderstood(replies.unclear(intent, server))
+        case (
+            intents.ManyPeople()
+            | intents.Explore()
+            | intents.Relationship()
+            | intents.SupplyPhoto()
+            | Command.HISTORY
+            | Command.HELP
+        ):
+            return replies.stock_reply(intent, server)
+        case Command.START_OVER:
+            state.turn_to(Question())
+            return replies.with_examples("Starting afresh. Name two public figures.", server)
+        case intents.Lift():
+            return follow_ups.lift(state, intent)
+        case Command.PUT_BACK:
+            return await follow_ups.put_back(topic, photo_id)
+        case intents.FindChain():
+            return await new_search.find_chain(topic, intent)
+        case intents.ChangeEnd() | intents.Swap():
+            return await new_search.change_question(topic, intent)
+        case intents.SearchAgain("any" | None, stated) if (stated and topic.draft) or not (
+            topic.search or state.previewed
+        ):
+            return await new_search.change_question(topic, intent)
+    if not topic.search:
+        return replies.only_a_preview(server) if state.previewed else replies.no_search_yet(server)
+    return await follow_ups.follow_up(topic, topic.search, intent, photo_id)

@@ -55,9 +55,11 @@ class Client:
         given = body.model_dump(mode="json", exclude_unset=True) if body else None
         return TypeAdapter(view).validate_json(self._call(method, path, json=given))
 
-    def upload(self, path: str, files: Sequence[tuple[str, bytes]], view: type[T], **fields: str) -> T:
+    def upload(
+        self, path: str, files: Sequence[tuple[str, bytes]], view: type[T], part: str = "files", **fields: str
+    ) -> T:
         parts: list[Any] = [(field, (None, without_surrogates(text))) for field, text in fields.items()]
-        parts += [("files", (without_surrogates(name), content)) for name, content in files]
+        parts += [(part, (without_surrogates(name), content)) for name, content in files]
         return TypeAdapter(view).validate_json(self._call("POST", path, files=parts))
 
     def download(self, path: str) -> bytes:

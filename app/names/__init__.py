@@ -1,6 +1,5 @@
 """Turns what someone typed into the person they meant."""
 
-from app.names.index import Match, NameIndex
-from app.names.resolver import NameResolver
+from app.names.resolver import Match, NameIndex, NameResolver
 
 __all__ = ["Match", "NameIndex", "NameResolver"]

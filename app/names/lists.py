@@ -1,39 +1,47 @@
-"""Reads a list of people, or of pairs, from a CSV file as a spreadsheet saves it or a person types it."""
+"""Reads a list of people, or of pairs, from a file. The columns are found by what they hold."""
 
+import asyncio
 import csv
 import io
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from itertools import chain, islice, permutations
+from statistics import fmean, median_low
 
 from app.common.shapes import Shape
 from app.common.text import file_text
-from app.common.wording import count
 from app.errors import BadInput
+from app.evidence import captions
 from app.evidence.names import fold
+from app.names.matching import WORDS
+from app.names.mentions import names_part_of
 
 MAX_LIST_BYTES = 1_000_000
 MAX_COLUMNS = 200
 MAX_ROWS = 500
 
+# Titles and repeated headers are no rows, so the exact count is checked once they are known.
+_MAX_LINES = 4 * MAX_ROWS
+_LAST_HEADER_ROW = 10
+_JUDGED_ROWS = 40
+_CELLS_LOOKED_UP = 18
 # A name may hold a comma, so that comes last.
 _DELIMITERS = "\t;|,"
 _DELIMITER_LINE = re.compile(r'\A"?sep=(.)"?\s*$', re.IGNORECASE | re.MULTILINE)
-_LAST_HEADER_ROW = 10
-# Titles and repeated headers are no rows, so the exact count is checked once they are known.
-_MAX_LINES = 4 * MAX_ROWS
-_ONE_WORD = re.compile(r"(?!Q\d)[^\s/]+")
+# A query's TSV has <addresses> and "labels"@en.
+_QUERY_SYNTAX = re.compile(r"^<(?=http)|(?<=\S)>$|@[a-z]{2,3}(?:-\w+)?$")
+_ID = re.compile(r"Q[0-9]+|\S*wiki(?:pedia|data)\.org/\S+")
+_GIVEN, _FAMILY, _PERSON, _SECOND = (
+    WORDS[f"{of}_headings"] for of in ("given", "family", "person", "second")
+)
 
-_GIVEN = {"given", "first", "forename", "firstname", "vorname", "prenom"}
-_FAMILY = {"surname", "last", "family", "lastname", "nachname"}
-_PERSON = {
-    *("name", "names", "fullname", "person", "persons", "people", "persona", "personb", "who", "guest"),
-    *("guests", "celebrity", "celebrities", "figure", "from", "to", "start", "end", "target", "a", "b"),
-    *("nom", "nombre", "nome", "naam", "namn", "navn", "personne"),
-}
-_SECOND = {"b", "personb", "to", "end", "target"}
-_FILLERS = {"full", "public", "of", "the", "and", "second", "other", "one", "two", "1", "2"}
-_PARTS = ((_GIVEN, _FAMILY), (_FAMILY, _GIVEN))
+# A column's score is the mean of its cells'. Its heading, and Wikidata, then raise or lower that.
+_WHOLE_NAME, _AN_ID, _ONE_WORD = 1.0, 0.9, 0.4
+_CONVINCING, _TIE = 0.75, 0.03
+
+Row = Sequence[str]
+Columns = tuple[int, ...]
+"""Those that spell one name, in its order."""
 
 
 class NameList(Shape):
@@ -43,44 +51,56 @@ class NameList(Shape):
     pairs: tuple[tuple[str, ...], ...] = ()
     notes: tuple[str, ...] = ()
     """What in the file was not read as a name."""
+    columns: tuple[str, ...] = ()
+    """Each column's heading, or else its first cell."""
+    chosen: tuple[Columns, ...] = ()
+    """For each person in a row, the columns that spell their name, counted from 1."""
 
 
-@dataclass(frozen=True)
-class _Line:
-    number: int
-    cells: tuple[str, ...]
+async def read_list(
+    data: bytes,
+    people_among: Callable[[Sequence[str]], Awaitable[Collection[str]]],
+    *,
+    pairs: bool,
+    columns: str = "",
+    guess: bool = False,
+) -> NameList:
+    """Two names in each row, or else one. Raises BadInput with the cause.
 
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
-
-    def __str__(self) -> str:
-        return f"Line {self.number}, “{', '.join(self.filled)[:80]}”,"
-
-
-def read_list(data: bytes, *, pairs: bool) -> NameList:
-    """Two names in each row, or else one. Raises BadInput with the cause."""
-    lines = _lines(_text(data), pairs)
-    start = _header_index(lines)
-    header = None if start is None else lines[start]
-    if start is None:
-        # With no header to go by, a title shows only in a file of pairs, as a first line with one cell.
-        start = next((n for n, line in enumerate(lines) if len(line.filled) > 1), 0) if pairs else 0
-    titles, body = lines[:start], lines[start + bool(header) :]
-    if not body:
-        raise BadInput("no_names", "The file holds no names.")
-    columns = _named_columns(header, body, pairs) if header else _plain_columns(body, pairs)
-    notes = [f"{line} was read as a title." for line in titles]
-    used = {index for column in columns for index in column}
-    if header:
-        # The header again, as on each page of a report.
-        body = [line for line in body if line.cells != header.cells]
-        left_out = [header.cells[n] or f"number {n + 1}" for n in _filled_columns(body) if n not in used]
-        notes += [f"The column “{name}” was not used." for name in left_out]
-    names = [tuple(" ".join(filter(None, (line.cells[n] for n in c))) for c in columns) for line in body]
-    if pairs:
-        return NameList(pairs=tuple(names), notes=tuple(notes))
-    return NameList(people=tuple(name for (name,) in names), notes=tuple(notes))
+    `columns` says where they are, as in "Given+Family,4". Otherwise `people_among` is asked about a few cells
+    if several columns could be meant. With `guess`, a doubt that remains is only a note.
+    """
+    titles, header, body = _divide(await asyncio.to_thread(_rows, data, pairs))
+    labels, doubt = [_spell(header or body[0], (n,))[:40] for n in range(len(body[0]))], None
+    if columns:
+        chosen = [tuple(_column(text, labels) for text in name.split("+")) for name in columns.split(",")]
+    else:
+        choice = _Choice(header, body[:_JUDGED_ROWS], wanted=1 + pairs)
+        chosen, doubt = choice.best(await people_among(cells) if (cells := choice.cells_in_doubt()) else ())
+    if len(chosen) != 1 + pairs:
+        advice = "Say whom to link everyone to (--to), or add a second column."
+        raise BadInput(
+            "bad_columns", f"The file has 1 column of names. {advice}" if pairs else "Choose one column."
+        )
+    if doubt and not guess:
+        listed = ", ".join(f"{n} “{label}”" for n, label in enumerate(labels, 1) if label)
+        raise BadInput("bad_columns", f"{doubt} Choose among its columns (--columns): {listed}.")
+    # Notes may have several lines, but a name that does has swallowed the rows after it.
+    if cell := next((row[n] for row in body for n in chain(*chosen) if row[n].count("\n") > 1), None):
+        raise _not_closed(cell)
+    notes = [f"“{', '.join(filter(None, row))[:80]}” was read as a title." for row in titles]
+    if header and not any(map(_heading_words, header)):
+        notes.append(f"“{', '.join(filter(None, header))[:80]}” was read as the header.")
+    unused = (n for n in range(len(labels)) if n not in chain(*chosen) and any(row[n] for row in body))
+    notes += [f"Column {n + 1}, “{labels[n]}”, was not used." for n in unused]
+    names = [tuple(_spell(row, name) for name in chosen) for row in body]
+    return NameList(
+        people=() if pairs else tuple(chain(*names)),
+        pairs=tuple(names) if pairs else (),
+        notes=(doubt, *notes) if doubt else tuple(notes),
+        columns=tuple(labels),
+        chosen=tuple(tuple(n + 1 for n in name) for name in chosen),
+    )
 
 
 def given_name_first(name: str) -> str | None:
@@ -92,122 +112,198 @@ def given_name_first(name: str) -> str | None:
     return " ".join(filter(None, (rest[0], surname, *rest[1:], bracket + qualifier)))
 
 
-def _text(data: bytes) -> str:
+def _divide(rows: list[Row]) -> tuple[list[Row], Row, list[Row]]:
+    """The titles, the header, which may be empty, and the rows of names."""
+    widths = [sum(map(bool, row)) for row in rows]
+    start = next(n for n, width in enumerate(widths) if width >= min(2, median_low(widths)))
+    for n, row in enumerate(rows[:_LAST_HEADER_ROW]):
+        # What stands above a header is narrower than it, or else no name.
+        if _is_header(row, rows[n + 1 : _JUDGED_ROWS], is_first=n == start) and all(
+            widths[m] < widths[n] or max(map(_cell_score, rows[m])) < _AN_ID for m in range(n)
+        ):
+            # It may come again, as on each page of a report.
+            body = [other for other in rows[n + 1 :] if other != row]
+            # A title may look like a header, but the real one follows it.
+            if body and sum(map(bool, map(_heading_words, body[0]))) < min(2, widths[n]):
+                return rows[:n], row, body
+    if all(map(_heading_words, filter(None, rows[-1]))) and len(rows) < 3:
+        raise BadInput("no_names", "The file holds no names.")
+    return rows[:start], (), rows[start:]
+
+
+def _is_header(row: Row, below: Sequence[Row], *, is_first: bool) -> bool:
+    columns = [(top, cells) for n, top in enumerate(row) if top and (cells := [r[n] for r in below if r[n]])]
+    has_people = [fmean(map(_cell_score, cells)) >= _CONVINCING for _, cells in columns]
+    headed = [
+        of_people for (top, _), of_people in zip(columns, has_people, strict=True) if _heading_words(top)
+    ]
+    if len(headed) > 1 or any(headed):
+        return True
+    # "Guest" beside a name is that person's role.
+    if not is_first or any(
+        _cell_score(top) >= _AN_ID or _kind(top) != "words" or top in c for top, c in columns
+    ):
+        return False
+    has_figures = any("words" not in map(_kind, cells) for _, cells in columns)
+    return bool(headed) or has_figures or (len(columns) > 1 and any(has_people))
+
+
+class _Choice:
+    """Of the columns for one person in each row, or for two."""
+
+    def __init__(self, header: Row, rows: Sequence[Row], wanted: int) -> None:
+        self._wanted = wanted
+        self._cells: dict[Columns, list[str]] = {
+            (n,): [_spell(r, (n,)) for r in rows] for n in range(len(rows[0]))
+        }
+        of_names = [n for (n,), cells in self._cells.items() if any(map(_cell_score, cells))]
+        self._hints = {n: _heading_words(header[n]) if header else set() for n in of_names}
+        for halves in permutations(of_names, 2):
+            if self._may_be_halves(*halves):
+                self._cells[halves] = [_spell(row, halves) for row in rows]
+        self._scores = {name: self._score(name) for name in self._cells if name[0] in of_names}
+
+    def cells_in_doubt(self) -> list[str]:
+        """A few from each column that could be meant, unless there are no more of those than are wanted."""
+        rivals = sorted(self._scores, key=lambda name: -self._scores[name])[: _CELLS_LOOKED_UP // 2]
+        rows = zip(*(self._cells[name] for name in rivals), strict=True) if len(rivals) > self._wanted else ()
+        return [given_name_first(cell) or cell for cell in chain(*rows) if cell][:_CELLS_LOOKED_UP]
+
+    def best(self, known: Collection[str]) -> tuple[list[Columns], str | None]:
+        """With any cause to doubt it. `known` are the cells that were looked up and are people."""
+        scores = dict(self._scores)
+        for name in scores if known else ():
+            hits = [cell for cell in self._cells[name] if (given_name_first(cell) or cell) in known]
+            # An id can mean nobody else, so it is better than the label beside it.
+            scores[name] *= 0.5 if not hits else 5 if _kind(hits[0]) == "id" else 4
+        people: list[Columns] = []
+        for name in sorted(scores, key=lambda name: -scores[name]):
+            people += [] if any(self._are_one_person(name, other) for other in people) else [name]
+        if not people:
+            raise BadInput("no_names", "The file holds no names.")
+        chosen, others = people[: self._wanted], people[self._wanted :]
+        last, doubt = scores[chosen[-1]], None
+        if others and scores[others[0]] > last * (1 - _TIE):
+            doubt = "It is not clear which of the file's columns hold the people."
+        elif self._wanted > 1 and last < _CONVINCING:
+            doubt = "It is not clear that the file holds pairs. For one column, say whom to link to (--to)."
+        return sorted(chosen, key=lambda name: (bool(self._hints[name[0]] & _SECOND), name)), doubt
+
+    def _may_be_halves(self, given: int, family: int) -> bool:
+        cells = [*self._cells[given,], *self._cells[family,]]
+        are_short = all(_kind(cell) != "id" for cell in cells) and fmean(" " in cell for cell in cells) < 0.4
+        could_be = self._are_headed_as_halves(given, family) or (abs(given - family) == 1 and are_short)
+        return could_be and not self._are_one_person((given,), (family,))
+
+    def _are_headed_as_halves(self, given: int, family: int) -> bool:
+        """In many languages, the word for a name heads one half if the other half has its own word."""
+        one, other = self._hints[given], self._hints[family]
+        return bool(
+            one and other and (one & _GIVEN or other & _FAMILY) and not (one & _FAMILY or other & _GIVEN)
+        )
+
+    def _score(self, name: Columns) -> float:
+        cells = list(filter(None, self._cells[name]))
+        # Parties, roles and places come again and again.
+        score = fmean(map(_cell_score, cells)) * (3 + len(set(cells)) / len(self._cells[name])) / 4
+        is_headed = self._are_headed_as_halves(*name) if name[1:] else self._hints[name[0]] & _PERSON
+        if any(self._hints.values()):
+            score *= 1.3 if is_headed else 0.7
+        return score if is_headed or not name[1:] else score * (0.6 if name[0] < name[1] else 0.55)
+
+    def _are_one_person(self, one: Columns, other: Columns) -> bool:
+        """As a name and its parts are, or a name and the id beside it."""
+        has_ids = ["id" in map(_kind, self._cells[name]) for name in (one, other)]
+        if has_ids[0] != has_ids[1] and not (self._hints[one[0]] and self._hints[other[0]]):
+            return min(abs(m - n) for m in one for n in other) == 1
+        cells = zip(self._cells[one], self._cells[other], strict=True)
+        within = [names_part_of(a, b) or names_part_of(b, a) or given_name_first(a) == b for a, b in cells]
+        return fmean(within) > 0.5 or not set(one).isdisjoint(other)
+
+
+def _column(text: str, labels: Row) -> int:
+    """By its number or its heading."""
+    if text.strip().isdecimal() and 0 < int(text) <= len(labels):
+        return int(text) - 1
+    if fold(text) and fold(text) in (headings := list(map(fold, labels))):
+        return headings.index(fold(text))
+    raise BadInput("bad_columns", f"The file has no column “{text.strip()}”.")
+
+
+def _spell(row: Row, name: Columns) -> str:
+    return " ".join(word for n in name for word in row[n].split())
+
+
+def _kind(cell: str) -> str:
+    if _ID.fullmatch(cell):
+        return "id"
+    # "50 Cent" is a name, but a date, a time or an address is not.
+    letters = sum(map(str.isalpha, cell))
+    return "words" if letters > sum(map(str.isdigit, cell)) and not re.search("[@/:]", cell) else "other"
+
+
+def _cell_score(cell: str) -> float:
+    if (kind := _kind(cell)) != "words":
+        return _AN_ID if kind == "id" else 0
+    name = (given_name_first(cell) or cell).partition(" (")[0]
+    text = captions.parse(name.title() if name.islower() else name, may_name_site=False)
+    is_whole = any(guess.end == len(text.words) and guess.start < 2 for guess in text.guesses)
+    # Some scripts have neither capitals nor spaces.
+    return (
+        _WHOLE_NAME if (is_whole or name.lower() == name.upper()) and not _heading_words(cell) else _ONE_WORD
+    )
+
+
+def _heading_words(cell: str) -> set[str]:
+    """Empty unless it is a heading that a column of names has."""
+    words = set(re.findall(r"[^\W\d_]+|\d+", fold(cell))) - WORDS["other_heading_words"]
+    return words if words <= _PERSON | _GIVEN | _FAMILY else set()
+
+
+def _rows(data: bytes, pairs: bool) -> list[Row]:
+    """Those that hold a letter or a digit, all equally wide."""
     if len(data) > MAX_LIST_BYTES:
         raise BadInput("bad_file", f"The list is larger than {MAX_LIST_BYTES // 10**6} MB.")
-    return file_text(data, "The file", "If it is a workbook, export it as CSV. Choose “CSV UTF-8”.")
+    try:
+        rows = _csv_rows(file_text(data, "The file", "If it is a workbook, export it as CSV."), pairs)
+    except csv.Error as error:
+        raise BadInput("bad_file", f"The file cannot be read: {error}.") from None
+    # Spreadsheets save empty cells as far as the last one that was ever formatted.
+    if not (width := max((n for row in rows for n, cell in enumerate(row, 1) if cell), default=0)):
+        raise BadInput("no_names", "The file holds no names.")
+    if width > MAX_COLUMNS:
+        message = f"The file has {width:,} columns, and a list may have {MAX_COLUMNS}. Keep those with names."
+        raise BadInput("bad_columns", message)
+    return [[*row, *[""] * width][:width] for row in rows]
 
 
-def _lines(text: str, pairs: bool) -> list[_Line]:
-    """Those that hold a letter or a digit, all equally wide."""
+def _csv_rows(text: str, pairs: bool) -> list[Row]:
     delimiters = _DELIMITERS
     if stated := _DELIMITER_LINE.match(text):
         delimiters, text = stated[1], text[stated.end() :]
     for delimiter in delimiters:
-        lines = _split(text, delimiter)
-        if 2 * sum(len(line.cells) > 1 for line in lines) >= len(lines) > 0:
+        # A last line of our own shows whether every quotation mark was closed.
+        lines = io.StringIO(f"{text}\nend", newline=None)
+        *rows, last = _filled(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+        if 2 * sum(len(row) > 1 for row in rows) >= len(rows) > 0:
             break
-    if delimiter == "," and _is_surnames_first(text, lines, pairs):
-        lines = [_Line(line.number, (", ".join(line.filled),)) for line in lines]
-    # Spreadsheets save empty cells as far as the last one that was ever formatted.
-    width = max((n for line in lines for n, cell in enumerate(line.cells, 1) if cell), default=0)
-    if width > MAX_COLUMNS:
-        message = f"The file has {width:,} columns, and a list may have {MAX_COLUMNS}. Keep those with names."
-        raise BadInput("bad_columns", message)
-    return [_Line(line.number, (line.cells + ("",) * width)[:width]) for line in lines]
+    if last != ["end"]:
+        raise _not_closed(last[-1])
+    # A spreadsheet puts no space after a comma between cells, so these may be the commas of "Example, Ada".
+    if delimiter == "," and rows and not re.search(r',\S|,$|^"', text.replace("\r", ""), re.MULTILINE):
+        surnames = [_kind(row[0]) == "words" and " " not in row[0] for row in rows if len(row) > 1]
+        if 2 * sum(surnames) > len(surnames) or (len(rows[0]) == 1 and not pairs):
+            return [[", ".join(row)] for row in rows]
+    return rows
 
 
-def _split(text: str, delimiter: str) -> list[_Line]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    lines: list[_Line] = []
-    number = 1
-    try:
-        for cells in reader:
-            if any(cell.count("\n") > 1 for cell in cells) and not cells[0].isspace():
-                raise csv.Error("a quotation mark is not closed")
-            if any(map(fold, cells)):
-                lines.append(_Line(number, tuple(" ".join(cell.split()) for cell in cells)))
-            if len(lines) > _MAX_LINES:
-                message = f"There are over {_MAX_LINES:,} rows, and a batch may have at most {MAX_ROWS}."
-                raise BadInput("too_many_rows", f"{message} Split them up.")
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise BadInput("bad_file", f"Line {number} cannot be read: {error}.") from None
-    return lines
+def _filled(rows: Iterable[Row]) -> list[Row]:
+    filled = list(islice((row for row in rows if fold("".join(row))), _MAX_LINES + 1))
+    if len(filled) > _MAX_LINES:
+        message = f"There are over {_MAX_LINES:,} rows, and a batch may have at most {MAX_ROWS}."
+        raise BadInput("too_many_rows", f"{message} Split them up.")
+    return [[cell and _QUERY_SYNTAX.sub("", cell.strip()) for cell in row] for row in filled]
 
 
-def _is_surnames_first(text: str, lines: Sequence[_Line], pairs: bool) -> bool:
-    """Whether the commas are those of "Example, Ada".
-
-    A spreadsheet puts no space after a comma between cells. Where it separates cells with semicolons, it
-    saves a single column with nothing around such a name.
-    """
-    if re.search(r',\S|,$|^"', text.replace("\r", ""), re.MULTILINE):
-        return False
-    split = [line for line in lines if len(line.cells) > 1]
-    if pairs:
-        return bool(split) and all(_ONE_WORD.fullmatch(line.cells[0]) for line in split)
-    header = _header_index(lines)
-    if header is not None and len(lines[header].cells) > 1 and lines[header].cells[0].lower() != "guest":
-        return False
-    return not split or any(_ONE_WORD.fullmatch(cell) for line in split for cell in line.cells[:2])
-
-
-def _words(heading: str) -> set[str]:
-    """Empty unless the heading is one that a column of names has."""
-    words = set(re.findall(r"[^\W\d_]+|\d+", fold(heading)))
-    return words - _FILLERS if words <= _PERSON | _GIVEN | _FAMILY | _FILLERS else set()
-
-
-def _header_index(lines: Sequence[_Line]) -> int | None:
-    """The first of the widest lines that have a heading. Above a lone heading, a title may look like one."""
-    found = [n for n, line in enumerate(lines[:_LAST_HEADER_ROW]) if any(map(_words, line.cells))]
-    if found[1:] and found[1] == found[0] + 1 and len(lines[found[0]].filled) == 1:
-        del found[0]
-    return max(found, key=lambda n: len(lines[n].filled), default=None)
-
-
-def _filled_columns(body: Sequence[_Line]) -> list[int]:
-    return [n for n in range(len(body[0].cells)) if any(line.cells[n] for line in body)] if body else []
-
-
-def _named_columns(header: _Line, body: Sequence[_Line], pairs: bool) -> list[tuple[int, ...]]:
-    """For each name in a row, the columns that spell it."""
-    filled = _filled_columns(body)
-    words = {n: _words(header.cells[n]) for n in filled}
-    given, family = (
-        [n for n in filled if words[n] & kind and not words[n] & other] for kind, other in _PARTS
-    )
-    columns: list[tuple[int, ...]] = [(n,) for n in filled if words[n]]
-    if given and len(given) == len(family):
-        columns = sorted(
-            [*zip(given, family, strict=True), *(c for c in columns if c[0] not in given + family)]
-        )
-    columns.sort(key=lambda column: bool(words[column[0]] & _SECOND))
-    if pairs and len(columns) == 1 and len(filled) == 2 == len(columns[0]) + 1:
-        other = next(header.cells[n] for n in filled if (n,) not in columns)
-        raise BadInput(
-            "bad_columns",
-            f"It is not clear whether the column “{other}” holds people. For pairs, head the two columns "
-            "“Person A” and “Person B”. Otherwise, say whom to link everyone to (--to).",
-        )
-    return _checked(columns, pairs)
-
-
-def _plain_columns(body: Sequence[_Line], pairs: bool) -> list[tuple[int, ...]]:
-    return _checked([(n,) for n in _filled_columns(body) if not _is_numbering(body, n)], pairs)
-
-
-def _is_numbering(body: Sequence[_Line], column: int) -> bool:
-    return not any(character.isalpha() for line in body for character in line.cells[column])
-
-
-def _checked(columns: list[tuple[int, ...]], pairs: bool) -> list[tuple[int, ...]]:
-    if len(columns) == 1 + pairs:
-        return columns
-    advice = "Keep one or two, or add a header that has “Name”, or “Person A” and “Person B”."
-    if len(columns) == 1:
-        advice = "Say whom to link everyone to (--to), or add a second column."
-    elif len(columns) == 2:
-        advice = "For pairs, name nobody to link them to. Otherwise, head the one with the people “Name”."
-    raise BadInput("bad_columns", f"The file has {count(len(columns), 'column')} of names. {advice}")
+def _not_closed(cell: str) -> BadInput:
+    return BadInput("bad_file", f"The quotation mark before “{cell.splitlines()[0][:40]}” is not closed.")

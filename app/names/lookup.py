@@ -1,11 +1,12 @@
 """Turns a caller's names into people, within their limits and without those who are forgotten."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.rate_limits import Requester, on_behalf_of
-from app.errors import BadInput, Busy
+from app.errors import BadInput, Busy, ServiceError
 from app.evidence.names import fold
 from app.evidence.people import Person, UnresolvedName
 from app.names import NameResolver
@@ -45,6 +46,20 @@ class People:
         """
         self.admit(caller)
         return await self._resolve(caller, typed, as_typed, seconds)
+
+    @asynccontextmanager
+    async def asking(self, caller: Caller) -> AsyncIterator[NameResolver]:
+        """For finding the names in a message or a file. It counts as one look-up, and may raise Busy."""
+        self.admit(caller)
+        async with _in_the_queue(caller, LONGEST_WAIT_SECONDS):
+            yield self._names
+
+    async def among(self, caller: Caller, texts: Sequence[str]) -> list[str]:
+        """Those that are surely people. None is if Wikidata fails, since this only tips a choice."""
+        with suppress(ServiceError, Busy):
+            async with self.asking(caller) as names:
+                return await names.people_among(texts)
+        return []
 
     async def ends(self, caller: Caller, a: str, b: str, *, as_typed: bool) -> tuple[Person, Person]:
         """The two ends of a search. Only a failure counts as a look-up, since a search has its own limit."""
@@ -92,15 +107,8 @@ class People:
         stored = {text: await self._evidence.person(text) for text in typed if text.startswith("rek:")}
         rest = [text for text in typed if not stored.get(text)]
         try:
-            with on_behalf_of(Requester(caller.owner)):
-                async with asyncio.timeout(seconds):
-                    resolved = iter(await self._names.resolve(rest, as_typed=as_typed))
-        except TimeoutError:
-            message = (
-                "The names could not be checked, because too many requests are waiting in this server's "
-                "queue for Wikimedia. Try again in a minute. Setting SAMEFRAME_CONTACT allows more calls."
-            )
-            raise Busy("queue_full", message, _RETRY_SECONDS) from None
+            async with _in_the_queue(caller, seconds):
+                resolved = iter(await self._names.resolve(rest, as_typed=as_typed))
         except UnresolvedName as error:
             raise await self._explained(error) from None
         people = [stored.get(text) or next(resolved) for text in typed]
@@ -117,6 +125,20 @@ class People:
                 "For two real people, the chat gives an unverified preview."
             ) + (" Or did you mean one of these?" if choices else "")
         return UnresolvedName(error.code, message, typed=error.typed, choices=choices)
+
+
+@asynccontextmanager
+async def _in_the_queue(caller: Caller, seconds: float) -> AsyncIterator[None]:
+    try:
+        with on_behalf_of(Requester(caller.owner)):
+            async with asyncio.timeout(seconds):
+                yield
+    except TimeoutError:
+        message = (
+            "The names could not be checked, because too many requests are waiting in this server's "
+            "queue for Wikimedia. Try again in a minute. Setting SAMEFRAME_CONTACT allows more calls."
+        )
+        raise Busy("queue_full", message, _RETRY_SECONDS) from None
 
 
 def require_two_names(a: str, b: str) -> None:

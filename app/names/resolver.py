@@ -1,11 +1,14 @@
 """Resolves typed names to people, in few calls and a bounded time. It never guesses between people."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Protocol
 
 import structlog
+from cachetools import TTLCache
 
 from app.budget import FreeLedger, Wallet
 from app.common.metrics import Metrics
@@ -13,9 +16,18 @@ from app.common.rate_limits import with_priority
 from app.errors import BadInput, ServiceError
 from app.evidence.names import fold
 from app.evidence.people import Person, UnresolvedName
+from app.leads.ports import BATCH, CLAIMS_BATCH, Directory
 from app.names import matching
-from app.names.index import CachedIndex, Match, NameIndex
-from app.names.parsing import Article, Item, Name, ParsedName, parse_name, respellings, without_titles
+from app.names.matching import (
+    Article,
+    Item,
+    Name,
+    ParsedName,
+    parse_name,
+    respellings,
+    wikidata_id,
+    without_titles,
+)
 
 log = structlog.get_logger()
 
@@ -28,6 +40,100 @@ SHORTEST_SUGGESTED = 2
 MAX_NAMESAKES = 25
 MAX_OTHERS = 10
 MAX_PREFIXES_WHEN_BUSY = 3
+KEEP_SECONDS = 3600
+# Enough to outlast a moment of "search is busy". Someone is waiting, so a longer failure is an outage.
+ATTEMPTS = 4
+
+
+@dataclass(frozen=True)
+class Match:
+    id: str
+    """What `people` takes. It need not be a person's."""
+    text: str
+    """The label or alias that matched, in whatever language."""
+
+
+class NameIndex(Directory, Protocol):
+    """Wikidata, or the demo's cast. Each call makes one attempt and raises ServiceError."""
+
+    @property
+    def busy(self) -> bool:
+        """Whether calls are so scarce just now that none should go on a suggestion."""
+
+    async def search(self, text: str) -> Sequence[Match]:
+        """Up to 50 items with a label or alias that begins with `text`, best known first."""
+
+    async def with_word(self, word: str, *, fuzzy: bool = False) -> Sequence[str]:
+        """The ids of up to 50 people with this word, or with one like it, anywhere in their names."""
+
+    async def by_article(self, language: str, title: str) -> Person | None:
+        """The person whom a Wikipedia article is about."""
+
+
+class CachedIndex:
+    """Remembers answers, "nobody" included, but never failures."""
+
+    def __init__(self, index: NameIndex, wallet: Wallet) -> None:
+        self._index = index
+        self._call = wallet.free_caller(index.name, attempts=ATTEMPTS)
+        self._matches: TTLCache[str, Sequence[Match]] = TTLCache(500, KEEP_SECONDS)
+        self._people: TTLCache[str, Person | None] = TTLCache(4000, KEEP_SECONDS)
+        self._titles: TTLCache[str, str | None] = TTLCache(4000, KEEP_SECONDS)
+        self._others: TTLCache[tuple[object, ...], list[Person]] = TTLCache(500, KEEP_SECONDS)
+
+    async def search(self, text: str) -> Sequence[Match]:
+        if (matches := self._matches.get(text.casefold())) is None:
+            matches = self._matches[text.casefold()] = await self._call(partial(self._index.search, text))
+        return matches
+
+    async def people(self, ids: Iterable[str]) -> dict[str, Person]:
+        wanted = list(dict.fromkeys(ids))
+        known = {id_: self._people.get(id_) for id_ in wanted if id_ in self._people}
+        missing = [id_ for id_ in wanted if id_ not in known]
+        for start in range(0, len(missing), CLAIMS_BATCH):
+            batch = missing[start : start + CLAIMS_BATCH]
+            found = await self._call(partial(self._index.people, batch))
+            for id_ in batch:
+                known[id_] = self._people[id_] = found.get(id_)
+        return {id_: person for id_ in wanted if (person := known[id_])}
+
+    async def people_among(self, texts: Sequence[str]) -> list[str]:
+        """Of the first 50, those that are a person's id, or their article's title. Two calls at most."""
+        texts = texts[:BATCH]
+        ids = {text: wikidata_id(text) or self._titles.get(text) for text in texts}
+        if missing := [text for text in texts if not ids[text] and text not in self._titles]:
+            articles = await self._call(partial(self._index.articles, missing))
+            for title in missing:
+                ids[title] = self._titles[title] = articles[title].wikidata_id if title in articles else None
+        people = await self.people([id_ for id_ in ids.values() if id_][:CLAIMS_BATCH])
+        return [text for text, id_ in ids.items() if id_ in people]
+
+    async def with_word(self, word: str, *, fuzzy: bool = False) -> list[Person]:
+        key = word.casefold(), fuzzy
+        if (people := self._others.get(key)) is None:
+            ids = await self._call(partial(self._index.with_word, word, fuzzy=fuzzy))
+            found = await self._call(partial(self._index.describe, ids))
+            people = self._others[key] = list(found.values())
+        return people
+
+    async def by_article(self, language: str, title: str) -> list[Person]:
+        if (people := self._others.get((language, title))) is None:
+            person = await self._call(partial(self._index.by_article, language, title))
+            people = self._others[language, title] = [person] if person else []
+        return people
+
+    def has_searched(self, text: str) -> bool:
+        return text.casefold() in self._matches
+
+    def cached_people(self, ids: Iterable[str]) -> dict[str, Person] | None:
+        """What `people` would give, if that needs no call."""
+        try:
+            return {id_: person for id_ in ids if (person := self._people[id_])}
+        except KeyError:
+            return None
+
+    def recent_people(self) -> list[Person]:
+        return [person for id_ in list(self._people) if (person := self._people.get(id_))]
 
 
 class NameResolver:
@@ -70,6 +176,15 @@ class NameResolver:
             else Person(entry.text)
             for entry in entries
         ]
+
+    async def people_among(self, texts: Sequence[str]) -> list[str]:
+        async with self._time_limit(self._timeout):
+            return await self._cache.people_among(texts)
+
+    async def beginning_with(self, text: str) -> list[str]:
+        """The labels and aliases that do. It is no extra call for a name that will be resolved anyway."""
+        async with self._time_limit(self._timeout):
+            return [match.text for match in await self._cache.search(text)]
 
     async def suggest(self, text: str) -> list[Person]:
         """People whose name begins with `text`. While the index is busy, they come from the cache."""
@@ -122,8 +237,7 @@ class NameResolver:
         matches: dict[ParsedName, Sequence[Match]] = {}
         for entry in sorted(entries, key=self._needs_a_call):
             if isinstance(entry, Article):
-                person = await self._cache.by_article(entry.language, entry.title)
-                candidates[entry] = [person] if person else []
+                candidates[entry] = await self._cache.by_article(entry.language, entry.title)
             elif isinstance(entry, Item):
                 matches[entry] = [Match(entry.wikidata_id, "")]
             else:

@@ -10,8 +10,7 @@ from typing import Self
 from uuid import uuid4
 
 from app.chains.views import SearchView
-from app.chat.commands import pattern
-from app.chat.intents import FeatureIntent
+from app.chat.intents import FeatureIntent, pattern
 from app.common.shapes import Shape
 from app.reels.brief import TIME, plain_length
 from app.reels.views import Format
@@ -86,8 +85,8 @@ class MakeReel(FeatureIntent):
         seconds, shape, rest = _read("", wish := re.sub("(?i)^make it ", "", text))
         if (seconds or shape) and not rest:
             return cls(seconds, None, shape, amends=True)
-        # "Thirty Seconds to Mars" is a name.
-        has_a_time = TIME.search(wish) and (wish != text or wish[1:].islower())
+        # "Thirty Seconds to Mars" is a name, and "the 90s" are years.
+        has_a_time = TIME.search(re.sub(r"the \d*0s\b", "", wish)) and (wish != text or wish[1:].islower())
         return cls(unclear=True) if has_a_time or _FOR_THE_CONTROLS.fullmatch(text) else None
 
     def answer(self, found: SearchView | None, latest: SearchView) -> tuple[str, ReelReply]:

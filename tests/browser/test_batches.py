@@ -40,7 +40,7 @@ async def test_a_file_of_pairs_shows_its_rows_as_they_start_and_can_be_stopped(v
     await page.get_by_label("choose a CSV file").set_input_files(file)
     await window.button("Find the chains").click()
     await expect(page.locator("tr.is-running")).to_contain_text("Noor Riddlewhisk")
-    await expect(page.locator("[data-notes]")).to_contain_text("“My list”, was read as a title")
+    await expect(page.locator("[data-notes]")).to_contain_text("“My list” was read as a title")
 
     await window.button("Stop").click()
 

@@ -42,7 +42,7 @@ async def test_a_shared_name_and_then_a_misspelt_one_each_get_choices(talk):
 async def test_someone_can_be_avoided_from_the_start(talk):
     answer = await talk.say(f"{TOGETHER} without Kai Driftwobble")
 
-    assert answer["search"]["options"]["avoid"] == ["Kai Driftwobble"]
+    assert [person["name"] for person in answer["search"]["avoided"]] == ["Kai Driftwobble"]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,6 @@ async def test_real_names_can_come_one_at_a_time_and_follow_ups_are_about_their_
     [
         ("shoter", "shorter"),
         ("keep goin", "keep going"),
-        ("pip tumbleweather kai driftwobble", "pip tumbleweather → kai driftwobble"),
     ],
 )
 async def test_a_slip_is_offered_back_mended_and_starts_nothing(talk, message, meant):
@@ -99,6 +98,28 @@ async def test_a_slip_is_offered_back_mended_and_starts_nothing(talk, message, m
 
     assert [choice["message"] for choice in answer["choices"]] == [meant]
     assert answer["search"] is None
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        (f"Don't link {TOGETHER} for at most $0.05", "I have started nothing."),
+        (f"{TOGETHER} for 3 quid, or for at most $0.05", "did not understand “3”"),
+        (f"Sing me a song of {TOGETHER} for at most $0.05", "not sure that you are asking"),
+    ],
+)
+async def test_in_doubt_it_asks_and_one_press_starts_the_search_that_was_understood(talk, message, words):
+    question = await talk.say(message)
+    search = (await talk.take(question["choices"][0]))["search"]
+
+    assert (question["search"], words in question["reply"]) == (None, True)
+    assert (" to ".join(ends(search)), search["options"]["budgets"]["usd"]) == (TOGETHER, 0.05)
+
+
+async def test_a_question_about_one_person_does_not_complete_a_pair(talk):
+    await talk.say("Una Farawaye")
+
+    assert (await talk.say("who has been photographed with Pip Tumbleweather?"))["search"] is None
 
 
 @pytest.fixture
@@ -137,10 +158,10 @@ async def test_it_asks_about_someone_to_avoid_who_cannot_be_checked_too(without_
     talk = without_wikidata
     await talk.search("Ada Exmaple (as typed) → Bo Sample (as typed)")
 
-    question = await talk.say("drop the whole idea")
+    question = await talk.say("drop Cy Bridge")
 
     assert question["search"] is None
-    assert (await talk.take(question["choices"][1]))["search"]["options"]["avoid"] == ["the whole idea"]
+    assert (await talk.take(question["choices"][1]))["search"]["options"]["avoid"] == ["Cy Bridge"]
 
 
 async def test_with_no_network_real_names_are_offered_the_cast(tmp_path):

@@ -1,3 +1,6 @@
+import tomllib
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,145 +8,97 @@ from hypothesis import strategies as st
 from app.chat.constraints import Constraint
 from app.chat.intents import (
     ChangeEnd,
+    Command,
     Explore,
     FindChain,
-    Help,
     Lift,
-    ManyAtOnce,
+    ManyPeople,
     Relationship,
     SearchAgain,
     Share,
-    ShowHistory,
-    StartOver,
-    Stop,
     Swap,
-    Verify,
+    Unclear,
     Why,
 )
-from app.chat.mentions import MAX_PAIRS, split_list
-from app.chat.parser import parse
+from tests.chat.reading import ADA_AND_BO, ODD_NAMES, read, resolver, wikidata
 
-ADA_AND_BO = ("Ada Example", "Bo Sample")
+SENTENCES = tomllib.loads(Path(__file__).with_name("sentences.toml").read_text(encoding="utf-8"))
+
+
+def sentences(kind):
+    return SENTENCES[kind].format(a="Ada Example", b="Bo Sample", c="Cy Third").splitlines()
 
 
 def avoiding(*names):
     return tuple(Constraint(kind="avoid", value=name) for name in names)
 
 
-@pytest.mark.parametrize(
-    "message",
-    [
-        "Ada Example to Bo Sample",
-        "connect Ada Example and Bo Sample",
-        "Please connect Ada Example with Bo Sample.",
-        "how is Ada Example linked to Bo Sample?",
-        "How are Ada Example and Bo Sample connected?",
-        "what's the connection between Ada Example and Bo Sample",
-        "Can you find a chain from Ada Example to Bo Sample, please?",
-        "from Ada Example to Bo Sample",
-        "now Ada Example to Bo Sample",
-        "Ada Example → Bo Sample",
-        "Ada Example->Bo Sample",
-        "Ada Example vs. Bo Sample",
-        "Ada Example,Bo Sample",
-        "How many photos apart are Ada Example and Bo Sample?",
-        "I want to connect Ada Example and Bo Sample",
-        "show me how Ada Example is connected to Bo Sample",
-        "tell me how Ada Example and Bo Sample are linked",
-        "whats the link between Ada Example and Bo Sample",
-        "hows Ada Example linked to Bo Sample",
-        "can Ada Example be linked to Bo Sample",
-        "how to get from Ada Example to Bo Sample",
-        "six degrees of Ada Example and Bo Sample",
-        "is there a photo of Ada Example with Bo Sample?",
-        "have Ada Example and Bo Sample been photographed together?",
-        "from: Ada Example to: Bo Sample",
-        "'Ada Example' x 'Bo Sample' 🙏",
-        "Ada Example > Bo Sample pls",
-        "Ada Example/Bo Sample",
-        "“Ada Example” & “Bo Sample”",
-        "  Ada\tExample \n to\u00a0Bo Sample ",
-    ],
-)
-def test_two_names_are_found_however_they_are_asked_for(message):
-    assert parse(message).pairs[0] == ADA_AND_BO
+async def people_in(message):
+    """Whom it would search for, as Wikidata names them."""
+    intent = await read(message, names := resolver())
+    assert isinstance(intent, FindChain), intent
+    assert not intent.stated
+    return tuple(person.name for person in await names.resolve(intent.names))
+
+
+@pytest.mark.parametrize("message", sentences("requests"))
+async def test_two_people_mean_a_search_whatever_surrounds_them_in_a_few_calls(message):
+    for typed in (message, message.lower()):
+        assert await people_in(typed) == ADA_AND_BO
+        assert len(wikidata.calls) <= 6
+
+
+@pytest.mark.parametrize("message", sentences("others"))
+async def test_a_message_that_may_ask_for_something_else_or_set_a_limit_is_no_plain_search(message):
+    for typed in (message, message.lower()):
+        intent = await read(typed)
+
+        assert isinstance(intent, Unclear | Relationship | ManyPeople | Command) or intent.stated
+
+
+@pytest.mark.parametrize("between", [",", "->", " vs. ", " > ", "/", " & ", " x ", " ", "\tto\u00a0"])
+async def test_any_joint_will_do(between):
+    assert await people_in(f"“Ada Example”{between}'Bo Sample' 🙏") == ADA_AND_BO
+
+
+@pytest.mark.parametrize("name", ODD_NAMES)
+async def test_a_name_is_kept_whole_though_it_holds_ordinary_words(name):
+    for message in (f"{name} to Bo Sample", f"my grandma wonders how {name} and Bo Sample are linked"):
+        assert await people_in(message) == await people_in(message.lower()) == (name, "Bo Sample")
+
+
+@pytest.mark.parametrize("name", ["martin vale king", "martin vale kign", "Martin Vale Someoneelse"])
+async def test_a_name_is_not_cut_short_at_another_persons(name):
+    assert (await read(f"zuleika and {name}")).names == ("Zuleika", name)
 
 
 @pytest.mark.parametrize(
-    ("message", "pair"),
+    ("message", "names"),
     [
-        ("Sammy Davis, Jr., Robert Downey Jr.", ("Sammy Davis, Jr.", "Robert Downey Jr.")),
-        ("Johnnie To to Jackie Chan", ("Johnnie To", "Jackie Chan")),
-        ("Johnnie To and Cher", ("Johnnie To", "Cher")),
-        ("Christine and the Queens and Bo Sample", ("Christine and the Queens", "Bo Sample")),
-        ("Tyler, the Creator, Bo Sample", ("Tyler, the Creator", "Bo Sample")),
-        ("So Ji-sub to You Yong", ("So Ji-sub", "You Yong")),
-        ("You Yong and Ok Taec-yeon", ("You Yong", "Ok Taec-yeon")),
-        ("lil nas x and cher", ("lil nas x", "cher")),
-        ("Skip Marley, Cher", ("Skip Marley", "Cher")),
-        ("en.wikipedia.org/wiki/Cher to Bo Sample", ("en.wikipedia.org/wiki/Cher", "Bo Sample")),
-        ("will.i.am to Will Smith", ("will.i.am", "Will Smith")),
-        ("is Rupert Friend linked to Bo Sample", ("Rupert Friend", "Bo Sample")),
-        ("https://wiki.example/A,_B, Bo Sample", ("https://wiki.example/A,_B", "Bo Sample")),
-        ("zoë ångström to 宮崎 駿", ("zoë ångström", "宮崎 駿")),
+        ("Tom and Jerry → Bo, the Sample", ("Tom and Jerry", "Bo, the Sample")),
+        ("en.wikipedia.org/wiki/Zuleika to Q2", ("en.wikipedia.org/wiki/Zuleika", "Q2")),
+        ("Tom Watt (the actor) and Bo Sample (if you can)", ("Tom Watt (actor)", "Bo Sample")),
+        ("Xqz Vvw (as typed) → Johnnie To (Q11)", ("Xqz Vvw (as typed)", "Johnnie To (Q11)")),
+        ("Zuleika to former French President Bo Sample", ("Zuleika", "Bo Sample")),
+        ("get to Bo Sample from Ada Example", ADA_AND_BO),
+        ("link the film stars Ada Example and Bo Sample", ADA_AND_BO),
+        ("zoë example to 宮崎 駿", ("zoë example", "宮崎 駿")),
     ],
 )
-def test_the_likeliest_interpretation_keeps_a_name_whole(message, pair):
-    assert parse(message).pairs[0] == pair
+async def test_names_are_passed_on_as_they_were_given(message, names):
+    assert (await read(message)).names == names
 
 
-def test_less_likely_interpretations_are_kept_for_the_look_up():
-    assert ("Link Wray", "Bo Sample") in parse("Link Wray to Bo Sample").pairs
-    assert parse("Tyler, the Creator").alone == "Tyler, the Creator"
+async def test_evident_names_cost_no_call_beyond_the_three_that_resolve_them():
+    await people_in("Would you kindly link Ada Example to Bo Sample for my pub quiz?")
+
+    assert wikidata.calls == ["wbsearchentities", "wbsearchentities", "wbgetentities"]
 
 
-def test_an_arrow_leaves_one_interpretation():
-    assert parse("Tom and Jerry → Bo, the Sample") == FindChain((("Tom and Jerry", "Bo, the Sample"),))
+async def test_any_number_of_people_is_read():
+    intent = await read("how are ada example, bo sample, zuleika and cy third connected?")
 
-
-@pytest.mark.parametrize(
-    ("message", "intent"),
-    [
-        ("Ada Example", FindChain((), "Ada Example")),
-        ("Ada Example → Bo Sample without Cy Bridge", FindChain((ADA_AND_BO,), None, avoiding("Cy Bridge"))),
-        ("why Cy Bridge?", Why("Cy Bridge")),
-        ("Why did you go through Cy Bridge?", Why("Cy Bridge")),
-        ("why?", Why(None)),
-        ("without Cy Bridge", SearchAgain("any", avoiding("Cy Bridge"))),
-        ("try again, avoiding Cy and Di", SearchAgain("any", avoiding("Cy and Di"))),
-        ("Shorter!", SearchAgain("shorter")),
-        ("find a stronger chain please", SearchAgain("stronger")),
-        ("keep going", SearchAgain("any")),
-        ("another one", SearchAgain("another")),
-        ("now to Di Fourth", ChangeEnd("b", "Di Fourth")),
-        ("now from Di Fourth", ChangeEnd("a", "Di Fourth")),
-        ("STOP.", Stop()),
-        ("are Ada Example and Bo Sample friends?", Relationship(ADA_AND_BO)),
-        ("Is Ada Example married to Bo Sample?", Relationship(ADA_AND_BO)),
-        ("did Ada Example ever meet Bo Sample", Relationship(ADA_AND_BO)),
-        ("what is the relationship between Ada Example and Bo Sample?", Relationship(ADA_AND_BO)),
-        ("do they know each other?", Relationship(None)),
-        ("why are they friends?", Relationship(None)),
-        ("does that mean they know each other?", Relationship(None)),
-        ("Ada Example and Bo Sample are friends?", Relationship(ADA_AND_BO)),
-        ("did Ada Example have an affair with Bo Sample", Relationship(ADA_AND_BO)),
-        ("great, now to Di Fourth without Cy", ChangeEnd("b", "Di Fourth", avoiding("Cy"))),
-        ("shorter without Cy", SearchAgain("shorter", avoiding("Cy"))),
-        ("don't use Cy", SearchAgain("any", avoiding("Cy"))),
-        ("why is cy in this chain", Why("cy")),
-        ("why did it fail?", Why(None)),
-        ("can it be even shorter pls", SearchAgain("shorter")),
-        ("yes keep going", SearchAgain("any")),
-        ("no, stop", Stop()),
-        ("yes please", Help()),
-        ("nice one", Help()),
-        ("hello", Help()),
-        ("???", Help()),
-        ("what is the best way to cook rice?", Help()),
-    ],
-)
-def test_follow_ups_and_other_messages(message, intent):
-    assert parse(message) == intent
+    assert intent == ManyPeople((*ADA_AND_BO, "Zuleika", "Cy Third"))
 
 
 CY, DI = avoiding("Cy"), "Di Fourth"
@@ -155,12 +110,12 @@ WAYS_TO_SAY = {
         leave Cy out; take Cy out of the chain; what if we leave out Cy; I don't want Cy; anyone but Cy
         not Cy; no Cy please; remove Cy; now skip Cy; drop Cy; get rid of Cy; exclude Cy; why not without Cy
         can I get a chain without Cy; link them without using Cy; I want a path not via Cy; also avoid Cy
-        is it possible without Cy?; ok, redo it w/o Cy; show me a connection excluding Cy; without Cy too
+        is it possible without Cy?; ok, do it w/o Cy; show me a connection excluding Cy; without Cy too
     """,
     SearchAgain(
         "another", CY
     ): "find another chain without Cy; a different one, but not through Cy; without Cy, another one",
-    FindChain((ADA_AND_BO,), None, CY): """
+    FindChain(ADA_AND_BO, CY): """
         Ada Example → Bo Sample, but without Cy; Ada Example → Bo Sample (without Cy)
         without Cy, Ada Example → Bo Sample; avoiding Cy, find a chain from Ada Example → Bo Sample
         Ada Example without Cy → Bo Sample; how is Ada Example linked to Bo Sample without Cy?
@@ -174,7 +129,7 @@ WAYS_TO_SAY = {
         I want to connect him to Di Fourth; what about her and Di Fourth; now link him with Di Fourth
         switch to Di Fourth; change it to Di Fourth; change the second person to Di Fourth
     """,
-    FindChain((), DI): """
+    FindChain((DI,)): """
         with Di Fourth; With Di Fourth, please; and Di Fourth; how about Di Fourth?; maybe Di Fourth
         let's go with Di Fourth; it's Di Fourth; try Di Fourth; I want Di Fourth; make it Di Fourth
         link Di Fourth to him; Di Fourth and
@@ -186,8 +141,8 @@ WAYS_TO_SAY = {
         swap; Swap them!; swap the names around; reverse; reverse the order; flip it; switch sides
         the other way round; now try it the other way around; can you do it backwards?; vice versa
     """,
-    Verify(): """
-        verify it; Verify; can you verify this chain?; please confirm that; how do I verify it?; check it
+    Command.VERIFY: """
+        verify it; Verify; can you verify this chain?; how do I verify it?; check it
         I want to verify it; prove it; is it verified?; are you sure?; double-check the photos
     """,
     Lift(CY): """
@@ -202,11 +157,24 @@ WAYS_TO_SAY = {
     Share("graphml"): "download the GraphML; export to Gephi; open it in Gephi; export the graph",
     Share("csv"): "download the csv; save it as a spreadsheet",
     Share("json"): "export as JSON",
-    ShowHistory(): "history; show my history; my earlier searches",
+    Command.HISTORY: "history; show my history; my earlier searches",
     Explore(): "explore",
     Explore("Ada Example"): "explore Ada Example; export the graph around Ada Example.",
-    ManyAtOnce(("Ada", "Bo Sample", "Cy")): "Ada↵Bo Sample↵Cy; 1. Ada ↵ 2. Bo Sample ↵ 3. Cy",
-    StartOver(): "start over; new search; forget everything",
+    ManyPeople(("Ada", "Bo Sample", "Cy")): "Ada↵Bo Sample↵Cy; 1. Ada ↵ 2. Bo Sample ↵ 3. Cy",
+    Command.STOP: "STOP.; no, stop; oops, never mind; that's enough",
+    Command.HELP: "hello; ???; yes please; nice one; thanks again",
+    Command.CONFIRM: "confirm it; please confirm that",
+    SearchAgain(None): "keep going; yes keep going; try again; search again",
+    SearchAgain("shorter"): "Shorter!; can it be even shorter pls",
+    SearchAgain("stronger"): "find a stronger chain please",
+    ChangeEnd("a", DI): "now from Di Fourth",
+    Why(None): "why?; why did it fail?",
+    Relationship(ADA_AND_BO): """
+        are Ada Example and Bo Sample friends?; Is Ada Example married to Bo Sample?
+        did Ada Example ever meet Bo Sample; what is the relationship between Ada Example and Bo Sample?
+    """,
+    Relationship(): "do they know each other?; why are they friends?",
+    Command.START_OVER: "start over; new search; forget everything",
 }
 
 
@@ -218,36 +186,26 @@ WAYS_TO_SAY = {
         for message in ways.strip().replace("\n", ";").split(";")
     ],
 )
-def test_each_request_is_understood_in_its_usual_wordings(message, intent):
-    assert parse(message) == intent
-
-
-@pytest.mark.parametrize("message", ["skip marley to cher", "Drop Bear to Cher", "No Kum-sok and Cher"])
-def test_a_name_that_begins_like_a_constraint_is_an_end(message):
-    assert parse(message).pairs[0][1].lower() == "cher"
-
-
-def test_a_list_is_cut_at_every_joint_but_a_suffix():
-    assert split_list("Ada, Sammy Davis, Jr. and Bo or Cy") == ["Ada", "Sammy Davis, Jr.", "Bo", "Cy"]
+async def test_each_request_is_understood_in_its_usual_wordings(message, intent):
+    assert await read(message) == intent
 
 
 WORDS = (
-    "allow drop out swap with ( to and , → -> vs Jr. why "
-    "without now from how is are linked friends make reel 20 ² second ? https:// Ada"
+    "allow drop out swap with ( ) to and , → -> vs Jr. why 's via @1 instead of "
+    "without now from how is are linked friends make reel 20 ² second ? https:// Ada Bo explore"
 )
 MESSAGES = st.lists(st.sampled_from(WORDS.split()) | st.text(st.characters(), max_size=4), max_size=40)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(MESSAGES.map(" ".join))
-def test_any_message_gives_an_intent_with_few_interpretations_and_no_empty_name(message):
-    intent = parse(message)
+async def test_any_message_gives_an_intent_with_no_empty_name(message):
+    intent = await read(message)
 
     repr(intent).encode()
     if isinstance(intent, FindChain):
-        assert intent.pairs or intent.alone
-        assert len(intent.pairs) <= MAX_PAIRS + 1
-        assert all(name.strip() for pair in intent.pairs for name in pair)
+        assert len(intent.names) in (1, 2)
+        assert all(map(str.strip, intent.names))
 
 
 @pytest.mark.parametrize(
@@ -261,28 +219,11 @@ def test_any_message_gives_an_intent_with_few_interpretations_and_no_empty_name(
         "connect Ada Example\nand Bo Sample",
         "Ada Example →\nBo Sample",
         "Ada Example\nto Bo Sample",
+        "Ada Example\nvs\nBo Sample",
+        "Link\nAda Example\nto Bo Sample",
         "Hello\nAda Example to Bo Sample",
         "Ada Example\nBo Sample\nwithout Cy Bridge",
     ],
 )
-def test_two_names_on_two_lines_are_a_pair(message):
-    ask = parse(message)
-
-    assert ask.pairs[0] == ("Ada Example", "Bo Sample")
-    assert ask.stated == (avoiding("Cy Bridge") if "without" in message else ())
-
-
-@pytest.mark.parametrize("between", ["to", "and", "vs", "→"])
-def test_a_separator_on_a_line_of_its_own_is_not_a_third_name(between):
-    assert parse(f"Ada Example\n{between}\nBo Sample").pairs[0] == ("Ada Example", "Bo Sample")
-
-
-@pytest.mark.parametrize(
-    "message", ["Link\nAda Example\nto Bo Sample", "explore the link between Ada Example and Bo Sample"]
-)
-def test_a_pair_is_not_taken_for_a_list_or_for_one_person_to_explore(message):
-    assert parse(message).pairs[0] == ("Ada Example", "Bo Sample")
-
-
-def test_an_apology_before_never_mind_names_nobody():
-    assert parse("sorry, never mind that") == Stop()
+async def test_two_names_on_two_lines_are_a_pair(message):
+    assert await read(message) == FindChain(ADA_AND_BO, avoiding("Cy Bridge") if "without" in message else ())

@@ -104,6 +104,59 @@ async def test_a_button_on_an_earlier_card_obeys_the_chips_of_its_pair(talk):
     assert (avoided(same_pair), avoided(other_pair), chips(other_pair)) == ([KAI], [], [])
 
 
+async def test_a_button_on_another_pairs_card_keeps_the_chips_and_says_what_it_drops(talk):
+    first = await talk.search(APART)
+    await talk.search(f"{TOGETHER} without {KAI}, only free photos, for at most $0.50")
+
+    why = await talk.say(f"why {between(first)[0]}?", searchId=first["id"])
+    another = await talk.say("another one", searchId=first["id"])
+
+    assert why["reply"].startswith(f"{between(first)[0]} is in the chain")
+    assert chips(why) == [f"Without {KAI}", "With only free photos", "For at most $0.50"]
+    assert (chips(another), another["search"]["options"]["budgets"]["usd"]) == (chips(why)[1:], 0.5)
+    assert another["reply"].endswith(f"I have dropped “without {KAI}”.")
+
+
+@pytest.mark.usefixtures("barren")
+async def test_a_button_on_a_card_from_before_a_swap_keeps_that_cards_order_of_vias(talk):
+    first = await talk.search(f"{APART} via {KAI} then {PIP}")
+    await talk.search("swap")
+
+    again = await talk.search("keep going", searchId=first["id"])
+
+    assert (ends(again), again["via"]) == (ends(first), first["via"])
+
+
+async def test_a_reel_of_an_earlier_card_stays_the_one_that_is_meant(talk):
+    first = await talk.search(APART)
+    await talk.search(TOGETHER)
+    await talk.say("make a reel", searchId=first["id"])
+
+    assert (await talk.say("make it upright"))["reel"]["searchId"] == first["id"]
+
+
+@pytest.mark.parametrize("message", ["keep going for at most $0.05", "for at most $0.05"])
+async def test_a_new_budget_does_not_turn_a_search_for_a_shorter_chain_into_a_success(talk, message):
+    await talk.search(APART)
+    await talk.search("shorter")
+
+    again = await talk.search(message)
+
+    assert (again["goal"], again["chain"], again["options"]["budgets"]["usd"]) == ("shorter", None, 0.05)
+
+
+async def test_a_constraint_that_is_typed_during_a_search_holds_for_the_next(talk, source):
+    source.hold()
+    began = await talk.say(APART)
+
+    noted = await talk.say(f"without {KAI}")
+    await talk.take(noted["choices"][0])
+
+    assert "still running" in noted["reply"]
+    assert ((await talk.ending(began))["status"], chips(noted)) == ("cancelled", [f"Without {KAI}"])
+    assert avoided(await talk.say("keep going")) == [KAI]
+
+
 async def test_the_last_chain_is_remembered_after_a_follow_up_finds_nothing(talk, source):
     first = await talk.search(APART)
     bridge = between(first)[0]

@@ -2,14 +2,14 @@
 
 import pytest
 
-from app.chat.intents import SearchAgain
-from app.chat.parser import parse
+from app.chat.intents import FindChain, SearchAgain
+from tests.chat.reading import ADA_AND_BO, read
 from tests.chat.talking import APART, between
 
 FREE = ("free", "")
 WORDINGS = {
     "via Cy Bridge": [("via", "Cy Bridge")],
-    "going through Cy, then Di": [("via", "Cy and Di")],
+    "going through Cy, then Di": [("via", "Cy"), ("via", "Di")],
     "via Cy but not via Di": [("via", "Cy"), ("avoid", "Di")],
     "only free photos": [FREE],
     "using freely licensed pictures only": [FREE],
@@ -32,9 +32,9 @@ WORDINGS = {
     "on a $.5 budget": [("usd", "0.50")],
     "without spending more than a dollar": [("usd", "1")],
     "only free photos between 2005 and 2015, without Cy, max $1": [
+        ("avoid", "Cy"),
         FREE,
         ("taken", "2005-2015"),
-        ("avoid", "Cy"),
         ("usd", "1"),
     ],
 }
@@ -49,27 +49,16 @@ def chips(answer):
 
 
 @pytest.mark.parametrize(("words", "meant"), WORDINGS.items())
-def test_steering_is_understood_alone_and_on_either_side_of_the_names(words, meant):
-    assert isinstance(parse(words), SearchAgain)
-    assert stated(parse(words)) == meant
+async def test_steering_is_understood_alone_and_beside_the_names(words, meant):
+    assert isinstance(alone := await read(words), SearchAgain)
+    assert stated(alone) == meant
     for message in (f"Ada Example to Bo Sample {words}", f"Connect Ada Example and Bo Sample, {words}."):
-        assert (parse(message).pairs[0], stated(parse(message))) == (("Ada Example", "Bo Sample"), meant)
-
-
-@pytest.mark.parametrize(
-    "name", ["50 Cent", "André 3000", "Ty Dolla $ign", "Micki Free", "The 1975", "Dennis Via"]
-)
-def test_a_name_is_not_taken_for_steering(name):
-    for message in (f"Ada Example with {name}", f"from {name} to Ada Example"):
-        assert name in parse(message).pairs[0]
-        assert not parse(message).stated
+        assert await read(message) == FindChain(ADA_AND_BO, alone.stated)
 
 
 @pytest.mark.parametrize("ending", ["through photos", "via public pictures, please", "in photos?"])
-def test_asking_for_photos_names_nobody_to_go_through(ending):
-    intent = parse(f"link Ada Example to Bo Sample {ending}")
-
-    assert (intent.pairs[0], intent.stated) == (("Ada Example", "Bo Sample"), ())
+async def test_asking_for_photos_names_nobody_to_go_through(ending):
+    assert await read(f"link Ada Example to Bo Sample {ending}") == FindChain(ADA_AND_BO)
 
 
 async def test_filters_and_a_budget_reach_the_search_and_each_chip_removes_its_own(talk):
@@ -107,8 +96,8 @@ async def test_a_budget_stops_the_search_and_a_larger_one_lets_it_go_on(talk):
         ("between 2015 and 2005", "The first year, 2015, is after the last, 2005."),
         ("before 1066", "A year must be from 1826 to 2100."),
         ("since 2099", "No photo has been taken in 2099 yet."),
-        ("using only public domain photos", "I did not understand all of that"),
-        ("with photos from the last 10 years", "I did not understand all of that"),
+        ("using only public domain photos", "which may be a limit"),
+        ("with photos from the last 10 years", "which may be a limit"),
         ("between March 2010 and June 2014", "in whole years"),
         ("in the 90s", "in whole years"),
         ("under €2", "in US dollars"),

@@ -3,8 +3,8 @@
 import pytest
 
 from app.chat.intents import SupplyPhoto
-from app.chat.parser import parse
 from app.demo import Demo
+from tests.chat.reading import read
 from tests.chat.talking import Talk, ends
 from tests.product import client_for, open_app
 
@@ -39,10 +39,10 @@ async def operator():
         (f"I have a photo of {BOTH}", None),
     ],
 )
-def test_an_offer_is_read_in_its_usual_wordings(message, address):
-    intent = parse(message)
+async def test_an_offer_is_read_in_its_usual_wordings(message, address):
+    intent = await read(message)
 
-    assert (intent.address, intent.pairs[0]) == (address, ("Ada Example", "Bo Sample"))
+    assert intent == SupplyPhoto((address,) if address else (), ("Ada Example", "Bo Sample"))
 
 
 @pytest.mark.parametrize(
@@ -54,8 +54,8 @@ def test_an_offer_is_read_in_its_usual_wordings(message, address):
         "Add Link Wray",
     ],
 )
-def test_another_message_is_no_offer(message):
-    assert not isinstance(parse(message), SupplyPhoto)
+async def test_another_message_is_no_offer(message):
+    assert not isinstance(await read(message), SupplyPhoto)
 
 
 async def test_a_photo_closes_the_gap_of_the_last_search(operator):

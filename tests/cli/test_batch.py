@@ -35,7 +35,7 @@ def test_a_file_from_a_spreadsheet_becomes_a_file_of_links(people, tmp_path):
     assert rows == [("Zoë Pamplemousse", "found", "1"), ("Juniper Fizzlewick", "ambiguous", "")]
     assert ran.stdout.startswith("1 found, 1 ambiguous. Spent $")
     assert DISCLAIMER in ran.stdout
-    assert "“Spring gala”, was read as a title" in ran.stderr
+    assert "“Spring gala” was read as a title" in ran.stderr
     assert "1. Zoë Pamplemousse → Marigold Thistlewhip" in ran.stderr
 
 
@@ -80,7 +80,8 @@ def test_a_file_is_replaced_whole_or_not_at_all_and_keeps_its_link_and_permissio
 def test_bad_input_is_refused_before_anything_starts(people, tmp_path):
     (tmp_path / "long.csv").write_text("Pip Tumbleweather\n" * 501)
     refused = {
-        "“Seat” holds people": (people,),
+        "1 column of names": (people,),
+        "no column “Guest”": (people, *TO, "--columns", "Guest"),
         "would overwrite": (people, *TO, "--out", people),
         "must end in .csv or .json": (people, *TO, "--out", "links.xlsx"),
         "folder does not exist": (people, *TO, "--out", tmp_path / "nowhere/links.csv"),

@@ -1,10 +1,30 @@
+import asyncio
+
 import pytest
 
 from app.errors import BadInput
-from app.names.lists import given_name_first, read_list
+from app.names import lists
+from app.names.lists import given_name_first
 
 PEOPLE = ("Ada Example", "Sample, Bo", "Zoë Brückner")
 PAIRS = (("Ada Example", "Sample, Bo"), ("Zoë Brückner", "Cy Bridge"))
+THREE = ("Ada Example", "Bo Sample", "Zoë Brückner")
+ENTITY = "http://www.wikidata.org/entity/"
+
+
+def read_list(data, known=(), **options):
+    """`known` is whom Wikidata would confirm."""
+
+    async def people_among(cells):
+        return [cell for cell in cells if cell in known]
+
+    return asyncio.run(lists.read_list(data, people_among, **options))
+
+
+def table(header, row, delimiter=","):
+    """A row for each of `THREE`, with their {given} and {family} names and a number {n}."""
+    rows = (row.format(given=name.split()[0], family=name.split()[1], n=n) for n, name in enumerate(THREE, 1))
+    return "\n".join(filter(None, (header, *rows))).replace(",", delimiter).encode()
 
 
 @pytest.mark.parametrize(
@@ -58,13 +78,92 @@ def test_two_columns_are_pairs(text):
     ("text", "people"),
     [
         ("Surname;Given name\nExample;Ada\nSample;Bo\n", ("Ada Example", "Bo Sample")),
-        ("Surname, Given\nExample, Ada\nSample, Bo\n", ("Ada Example", "Bo Sample")),
+        ("Surname, Given\nExample, Ada\nSample, Bo\n", ("Example, Ada", "Sample, Bo")),
         ("First name,Last name\nAda,Example\nCher,\n", ("Ada Example", "Cher")),
         ("Guest, Ada\nSample, Bo\n", ("Guest, Ada", "Sample, Bo")),
     ],
 )
 def test_a_name_may_be_in_two_parts(text, people):
     assert read_list(text.encode(), pairs=False).people == people
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Name,Vorname", "{family},{given}"),
+        ("Nom,Prénom,Ville", "{family},{given},Lyon"),
+        ("Nome,Cognome,Partito", "{given},{family},Porto"),
+        ("Surname,Seat,Name", "{family},{n},{given}"),
+        ("First name,Last name,Home Town", "{given},{family},Little Snoring"),
+        ("Name,Surname", "{given} {family},{family}"),
+        ("last_name,first_name,full_name,from,to", "{family},{given},{given} {family},2010,2015"),
+        ("Start,End,Redner", "0{n}:30,1{n}:00,{given} {family}"),
+        ("Party,Talare,Email", "Harbour Party,{given} {family},{given}@site.example"),
+        ("Notes,Who", '"Mayor\nChairs the board\nAsk first",{given} {family}'),
+        ("", "{given} {family},Guest"),
+        ("", "{n},Guest,{given} {family}"),
+        ("", "{given},{family}"),
+        ("Prepared by,Di Span,\nName,Town,Seat", "{given} {family},Little Snoring,{n}"),
+    ],
+)
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_the_people_are_found_by_what_the_columns_hold(header, row, delimiter):
+    assert read_list(table(header, row, delimiter), pairs=False).people == THREE
+
+
+def test_a_role_further_down_is_no_header():
+    text = "Ada Example,Host\nBo Sample,Guest\nZoë Brückner,Speaker\n"
+
+    assert read_list(text.encode(), pairs=False).people == THREE
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Cyfenw,Enw,Oed", "{family},{given},4{n}"),
+        ("Sedd,Aelod", "{family}ton Magna,{given} {family}"),
+        ("", "{given}ville,{family},{given}"),
+    ],
+)
+def test_wikidata_settles_what_no_heading_does(header, row):
+    assert read_list(table(header, row), THREE, pairs=False).people == THREE
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "delimiter"),
+    [
+        ("item,itemLabel", ENTITY + "Q{n},{given} {family}", ","),
+        ("?item,?itemLabel", f"<{ENTITY}Q{{n}}>," + '"{given} {family}"@en', "\t"),
+        (
+            "seat,seatLabel,mp,mpLabel,start",
+            f"{ENTITY}Q9{{n}},{{family}}ton Magna,{ENTITY}Q{{n}},{{given}} {{family}},2010-05-06T00:00:00Z",
+            ",",
+        ),
+    ],
+)
+def test_a_querys_ids_are_taken_in_place_of_their_labels(header, row, delimiter):
+    ids = tuple(f"{ENTITY}Q{n}" for n in (1, 2, 3))
+
+    assert read_list(table(header, row, delimiter), ids, pairs=False).people == ids
+
+
+def test_a_query_for_pairs_has_two_couples_of_columns_and_needs_no_look_up():
+    data = table("x,xLabel,y,yLabel", f"{ENTITY}Q{{n}},{{given}} {{family}},{ENTITY}Q9,Cy Bridge")
+
+    assert read_list(data, pairs=True).pairs == tuple((name, "Cy Bridge") for name in THREE)
+
+
+def test_the_columns_can_be_chosen_by_number_or_heading_and_a_guess_says_that_it_is_one():
+    data = table("Eins,Zwei,Drei,Vier", "{family},{given},Eve {family}son,Di {family}ez")
+
+    guessed = read_list(data, pairs=False, guess=True)
+
+    assert (guessed.columns, guessed.chosen) == (("Eins", "Zwei", "Drei", "Vier"), ((3,),))
+    assert guessed.notes[0].startswith("It is not clear")
+    assert read_list(data, pairs=False, columns="zwei + 1").people == THREE
+    assert read_list(data, pairs=True, columns="Vier,2+1").pairs[0] == ("Di Exampleez", "Ada Example")
+    with pytest.raises(BadInput, match="no column “5”"):
+        read_list(data, pairs=False, columns="5")
 
 
 def test_empty_cells_as_far_as_a_spreadsheet_reaches_are_no_columns():
@@ -77,7 +176,7 @@ def test_what_is_left_out_is_named_and_half_a_pair_keeps_its_row():
     read = read_list(b"Spring list\nFrom,To,Notes\nAda Example,,urgent\nBo Sample,Cy Bridge,\n", pairs=True)
 
     assert read.pairs == (("Ada Example", ""), ("Bo Sample", "Cy Bridge"))
-    assert read.notes == ("Line 1, “Spring list”, was read as a title.", "The column “Notes” was not used.")
+    assert read.notes == ("“Spring list” was read as a title.", "Column 3, “Notes”, was not used.")
 
 
 @pytest.mark.parametrize(
@@ -87,11 +186,11 @@ def test_what_is_left_out_is_named_and_half_a_pair_keeps_its_row():
         (b"Name\n\n", False, "no names"),
         (b"Ada Example\nBo Sample\n", True, "1 column of names. Say whom"),
         (b"Example, Ada\nSample, Bo\n", True, "1 column of names. Say whom"),
-        (b"Ada Example,Bo Sample\n", False, "2 columns of names. For pairs"),
-        (b"Ada Example, Bo Sample\n", False, "2 columns of names. For pairs"),
-        (b"Ada Example,Bo Sample,Cy Bridge\n", True, "3 columns"),
-        (b"Name,Country\nAda Example,Georgia\n", True, "“Country” holds people"),
-        (b'Ada Example\n"Bo Sample\nCy Bridge\nDi Span\n', False, "Line 2 .* not closed"),
+        (b"Ada Example,Bo Sample\n", False, "not clear which .* 2 “Bo Sample”"),
+        (b"Ada Example, Bo Sample\n", False, "not clear which .* 2 “Bo Sample”"),
+        (b"Ada Example,Bo Sample,Cy Bridge\n", True, "not clear which"),
+        (b"Name,Country\nAda Example,Georgia\n", True, "not clear that the file holds pairs"),
+        (b'Ada Example\n"Bo Sample\nCy Bridge\nDi Span\n', False, "before “Bo Sample” is not closed"),
         (b"PK\x03\x04\x14\0\0\0", False, "export it as CSV"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", False, "not text"),
         pytest.param(b"Name" + b",x" * 16_383 + b"\nAda Example\n", False, "16,384 columns", id="wide"),

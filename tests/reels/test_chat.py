@@ -2,8 +2,7 @@
 
 import pytest
 
-from app.chat.commands import misspelt_command
-from app.chat.parser import parse
+from app.chat.parser import misspelt_command, parse
 from app.reels.chat import MakeReel
 from tests.product import EXAMPLE, HeldSource, client_for, finished_search, open_app
 

@@ -10,7 +10,8 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.chat.why import SearchHistory, explain
+from app.chat.conversations import Story
+from app.chat.follow_ups import explain
 from app.common.llm import Reply
 from app.planner import ModelPlanner
 from app.store import Store
@@ -120,8 +121,9 @@ async def test_why_gives_the_models_reason_for_its_pick_alone(stage):
         await stage.search(*pair, reuse=False)
     query = next(event for event in stage.told("query") if event.planner_pick)
     picked, other = sorted(query.people, key=lambda person: person.id != query.planner_pick.person_id)
-    trail = SearchHistory.of([SimpleNamespace(name="query", json=query.model_dump_json())])
-    search = SimpleNamespace(person_a=other, person_b=other, chain=None, avoided=(), via=())
+    search = SimpleNamespace(person_a=other, person_b=other, avoided=(), via=())
+    search.chain, search.chains, search.unconfirmed_chain = None, (), None
+    story = Story(search, [], [query])
 
-    assert explain(picked, search, trail).endswith("Why the planner picked them: Highest count.")
-    assert "Highest count." not in explain(other, search, trail)
+    assert explain(picked, story).endswith("Why the planner picked them: Highest count.")
+    assert "Highest count." not in explain(other, story)

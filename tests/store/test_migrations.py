@@ -8,7 +8,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import NullPool, create_engine, text
 
-from app.chat.state import Question, State
+from app.chat.conversations import Question, State
 from app.search.request import SearchRequest, Supply
 from app.store import Store
 from app.store.backup import back_up, restore
