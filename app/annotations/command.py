@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 import typer
 
+from app.cli.job_commands import AsJson, first_found
 from app.cli.terminal import ExitCode, err, out, plain, print_json, read_file
 from app.errors import BadInput, NotFound
 
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 annotate = typer.Typer(
     help="Have a model read a hop, a chain or your own files, to a schema.", no_args_is_help=True
 )
-
-AsJson = Annotated[bool, typer.Option("--json", help="Print the run as the REST API gives it.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the --out file even if it was edited.")]
 
 _API = "/api/annotations"
@@ -188,13 +187,8 @@ def delete(
     from app.cli.client import in_path, open_client
 
     with open_client(process="reader") as client:
-        for kind in ("schemas", "runs", "batches"):
-            try:
-                return client.delete(f"{_API}/{kind}/{in_path(target)}")
-            except BadInput as error:
-                if error.code != "not_found":
-                    raise
-        raise NotFound("There is no such schema, run or batch.")
+        paths = (f"{_API}/{kind}/{in_path(target)}" for kind in ("schemas", "runs", "batches"))
+        first_found(client.delete, paths, "There is no such schema, run or batch.")
 
 
 def _hop_id(client: "Client", search_id: str, number: int) -> str:
@@ -208,14 +202,14 @@ def _hop_id(client: "Client", search_id: str, number: int) -> str:
 
 
 def _quote_and_run(client: "Client", new: "NewRun", *, quote_only: bool, as_json: bool) -> None:
-    from app.annotations.views import Quote, RunView
+    from app.annotations.service import Annotations
+    from app.annotations.views import Quote
 
     quote = client.send(f"{_API}/quotes", new, Quote)
     price = "In the demo it is free." if quote.demo else f"It costs at most ${quote.most_usd:.4f}."
     (out if quote_only and not as_json else err).print(plain(price))
     if not quote_only:
-        started = client.send(f"{_API}/runs", new, RunView)
-        _show(client.follow(f"{_API}/runs/{started.id}", RunView), as_json)
+        _show(client.follow(Annotations, client.start(Annotations, new).id), as_json)
     elif as_json:
         print_json(quote)
 

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import typer
 from rich.progress import track
 
+from app.annotations.batches import AnnotationBatches
 from app.annotations.folders import FolderAsset, find_assets
 from app.annotations.views import (
     NOTICE,
@@ -20,23 +20,14 @@ from app.annotations.views import (
     ListedAsset,
     NewAnnotationBatch,
 )
+from app.cli import job_commands as shared
 from app.cli.client import Client
-from app.cli.following import (
-    announce,
-    exit_code,
-    explain_ending,
-    follow_batch,
-    may_write,
-    save_export,
-    show_ended_row,
-    summary,
-)
-from app.cli.terminal import ExitCode, check_output, err, out, plain, print_json, read_file
+from app.cli.terminal import ExitCode, err, out, plain, print_json, read_file
 from app.common.wording import count
 from app.errors import BadInput, SameframeError
 from app.jobs.batching import check_row_count
 
-_API = "/api/annotations/batches"
+_API = AnnotationBatches.path
 _FOLDERS_COMPARED = 20
 
 
@@ -45,7 +36,7 @@ class TableFile:
 
     def __init__(self, client: Client, path: Path, *, overwrite: bool) -> None:
         """Raises BadInput now, before anything is paid, if the file may not be replaced."""
-        check_output(path, ".csv", ".jsonl")
+        shared.export_format(path, AnnotationBatches.formats)
         self.path = path
         self._client = client
         self._overwrite = overwrite
@@ -55,7 +46,7 @@ class TableFile:
     def write(self, batch_id: str) -> None:
         # Again, since a folder can take an hour, and the file may be open in a spreadsheet meanwhile.
         self._check(f"For the new table: sameframe annotate results {batch_id} --out OTHER{self.path.suffix}")
-        save_export(self._client, f"{_API}/{batch_id}", self.path)
+        shared.save_export(self._client, AnnotationBatches, batch_id, self.path)
         self._last_written.parent.mkdir(exist_ok=True)
         self._last_written.write_text(_digest(self.path.read_bytes()))
 
@@ -144,29 +135,27 @@ def _price(quote: BatchQuote, usd: float | None) -> str:
 
 def _run(client: Client, new: NewAnnotationBatch, table: TableFile | None, *, as_json: bool) -> None:
     """It ends the command."""
-    started = client.send(_API, new, AnnotationBatchView)
-    path = f"{_API}/{started.id}"
-    announce(client, started.id, len(started.rows), started.usd, started.spent)
     if client.settings.demo:
         err.print(plain("Your own model reads these files, so its answers and its price are real.", "yellow"))
-    ended = follow_batch(client, path, AnnotationBatchView, _show_row)
+    ended = shared.follow_batch(client, AnnotationBatches, client.start(AnnotationBatches, new), _show_row)
     statuses = [row.status for row in ended.rows]
     if as_json:
         print_json(ended)
     else:
-        out.print(plain(summary(statuses, ended.spent, demo=ended.demo), "bold"))
+        shared.show_totals(ended, statuses)
         out.print(plain(NOTICE, "dim"))
-    explain_ending(ended.status, ended.error, statuses)
-    export_command = f"sameframe annotate results {ended.id}"
-    if table and may_write(table.path, ended.status, "done" in statuses, export_command):
-        table.write(started.id)
-    raise typer.Exit(exit_code(ended.status, ExitCode.OK if "done" in statuses else ExitCode.FAILED))
+    shared.explain_ending(ended, statuses)
+    if table and shared.may_write(
+        table.path, ended, "done" in statuses, f"sameframe annotate results {ended.id}"
+    ):
+        table.write(ended.id)
+    raise shared.exit_with(ended, ExitCode.OK if "done" in statuses else ExitCode.FAILED)
 
 
 def _show_row(data: str) -> None:
     row = AssetRowEvent.model_validate_json(data).row
     said = (f"{row.file}: {row.status}.", row.problem, *row.notes)
-    show_ended_row(row.number, row.status, " ".join(filter(None, said)))
+    shared.show_ended_row(row.number, row.status, " ".join(filter(None, said)))
 
 
 def _delete_uploads(client: Client, assets: Iterable[ListedAsset]) -> None:

@@ -1,19 +1,35 @@
 """Shows searches, batches and previews in the terminal: progress on stderr, and answers on stdout."""
 
-from types import TracebackType
+from collections.abc import Sequence
+from io import BytesIO
 from typing import Self
+from zipfile import ZipFile
 
-from rich.console import Group
+from rich.console import Console, Group
 from rich.live import Live
 from rich.spinner import Spinner
 
-from app.budget import Spent
-from app.chains.views import SearchView
+from app.chains.previews import Preview
+from app.chains.views import (
+    BatchRow,
+    BatchSummary,
+    BatchView,
+    RowEvent,
+    SearchView,
+    spelt_choices,
+    spelt_route,
+)
+from app.cli.job_commands import dollars, show_ended_row, show_totals
 from app.cli.terminal import err, out, plain
-from app.common.wording import score, taken
+from app.common.wording import count, money, score, taken
+from app.evidence.chains import DISCLAIMER
 from app.evidence.verdicts import remaining
 from app.evidence.views import ChainView, HopView
+from app.exports.pack import MANIFEST, Manifest
+from app.leads.preview import LeadView
 from app.search.events import BudgetEvent, ChainEvent, NarrationEvent, PhotoEvent, QueryEvent, RouteEvent
+
+_STYLES = {"stands": "green", "weakened": "yellow", "in_doubt": "yellow", "broken": "red"}
 
 
 class Progress:
@@ -30,7 +46,7 @@ class Progress:
             self._live.start()
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._live.stop()
 
     def show(self, name: str, data: str) -> None:
@@ -54,7 +70,7 @@ class Progress:
             self._meter.text = self._tally = plain(
                 f"queries {spent.search_calls}/{most.search_calls}  "
                 f"recognitions {spent.rekognition_calls}/{most.rekognition_calls}  "
-                f"model calls {spent.llm_calls}/{most.llm_calls}  {_money(spent, self._demo)}",
+                f"model calls {spent.llm_calls}/{most.llm_calls}  {dollars(spent, self._demo)}",
                 "dim",
             )
 
@@ -78,7 +94,7 @@ def show_answer(search: SearchView) -> None:
         if left := remaining(search.chain):
             _show_chain(left)
         for other in filter(None, map(remaining, search.alternatives)):
-            out.print(plain(f"Also: {_route(other)} (weakest hop {score(other.bottleneck_confidence)})"))
+            out.print(plain(f"Also: {spelt_route(other)} (weakest hop {score(other.bottleneck_confidence)})"))
     elif search.error:
         out.print(
             plain(f"{'' if search.photo_failed else 'The search failed. '}{search.error.message}", "bold red")
@@ -99,7 +115,7 @@ def show_answer(search: SearchView) -> None:
     calls = (
         f"queries {spent.search_calls}, recognitions {spent.rekognition_calls}, model calls {spent.llm_calls}"
     )
-    out.print(plain(f"Spent {_money(spent, search.demo)}: {calls}.", "dim"))
+    out.print(plain(f"Spent {dollars(spent, search.demo)}: {calls}.", "dim"))
     if search.notice:
         out.print(plain(search.notice, "yellow"))
     if search.chain or search.in_doubt:
@@ -109,7 +125,7 @@ def show_answer(search: SearchView) -> None:
 def _show_unconfirmed(search: SearchView) -> None:
     if chain := search.unconfirmed_chain and remaining(search.unconfirmed_chain):
         out.print()
-        out.print(plain(f"Unconfirmed: {_route(chain)}", "bold yellow"))
+        out.print(plain(f"Unconfirmed: {spelt_route(chain)}", "bold yellow"))
         out.print(plain(search.unconfirmed_reason or "", "yellow"), end="\n\n")
         for number, hop in enumerate(chain.hops, 1):
             _show_hop(number, hop)
@@ -128,7 +144,7 @@ def _next_step(search: SearchView) -> str | None:
 
 
 def _show_chain(chain: ChainView) -> None:
-    out.print(plain(_route(chain), "bold green"), end="\n\n")
+    out.print(plain(spelt_route(chain), "bold green"), end="\n\n")
     for number, hop in enumerate(chain.hops, 1):
         _show_hop(number, hop)
     scores = (
@@ -157,9 +173,84 @@ def _show_hop(number: int, hop: HopView) -> None:
         out.print(plain(f"   {line}"))
 
 
-def _route(chain: ChainView) -> str:
-    return " → ".join(person.name for person in chain.people)
+def show_row(event_json: str) -> None:
+    row = RowEvent.model_validate_json(event_json).row
+    show_ended_row(row.number, row.status, _row_line(row))
 
 
-def _money(spent: Spent, demo: bool) -> str:
-    return f"${spent.usd:.3f}" + (" (pretend)" if demo else "")
+def show_batch(batch: BatchView, *, with_rows: bool) -> None:
+    for row in batch.rows if with_rows else ():
+        out.print(plain(f"{row.number}. {_row_line(row)}"))
+    show_totals(batch, (row.status for row in batch.rows))
+    if batch.notice:
+        out.print(plain(batch.notice, "yellow"))
+    if any(row.status == "found" for row in batch.rows):
+        out.print(plain(f"Shorter chains may exist. {batch.disclaimer}", "italic"))
+
+
+def _row_line(row: BatchRow) -> str:
+    if row.chain:
+        return " ".join(filter(None, (spelt_route(row.chain), row.chain.warning)))
+    heading = f"{' to '.join(row.names)}: {row.status.replace('_', ' ')}."
+    return " ".join(filter(None, (heading, row.message, "; ".join(spelt_choices(row)))))
+
+
+def show_history(searches: Sequence[SearchView], batches: Sequence[BatchSummary], *, has_older: bool) -> None:
+    jobs: list[SearchView | BatchSummary] = [*searches, *batches]
+    for job in jobs:
+        if isinstance(job, BatchSummary):
+            out.print(plain(job.title, "bold"), plain(f"  A batch, {job.status}."), sep="\n")
+        else:
+            ends = f"{job.person_a.name} to {job.person_b.name}"
+            out.print(plain(spelt_route(job.chain) if job.chain else ends, "bold"))
+            out.print(plain(f"  {job.outcome}.", _STYLES.get(job.verdict or "", "")))
+            if job.chain and job.chain.warning:
+                out.print(plain(f"  {job.chain.warning}"))
+        when = f"{job.created_at.astimezone():%Y-%m-%d %H:%M}"
+        out.print(plain(f"  {job.id}  {when}  {money(job.spent.usd)}", "dim"), end="\n\n")
+    older = "There are older searches. Raise --limit to list them." if has_older else None
+    for line in filter(None, (older, jobs[0].notice, DISCLAIMER)):
+        out.print(plain(line, "dim"))
+
+
+def show_first_preview(preview: Preview) -> None:
+    if preview.samples:
+        names = f"{preview.person_a.name} or {preview.person_b.name}"
+        err.print(plain(f"Files about {names} (not verified):", "bold"))
+    for lead in preview.samples:
+        _show_lead(err, lead)
+    if not preview.done:
+        err.print(plain(" ".join(("Looking for captions that link them.", *preview.advice[1:])), "dim"))
+
+
+def show_last_preview(preview: Preview) -> None:
+    out.print()
+    if preview.complete:
+        route = " → ".join(person.name for person in preview.people)
+        out.print(plain(f"NOT VERIFIED: {route}", "bold yellow"), end="\n\n")
+    else:
+        names = f"{preview.person_a.name} and {preview.person_b.name}"
+        out.print(plain(f"The files that were read do not link {names}. A link may still exist.", "bold"))
+    for number, step in enumerate(preview.steps, 1):
+        out.print(plain(f"{number}. Said to show {step.from_} and {step.to}", "bold"))
+        _show_lead(out, step.lead)
+    out.print()
+    for line in (preview.note, *preview.advice):
+        out.print(plain(line))
+
+
+def _show_lead(console: Console, lead: LeadView) -> None:
+    credit = ", ".join(filter(None, (lead.author, lead.licence)))
+    for line in filter(None, (lead.title, credit, lead.page_url)):
+        console.print(plain(f"   {line}"))
+
+
+def report_on_pack(pack: bytes) -> None:
+    manifest = Manifest.model_validate_json(ZipFile(BytesIO(pack)).read(MANIFEST))
+    out.print(plain(f"{manifest.title}: {manifest.outcome}.", _STYLES.get(manifest.verdict or "", "")))
+    left_out = [photo.left_out for photo in manifest.photos if photo.left_out]
+    for each in dict.fromkeys(left_out):
+        advice = " If you may republish them, add --i-hold-the-rights." if each.cause == "licence" else ""
+        err.print(
+            plain(f"Left out {count(left_out.count(each), 'picture')}. {each.reason}{advice}", "yellow")
+        )

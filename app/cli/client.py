@@ -9,7 +9,7 @@ import secrets
 import signal
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import httpx
 from httpx_sse import EventSource
@@ -22,8 +22,8 @@ from app.common.shapes import Shape, invalid_input
 from app.common.text import without_surrogates
 from app.errors import BadInput, DatabaseInUse, SameframeError, ServiceError
 from app.evidence.people import Person, UnresolvedName
+from app.jobs.kinds import JobKind, V
 from app.settings import Settings, load_settings
-from app.store import Status
 from app.web.app import create_app
 from app.web.problems import Problem, problem_of
 from app.web.server import running_server
@@ -38,7 +38,7 @@ _BAD_INPUT_STATUSES = (400, 404, 413, 414, 422)
 
 
 class Client:
-    """Each method blocks until its reply is complete, and raises the error that a problem reply describes.
+    """Each method blocks until its reply is complete.
 
     Between calls the event loop stands still, so a command can wait for the keyboard.
     """
@@ -70,7 +70,7 @@ class Client:
 
     def stream(self, path: str, on_event: OnEvent) -> None:
         async def read() -> None:
-            async with self._request("GET", path) as reply:
+            async with request(self._http, "GET", path) as reply:
                 async for event in EventSource(reply).aiter_sse():
                     if event.event == "problem":
                         raise _error_of(event.data)
@@ -79,45 +79,48 @@ class Client:
 
         self._runner.run(read())
 
-    def follow(self, job_path: str, view: type[T], on_progress: OnEvent = lambda *_: None) -> T:
-        """The job, of any kind, once it has ended. Ctrl-C cancels it, and is then raised again."""
-        endings, ended = {status.value for status in Status if status.ended}, []
+    def start(self, kind: type[JobKind[Any, V]], new: Shape, path: str = "") -> V:
+        return cast(V, self.send(path or kind.path, new, kind.view_type))
 
-        def on_event(name: str, data: str) -> None:
-            if name in endings:
-                ended.append(data)
-            else:
-                on_progress(name, data)
-
+    def follow(self, kind: type[JobKind[Any, V]], job_id: str, on_progress: OnEvent = lambda *_: None) -> V:
+        """The job once it has ended. Ctrl-C cancels it, and is then raised again."""
+        endings, ended = kind.endings(), list[str]()
         try:
-            self.stream(f"{job_path}/events", on_event)
+            self.stream(
+                f"{kind.path}/{job_id}/events",
+                lambda name, data: ended.append(data) if name in endings else on_progress(name, data),
+            )
         except KeyboardInterrupt:
             # Otherwise this server, or the next to start, would go on with it and spend.
-            self.cancel(job_path, view)
+            self.cancel(kind, job_id)
             raise
         if not ended:
             raise lost_server()
-        return TypeAdapter(view).validate_json(ended[0])
+        return cast(V, kind.view_type.model_validate_json(ended[0]))
 
-    def cancel(self, job_path: str, view: type[T]) -> T:
-        return self.send(f"{job_path}/cancel", None, view)
+    def cancel(self, kind: type[JobKind[Any, V]], job_id: str) -> V:
+        return cast(V, self.send(f"{kind.path}/{job_id}/cancel", None, kind.view_type))
 
     def _call(self, method: str, path: str, **body: Any) -> bytes:
         async def read() -> bytes:
-            async with self._request(method, path, **body) as reply:
+            async with request(self._http, method, path, **body) as reply:
                 return await reply.aread()
 
         return self._runner.run(read())
 
-    @asynccontextmanager
-    async def _request(self, method: str, path: str, **body: Any) -> AsyncIterator[httpx.Response]:
-        try:
-            async with self._http.stream(method, path, **body) as reply:
-                if not reply.is_success:
-                    raise _error_of(await reply.aread())
-                yield reply
-        except httpx.TransportError:
-            raise lost_server() from None
+
+@asynccontextmanager
+async def request(
+    http: httpx.AsyncClient, method: str, path: str, **body: Any
+) -> AsyncIterator[httpx.Response]:
+    """With `connect`, all that asynchronous code needs. Raises the error that a problem reply describes."""
+    try:
+        async with http.stream(method, path, **body) as reply:
+            if not reply.is_success:
+                raise _error_of(await reply.aread())
+            yield reply
+    except httpx.TransportError:
+        raise lost_server() from None
 
 
 @contextmanager
@@ -131,14 +134,14 @@ def open_client(*, as_json: bool = False, process: ProcessKind = "command") -> I
         for warning in settings.warnings:
             err.print(plain(warning, "yellow"))
         try:
-            yield Client(settings, runner.run(_connect(settings, process, stack)), runner)
+            yield Client(settings, runner.run(connect(settings, process, stack)), runner)
         except ValidationError as error:
             raise invalid_input(error.errors()) from None
         finally:
             runner.run(stack.aclose())
 
 
-async def _connect(settings: Settings, process: ProcessKind, stack: AsyncExitStack) -> httpx.AsyncClient:
+async def connect(settings: Settings, process: ProcessKind, stack: AsyncExitStack) -> httpx.AsyncClient:
     try:
         product = await stack.enter_async_context(open_product(settings, process=process))
     except DatabaseInUse:

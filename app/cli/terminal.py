@@ -123,7 +123,7 @@ def read_file(path: Path, most_bytes: int) -> bytes:
 
 def check_output(path: Path, *suffixes: str) -> None:
     """Before any work is paid for. Raises BadInput unless `--out` names a file that can be written."""
-    if path.suffix.lower() not in suffixes:
+    if not path.name.lower().endswith(suffixes):
         raise BadInput("bad_file", f"{path.name} must end in {' or '.join(suffixes)}.")
     file = Path(os.path.realpath(path))
     if not file.parent.is_dir():

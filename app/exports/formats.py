@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -165,10 +165,4 @@ PACK = Format(
 
 NETWORK_FORMATS = (GRAPHML,)
 """Each is offered wherever people and edges are, and is in the evidence pack."""
-EVIDENCE_FORMATS = (PACK, *NETWORK_FORMATS, CSV, JSON)
-
-
-def format_of(file_name: str, formats: Iterable[Format]) -> Format:
-    """By the longest extension that the name ends in. One must."""
-    fitting = (each for each in formats if file_name.lower().endswith(f".{each.extension}"))
-    return max(fitting, key=lambda each: len(each.extension))
+EVIDENCE_FORMATS = (CSV, JSON, *NETWORK_FORMATS, PACK)

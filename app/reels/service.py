@@ -16,9 +16,9 @@ from app.errors import BadInput, Conflict, NotFound, PhotoSkipped, PictureUnavai
 from app.jobs.kinds import JobKind
 from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending, Run
+from app.reels import reading
 from app.reels.brief import Brief
 from app.reels.editor import Editor, ModelCalls
-from app.reels.footage import reading
 from app.reels.footage.log import FootageFile, has_video_extra, require_video_extra
 from app.reels.ranking import RankerLoader
 from app.reels.render.canvas import Canvas

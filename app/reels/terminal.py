@@ -16,9 +16,10 @@ from app.cli.terminal import ExitCode, check_output, confirm, err, out, plain, w
 from app.errors import BadInput
 from app.reels.footage.files import Found, find
 from app.reels.footage.log import FootageFile, require_video_extra
-from app.reels.footage.reading import Reader
+from app.reels.reading import Reader
 from app.reels.render.canvas import Canvas
 from app.reels.render.film import Recordings, clip_recordings, write_mp4
+from app.reels.service import Reels
 from app.reels.views import FootageQuote, NewCut, NewFootageQuote, NewReel, ProgressEvent, Reel, ReelView
 
 if TYPE_CHECKING:
@@ -116,13 +117,11 @@ class Order:
             self._change(
                 llm_calls=self.new.llm_calls and min(self.new.llm_calls, client.settings.max_llm_calls)
             )
-            started = client.send("/api/reels", self._cut(self.footage.files), ReelView)
+            started = client.start(Reels, self._cut(self.footage.files))
         else:
-            started = client.send(f"/api/searches/{in_path(self.search_id or '')}/reels", self.new, ReelView)
+            started = client.start(Reels, self.new, f"/api/searches/{in_path(self.search_id or '')}/reels")
         made = client.follow(
-            f"/api/reels/{started.id}",
-            ReelView,
-            lambda _, data: _say(ProgressEvent.model_validate_json(data).text),
+            Reels, started.id, lambda _, data: _say(ProgressEvent.model_validate_json(data).text)
         )
         if made.error:
             raise made.error.as_error()

@@ -11,7 +11,7 @@ from app.annotations.files import read_medium
 from app.demo.world import CAST
 from app.evidence.chains import DISCLAIMER
 from app.reels.editor import ModelCalls
-from app.reels.footage.reading import transcripts
+from app.reels.reading import transcripts
 from tests.annotations.samples import UUID, clip, labelled, picture
 from tests.planner.fakes import ScriptedModel, wallet
 from tests.product import busy_hosts, client_for, events_in, finished_search, open_app

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from app.errors import BadInput
 from app.reels.brief import Brief
 from app.reels.footage.log import ShotReading
-from app.reels.footage.reading import reading_of
+from app.reels.reading import reading_of
 from app.reels.verifier import rule_checks
 from app.reels.views import NewReel
 from tests.reels.samples import Roles, beat, chain, logged, make, shown

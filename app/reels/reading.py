@@ -16,6 +16,7 @@ from app.annotations.annotator import MAX_CALLS
 from app.annotations.citations import WITHHELD
 from app.annotations.engine import Engine
 from app.annotations.schemas import AnnotationSchema
+from app.annotations.service import Annotations
 from app.annotations.uploads import MAX_FILES, Upload
 from app.annotations.views import AssetName, NewRun, RunView, SchemaView
 from app.common.llm import LanguageModel
@@ -245,8 +246,7 @@ class Reader:
         upload = self.client.upload(f"{_API}/uploads", files, Upload)
         try:
             new = NewRun(schema_id=schema_id, asset=AssetName(upload_id=upload.id), usd=self.usd_left)
-            started = self.client.send(f"{_API}/runs", new, RunView)
-            ended = self.client.follow(f"{_API}/runs/{started.id}", RunView)
+            ended = self.client.follow(Annotations, self.client.start(Annotations, new).id)
         finally:
             self.client.delete(f"{_API}/uploads/{upload.id}")
         return ended, {file.uuid: each for file, each in zip(upload.files, questions, strict=True)}
