@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from app.budget import Call, Wallet
 from app.common.llm import LanguageModel, Prompt
@@ -18,19 +18,33 @@ from app.reels.ranking import Ranked, Ranker, shortlist
 from app.reels.shots import Shot
 from app.reels.verifier import LOWEST_QUALITY, rule_checks, soft_shots
 from app.reels.views import Beat, Reel
+from app.store import Job
+from app.store.documents import Documents
+from app.store.retention import DAY
 
 T = TypeVar("T")
 
+_ANSWER = "reel_answer"
 _FOOTAGE_SHARE = 0.5
 """Of each hop's time, when the heuristic picks."""
 
 
-class PaidAnswers(Protocol):
-    """The answers that one job has paid for."""
+@dataclass(frozen=True)
+class PaidAnswers:
+    """The answers that one job has paid for. They go when it does."""
 
-    async def get(self, key: str) -> str | None: ...
+    documents: Documents
+    job: Job
 
-    async def put(self, key: str, answer: str) -> None: ...
+    async def get(self, key: str) -> str | None:
+        found = await self.documents.content(_ANSWER, f"{self.job.id}/{key}", self.job.owner)
+        return None if found is None else found.decode()
+
+    async def put(self, key: str, answer: str) -> None:
+        job, content = self.job, answer.encode()
+        await self.documents.put(
+            _ANSWER, job.owner, {}, id=f"{job.id}/{key}", content=content, job_id=job.id, keep_seconds=7 * DAY
+        )
 
 
 @dataclass
@@ -140,7 +154,9 @@ class Editor:
         free = [shot for shot in shots if shot.hop in (beat.hop, None) and shot.id not in taken]
         if not free:
             return []
-        ranked = await self._rank(picker.beat_text(beat), free, picker.MAX_SHOTS)
+        ranked = await self._rank(
+            " ".join((beat.title, beat.description, *beat.requirements)), free, picker.MAX_SHOTS
+        )
         read = partial(picker.read_picks, beat=beat, ranked=ranked, notes=notes)
         picks = await self.model_calls.ask(
             role, picker.pick_prompt(beat, taken, ranked), read, notes, keep_back=1

@@ -66,11 +66,6 @@ class _Choices(Shape):
     shots: list[_Choice]
 
 
-def beat_text(beat: Beat) -> str:
-    """What its shots are ranked on."""
-    return " ".join((beat.title, beat.description, *beat.requirements))
-
-
 def pick_prompt(beat: Beat, taken: Collection[str], ranked: Sequence[Ranked]) -> Prompt:
     context = {
         "task": "pick_shots",

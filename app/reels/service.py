@@ -2,28 +2,34 @@
 
 import asyncio
 import io
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
 from app.annotations.service import Annotations
-from app.annotations.uploads import Upload
+from app.annotations.uploads import Upload, Uploads
+from app.annotations.views import RunResult
 from app.chains.service import Searches
 from app.common.callers import Caller
 from app.common.llm_media import Medium
 from app.common.scratch import scratch_folder
 from app.errors import BadInput, Conflict, NotFound, PhotoSkipped, PictureUnavailable, ServiceError
+from app.evidence.chains import Chain
+from app.evidence.photos import Photo
 from app.jobs.kinds import JobKind
 from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending, Run
 from app.reels import reading
 from app.reels.brief import Brief
-from app.reels.editor import Editor, ModelCalls
-from app.reels.footage.log import FootageFile, has_video_extra, require_video_extra
+from app.reels.editor import Editor, ModelCalls, PaidAnswers
+from app.reels.footage.log import FootageFile, has_video_extra, require_video_extra, uploaded_clip
 from app.reels.ranking import RankerLoader
 from app.reels.render.canvas import Canvas
 from app.reels.render.film import Recordings, clip_recordings, encode
-from app.reels.storage import SHAPE, ReelStorage, StoredAnswers, as_footage, check_clips, finished
+from app.reels.shots import Note, note_of, standing_chain
 from app.reels.views import (
     MAX_CLIPS,
     USUAL_LLM_CALLS,
@@ -34,6 +40,7 @@ from app.reels.views import (
     NewShape,
     NewVideo,
     ProgressEvent,
+    Reel,
     ReelOptions,
     ReelRequest,
     ReelView,
@@ -43,11 +50,102 @@ from app.reels.views import (
     VideoRequest,
     VideoView,
 )
-from app.store import Job, Status
+from app.search.request import SearchRequest
+from app.search.results import Answer
+from app.store import Job, Status, Store
 from app.store.retention import DAY
 from app.wiring import Product
 
+_SHAPE = "reel_shape"
+_MAX_RUNS_READ = 10
+
 MAX_VIDEO_BYTES_IN_ALL = 2_000_000_000
+
+
+@dataclass(frozen=True)
+class _Storage:
+    """What both kinds of job read from the store."""
+
+    store: Store
+    uploads: Uploads
+
+    async def chain(self, search: Job) -> Chain:
+        """Raises Conflict if the search has no chain, and BadInput if its chain no longer stands."""
+        view = Answer.model_validate(search.result).chain if search.result else None
+        if view is None:
+            raise Conflict("no_chain", "A reel tells a chain, and that search has not found one.")
+        ids = [photo.id for hop in view.hops for photo in (hop.photo, *hop.other_photos)]
+        threshold = SearchRequest.model_validate(search.request).options.confidence_threshold
+        return standing_chain(view, await self.store.evidence.photos(ids, search.owner), threshold)
+
+    async def clips_of(self, reel: Job) -> dict[str, Medium]:
+        return await self.clips(reel.owner, ReelRequest.model_validate(reel.request).asked.upload_id)
+
+    async def clips(self, owner: str, upload_id: str | None) -> dict[str, Medium]:
+        """By shot id. Raises NotFound once the upload has expired."""
+        if upload_id is None:
+            return {}
+        _, asset = await self.uploads.get(owner, upload_id)
+        _check_clips(asset.media)
+        return {f"clip{number}": clip for number, clip in enumerate(asset.media, 1)}
+
+    async def notes(self, owner: str, search_id: str | None) -> dict[str, Note]:
+        """What the owner's annotations of this search say of each photo, by its id."""
+        if search_id is None:
+            return {}
+        runs = await self.store.jobs.owned_by(
+            owner, kind=Annotations.name, parent_id=search_id, limit=_MAX_RUNS_READ
+        )
+        said: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        for result in (RunResult.model_validate(run.result) for run in runs if run.result):
+            photo_ids = {medium.uuid: medium.photo_id for medium in result.media}
+            for annotation in result.annotations:
+                if photo_id := photo_ids.get(annotation.asset_uuid):
+                    said[photo_id].append(annotation.value)
+        return {photo_id: note_of(values) for photo_id, values in said.items()}
+
+    async def asked(self, reel: Job) -> ReelOptions:
+        """Its controls, with the shape that was last chosen for it."""
+        asked = ReelRequest.model_validate(reel.request).asked
+        chosen = await self.store.documents.get(_SHAPE, reel.id, None)
+        return asked.model_copy(update=chosen.data) if chosen else asked
+
+    async def photos(self, reel: Job) -> dict[str, Photo] | None:
+        """A finished reel's photos, or None if any of them has stopped counting as evidence."""
+        ids = [source.photo_id for source in _finished(reel).sources]
+        photos = await self.store.evidence.photos(
+            ids, ReelRequest.model_validate(reel.request).evidence_owner
+        )
+        return photos if all(id_ in photos and photos[id_].counts for id_ in ids) else None
+
+    async def standing_photos(self, reel: Job) -> dict[str, Photo]:
+        if (photos := await self.photos(reel)) is None:
+            raise Conflict(
+                "reel_outdated", "A photo in this reel no longer counts as evidence. Make another."
+            )
+        return photos
+
+    async def job(self, job_id: str | None) -> Job:
+        if job_id is None or (job := await self.store.jobs.get(job_id)) is None:
+            raise NotFound("What it was to be made from has been deleted.")
+        return job
+
+
+def _finished(reel: Job) -> Reel:
+    if not reel.result:
+        raise Conflict(
+            "no_reel", "That reel has not been made: it is still under way, failed or was stopped."
+        )
+    return Reel.model_validate(reel.result)
+
+
+def _as_footage(clips: Mapping[str, Medium], transcripts: Mapping[str, str]) -> list[FootageFile]:
+    return [uploaded_clip(id_, clip.seconds or 0, transcripts.get(id_)) for id_, clip in clips.items()]
+
+
+def _check_clips(media: Sequence[Medium]) -> None:
+    if not 1 <= len(media) <= MAX_CLIPS or any(medium.kind != "audio" for medium in media):
+        raise BadInput("bad_clips", f"A reel takes from 1 to {MAX_CLIPS} audio clips, and no pictures.")
 
 
 class Reels(JobKind[NewReel, ReelView]):
@@ -61,7 +159,7 @@ class Reels(JobKind[NewReel, ReelView]):
     def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
         settings = product.settings
-        self.storage = ReelStorage(product.store, product.service(Annotations).uploads)
+        self.storage = _Storage(product.store, product.service(Annotations).uploads)
         self._searches = product.service(Searches)
         self._demo = settings.demo
         self._most_llm_calls = settings.max_llm_calls
@@ -77,24 +175,27 @@ class Reels(JobKind[NewReel, ReelView]):
         request = ReelRequest.model_validate(job.request)
         say("Gathering the shots.")
         chain = await storage.chain(await storage.job(job.parent_id)) if job.parent_id else None
-        model_calls = ModelCalls(self._model, run.wallet, StoredAnswers(self._store.documents, job))
+        model_calls = ModelCalls(self._model, run.wallet, PaidAnswers(self._store.documents, job))
         ranker, by_words = await self._rankers.best()
         notes = [*([by_words] if by_words else []), *_unread(request.footage)]
         clips = await storage.clips_of(job)
         # Anyone may make a reel in the demo, so it must spend nothing.
         heard = await reading.transcripts(None if self._demo else self._reader, model_calls, clips, notes)
-        footage = [*request.footage, *as_footage(clips, heard)]
+        footage = [*request.footage, *_as_footage(clips, heard)]
         brief = Brief(request.asked, chain, footage, await storage.notes(job.owner, job.parent_id))
         return Ending(Status.DONE, await Editor(brief, ranker, model_calls, say).make(notes))
 
     async def add_clips(self, caller: Caller, files: Sequence[tuple[str, bytes]]) -> Upload:
         """Keep audio, given as names and bytes, among the caller's uploads."""
         # One more than is allowed is enough to refuse them.
-        return await self.storage.uploads.add(caller, "", files[: MAX_CLIPS + 1], check_clips)
+        return await self.storage.uploads.add(caller, "", files[: MAX_CLIPS + 1], _check_clips)
 
     async def prepare(self, caller: Caller, new: NewReel, source_id: str | None) -> Prepared:
         search_id = new.search_id if isinstance(new, NewCut) else source_id
-        request = await self._request(caller, search_id, new)
+        brief, owner = await self._brief(caller, search_id, new)
+        await asyncio.to_thread(lambda: brief.shots)  # It refuses a control that cannot be followed.
+        footage = [file for file in brief.footage if not file.uploaded]
+        request = ReelRequest(asked=brief.asked, seconds=brief.seconds, evidence_owner=owner, footage=footage)
         calls = min(USUAL_LLM_CALLS, self._most_llm_calls) if new.llm_calls is None else new.llm_calls
         if calls > self._most_llm_calls:
             raise BadInput("budget_too_large", f"llmCalls may be at most {self._most_llm_calls} here.")
@@ -106,14 +207,6 @@ class Reels(JobKind[NewReel, ReelView]):
         _ = (await self._brief(caller, new.cut.search_id, new.cut))[0].seconds
         return await asyncio.to_thread(reading.quote, self._reader, new.calls)
 
-    async def _request(self, caller: Caller, search_id: str | None, new: NewReel) -> ReelRequest:
-        brief, evidence_owner = await self._brief(caller, search_id, new)
-        _ = await asyncio.to_thread(lambda: brief.shots)
-        footage = [file for file in brief.footage if not file.uploaded]
-        return ReelRequest(
-            asked=brief.asked, seconds=brief.seconds, evidence_owner=evidence_owner, footage=footage
-        )
-
     async def _brief(self, caller: Caller, search_id: str | None, new: NewReel) -> tuple[Brief, str]:
         """And whose rejections of photos apply."""
         footage = new.footage if isinstance(new, NewCut) else []
@@ -123,7 +216,7 @@ class Reels(JobKind[NewReel, ReelView]):
             require_video_extra("Footage")
         search = await self._searches.controlled(caller, search_id) if search_id else None
         chain = await self.storage.chain(search) if search else None
-        clips = as_footage(await self.storage.clips(caller.owner, new.upload_id), {})
+        clips = _as_footage(await self.storage.clips(caller.owner, new.upload_id), {})
         asked = ReelOptions(**dict(new))
         notes = await self.storage.notes(caller.owner, search_id)
         return Brief(asked, chain, [*footage, *clips], notes), (search or caller).owner
@@ -134,7 +227,7 @@ class Reels(JobKind[NewReel, ReelView]):
 
     async def reshape(self, caller: Caller, reel_id: str, new: NewShape) -> ReelView:
         reel = await self.controlled(caller, reel_id)
-        await self._store.documents.put(SHAPE, reel.owner, new, id=reel.id, job_id=reel.id)
+        await self._store.documents.put(_SHAPE, reel.owner, new, id=reel.id, job_id=reel.id)
         return await self.view(caller, reel)
 
     async def clip(self, reel_id: str, clip_id: str) -> Medium:
@@ -163,7 +256,7 @@ class Reels(JobKind[NewReel, ReelView]):
             search_id=job.parent_id if caller.controls(job.owner) else None,
             asked=await self.storage.asked(job),
             seconds=request.seconds,
-            reel=finished(job) if job.result and not outdated else None,
+            reel=_finished(job) if job.result and not outdated else None,
             outdated=outdated,
             video_available=not request.footage,
             timeline_available=not request.footage and has_video_extra(),
@@ -183,11 +276,8 @@ def _unread(footage: Sequence[FootageFile]) -> Iterator[str]:
     filmed = [shot for file in footage if file.size for shot in file.shots]
     speech = [shot for file in footage for shot in file.shots if shot.type == "SOT"]
     unseen, unheard = sum(s.reading is None for s in filmed), sum(s.transcript is None for s in speech)
-    if footage and (unseen, unheard) == (len(filmed), len(speech)):
-        yield "No model read the footage, so it was cut from speech and motion alone, with no transcripts."
-        return
     if unseen:
-        yield f"No model has seen {unseen} of the {len(filmed)} shots, so those were judged by their motion."
+        yield f"No model has seen {unseen} of the {len(filmed)} shots: they were judged by speech and motion."
     if unheard:
         yield f"{unheard} of the {len(speech)} shots of speech have no transcript."
 
@@ -232,14 +322,14 @@ class Videos(JobKind[NewVideo, VideoView]):
 
     async def _settled(self, reel: Job, new: NewVideo) -> NewVideo:
         """In the reel's own shape, unless the caller chose one."""
-        if finished(reel).footage:
+        if _finished(reel).footage:
             message = "This reel has footage that only its command can open. Use `sameframe reel --footage`."
             raise Conflict("footage_not_here", message)
         own = None if "format" in new.model_fields_set else (await self._storage.asked(reel)).format
         return new.model_copy(update={"format": own}) if own else new
 
     async def _material(self, reel: Job, new: VideoOptions) -> tuple[Canvas, Recordings]:
-        edit, photos = finished(reel), await self._storage.standing_photos(reel)
+        edit, photos = _finished(reel), await self._storage.standing_photos(reel)
         clips, unfree = await self._storage.clips_of(reel), edit.unfree(new.rights_held)
         try:
             jpegs = {id_: await self._pictures.load(p) for id_, p in photos.items() if id_ not in unfree}

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from fractions import Fraction
 from importlib.util import find_spec
 from typing import Annotated, Literal, Self
 
@@ -143,11 +142,6 @@ def main_rate(files: Iterable[FootageFile]) -> float:
         if file.size:
             seconds[file.rate] += math.ceil(file.seconds)
     return seconds.most_common(1)[0][0] if seconds else STILLS_RATE
-
-
-def exact(rate: float) -> Fraction:
-    """29.97 as 30000/1001."""
-    return Fraction(rate).limit_denominator(1001)
 
 
 def frame_count(seconds: float, rate: float) -> int:

@@ -4,6 +4,7 @@ import asyncio
 import io
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from itertools import islice
 from typing import BinaryIO
 
@@ -15,11 +16,13 @@ from PIL import Image
 from app.drawing.primitives import FILM, WHITE, font
 from app.errors import ServiceError
 from app.reels.footage.decoding import UNREADABLE, Recording, Samples, framed, frames_at, sound
-from app.reels.footage.log import exact, frame_count, uploaded_clip
+from app.reels.footage.log import frame_count, uploaded_clip
 from app.reels.render.canvas import Canvas, Overlay, Planes, tag
 from app.reels.render.stills import drawn
 from app.reels.views import Cut, Edit, Excerpt
 from app.reels.wording import ADDED_FOOTAGE, MADE_WITH
+
+log = structlog.get_logger()
 
 Recordings = Mapping[str, Recording]
 """By the id of the file or the clip."""
@@ -32,8 +35,6 @@ _FADE_SECONDS = 0.015
 _SPEECH_LEVEL, _BACKGROUND_LEVEL = 0.09, 0.025
 _MAX_SPEECH_GAIN = 8
 _PEAK = 0.9
-
-log = structlog.get_logger()
 
 _STILLS = {"preset": "superfast", "crf": "23", "maxrate": "2M", "bufsize": "4M"}
 _FOOTAGE = {"preset": "veryfast", "crf": "20", "maxrate": "8M", "bufsize": "16M"}
@@ -130,17 +131,13 @@ def sound_of(cut: Cut, recordings: Recordings, count: int) -> Samples:
     return samples
 
 
-class _Stopped(Exception):
-    pass
-
-
 async def encode(canvas: Canvas, recordings: Recordings, on_progress: Callable[[float], None]) -> bytes:
     """`on_progress` gets the share done, on the event loop. Cancelling stops it. Raises ServiceError."""
     loop, stop = asyncio.get_running_loop(), threading.Event()
 
     def report(share: float) -> None:
         if stop.is_set():
-            raise _Stopped
+            raise asyncio.CancelledError
         loop.call_soon_threadsafe(on_progress, share)
 
     try:
@@ -171,7 +168,7 @@ def _write(file: BinaryIO, canvas: Canvas, recordings: Recordings, report: Calla
     with av.open(file, "w", format="mp4", container_options={"moov_size": str(index_bytes)}) as mp4:
         mp4.metadata["comment"] = MADE_WITH
         options = (_FOOTAGE if edit.footage else _STILLS) | _BT709 | {"threads": "2"}
-        video = mp4.add_stream("h264", exact(rate), options)
+        video = mp4.add_stream("h264", Fraction(rate).limit_denominator(1001), options)
         video.width, video.height = canvas.size
         video.thread_type = "FRAME"
         # Some sites refuse a video with no sound track, so there is always one, silent if need be.

@@ -75,7 +75,7 @@ def test_both_timelines_read_back_as_the_cut_and_link_to_the_files(
     text = (tmp_path / "cut.edl").read_text("utf-8")
     assert ("FCM: DROP FRAME" in text) == (";" in (start or ""))
     assert all(f"{c['excerpt']['sourceIn']} {c['excerpt']['sourceOut']}" in text for c in reel["cuts"])
-    assert "from speech and motion alone" in said
+    assert "judged by speech and motion" in said
 
 
 def test_with_mixed_rates_the_mp4_shows_the_frames_and_sound_that_the_timeline_names(

@@ -101,7 +101,7 @@ def test_a_wrong_search_is_refused_before_any_footage_is_split(model, reel):
 @pytest.mark.parametrize(
     ("arguments", "code", "said"),
     [
-        (["--llm-calls", "0"], 0, "from speech and motion alone"),
+        (["--llm-calls", "0"], 0, "judged by speech and motion"),
         (["--llm-calls", "1"], 0, "The reading stopped"),
         (["--usd", "0.0001"], 0, "The reading stopped"),
         (["--seconds", "500"], 2, "not 500"),
