@@ -5,7 +5,7 @@ import json
 import pytest
 from sqlalchemy import NullPool, create_engine, text
 
-from app.reels.views import NewReel, ReelRequest
+from app.reels.views import ReelOptions, ReelRequest
 from tests.reels.samples import NAMES
 from tests.store.test_migrations import upgrade
 
@@ -54,4 +54,4 @@ def migrated(tmp_path_factory):
 
 @pytest.mark.parametrize(("brief", "controls"), [(brief, controls) for brief, _, controls in CASES])
 def test_its_wishes_show_as_controls_and_its_brief_is_kept(migrated, brief, controls):
-    assert ReelRequest.model_validate_json(migrated[brief]).asked == NewReel(brief=brief, **controls)
+    assert ReelRequest.model_validate_json(migrated[brief]).asked == ReelOptions(brief=brief, **controls)
