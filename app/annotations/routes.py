@@ -12,14 +12,7 @@ from app.annotations.folders import MAX_ASSET_BYTES
 from app.annotations.schemas import AnnotationSchema
 from app.annotations.service import Annotations
 from app.annotations.uploads import Upload, Uploads
-from app.annotations.views import (
-    BatchQuote,
-    ListedAsset,
-    NewAnnotationBatch,
-    NewRun,
-    Quote,
-    SchemaView,
-)
+from app.annotations.views import BatchQuote, ListedAsset, NewAnnotationBatch, NewRun, Quote, SchemaView
 from app.web.deps import CallerDep
 from app.web.job_routes import add_job_routes, add_list_route, add_start_route, service_of
 from app.web.middleware import body_limit

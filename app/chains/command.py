@@ -25,15 +25,7 @@ from app.cli.job_commands import (
     given,
     limit,
 )
-from app.cli.terminal import (
-    ExitCode,
-    choosing_names,
-    err,
-    out,
-    plain,
-    print_json,
-    writing,
-)
+from app.cli.terminal import ExitCode, choosing_names, err, out, plain, print_json, writing
 from app.errors import BadInput
 from app.evidence.people import UnresolvedName
 

@@ -24,10 +24,8 @@ from app.leads.ports import Files
 from app.leads.preview import LeadPreview, LeadStep, LeadView, preview_leads
 from app.names import NameResolver
 from app.names.lookup import LONGEST_WAIT_SECONDS, People, require_two_names, require_two_people
-from app.photos.gallery import ImageCache
 from app.photos.loader import PictureLoader
 from app.photos.wikimedia import COMMONS
-from app.search.ports import Pictures
 from app.store import Store
 from app.store.retention import DAY
 from app.wiring import Product, picture_cache
@@ -58,18 +56,17 @@ _QUEUE_ADVICE = (
 class LeadPictures:
     """Fetches only addresses that it has signed, or it would be anyone's image proxy."""
 
-    def __init__(
-        self, pictures: Pictures, images: ImageCache, shared_secret: str | None, root: str = ""
-    ) -> None:
-        """Processes with the same `shared_secret` honour each other's signatures."""
-        self._pictures = pictures
-        self._images = images
-        self._shared_secret = shared_secret
-        self._root = root
+    def __init__(self, product: Product) -> None:
+        self._settings = settings = product.settings
+        self._pictures = PictureLoader(
+            product.adapters.wikimedia.downloader, picture_cache(settings), threads=1
+        )
+        product.closing.push_async_callback(self._pictures.aclose)
+        self._images = product.images
 
     def address_of(self, image_url: str) -> str:
         signature = self._sign(image_url, _today())
-        return f"{self._root}{PATH}?{urlencode({'source': image_url, 'signature': signature})}"
+        return f"{self._settings.root_path}{PATH}?{urlencode({'source': image_url, 'signature': signature})}"
 
     async def picture(self, image_url: str, signature: str, width: int | None = None) -> bytes:
         """A JPEG. Raises NotFound, or PhotoSkipped if the host does not give it."""
@@ -87,10 +84,11 @@ class LeadPictures:
 
     @cached_property
     def _key(self) -> bytes:
-        if self._shared_secret is None:
+        """Processes with the same operator's token honour each other's signatures."""
+        if not (token := self._settings.operator_token):
             return secrets.token_bytes(32)
         # Signatures are public, so testing a guess at the secret against one must be slow.
-        return hashlib.scrypt(self._shared_secret.encode(), salt=PATH.encode(), n=2**14, r=8, p=1)
+        return hashlib.scrypt(token.get_secret_value().encode(), salt=PATH.encode(), n=2**14, r=8, p=1)
 
 
 def _today() -> int:
@@ -123,10 +121,7 @@ class Previews:
 
     def __init__(self, product: Product) -> None:
         settings, store, wikimedia = product.settings, product.store, product.adapters.wikimedia
-        loader = PictureLoader(wikimedia.downloader, picture_cache(settings), threads=1)
-        product.closing.push_async_callback(loader.aclose)
-        secret = settings.operator_token.get_secret_value() if settings.operator_token else None
-        self.pictures = LeadPictures(loader, product.images, secret, settings.root_path)
+        self.pictures = LeadPictures(product)
         names = NameResolver(wikimedia.index, strict=True, metrics=product.metrics)
         self._people = People(names, store, product.lookups, demo=False)
         self._catalogue = wikimedia.catalogue

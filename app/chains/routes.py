@@ -10,10 +10,7 @@ from fastapi import APIRouter, File, Form, Query, Response, UploadFile
 from app.chains.batches import Batches
 from app.chains.previews import PATH, Preview, Previews
 from app.chains.service import Searches
-from app.chains.views import (
-    FollowUp,
-    History,
-)
+from app.chains.views import FollowUp, History
 from app.errors import SameframeError
 from app.jobs.batching import check_row_count
 from app.names.lists import MAX_LIST_BYTES, NameList, read_list

@@ -9,12 +9,7 @@ from pydantic import Field
 
 from app.budget import Budgets
 from app.chains.exports import search_export
-from app.chains.views import (
-    FollowUp,
-    NewSearch,
-    SearchView,
-    SupplyView,
-)
+from app.chains.views import FollowUp, NewSearch, SearchView, SupplyView
 from app.common.callers import Caller
 from app.common.rate_limits import Requester, on_behalf_of
 from app.errors import BadInput, Conflict, DailyCapReached
@@ -158,7 +153,7 @@ class Searches(JobKind[NewSearch | FollowUp, SearchView]):
 
     async def past_events(self, caller: Caller, search_id: str) -> Sequence[StoredEvent]:
         """Those stored so far. The ending's data is empty."""
-        return await self._store.jobs.events((await self.job(search_id)).id)
+        return await self._store.events.stored((await self.job(search_id)).id)
 
     def _next_budgets(self, before: Budgets, asked: Budgets | None) -> Budgets:
         if asked is None:

@@ -23,7 +23,7 @@ from app.search.request import (
     Options,
     PhotoUrl,
 )
-from app.search.results import Reach, StopReason
+from app.search.results import Answer
 
 _OUTCOMES = {
     "queued": "Searching",
@@ -73,26 +73,17 @@ class SupplyView(Shape):
     between: tuple[PersonView, ...]
 
 
-class SearchView(JobView):
+class SearchView(Answer, JobView):
     status: SearchStatus  # type: ignore[assignment]
     person_a: PersonView
     person_b: PersonView
     chain: ChainView | None = None
     """Set if, and only if, the status is `found`. Its `verdict` says whether it still stands."""
-    alternatives: tuple[ChainView, ...] = ()
     rejected_photo_ids: tuple[str, ...] = ()
     """Photos in these chains that have since been taken out of the evidence, by a person or by a check."""
-    summary: str | None = None
+    summary: str | None = None  # type: ignore[assignment]
     """Written when the search ended. Unless the `verdict` is `stands`, show `chain.warning` instead."""
     disclaimer: str = DISCLAIMER
-    unconfirmed_chain: ChainView | None = None
-    """With `not_found`: a chain that Rekognition verified, and that is still in doubt."""
-    unconfirmed_reason: str | None = None
-    reach: tuple[Reach, ...] = ()
-    stop_reason: StopReason | None = None
-    """Why no chain was found. Only after `budget` can more budget help."""
-    spent_budgets: tuple[str, ...] = ()
-    """The budgets that ran out, by their names in `options.budgets`, such as `freeCalls` or `usd`."""
     advice: str | None = None
     """For the operator alone: a setting that would let this server find more."""
     options: Options

@@ -16,14 +16,13 @@ from httpx_sse import EventSource
 from pydantic import TypeAdapter, ValidationError
 from starlette.types import ASGIApp, Message
 
-from app.cli.terminal import err, plain, print_json
-from app.common.logs import configure_logs
+from app.cli.terminal import command_settings, err, plain, print_json
 from app.common.shapes import Shape, invalid_input
 from app.common.text import without_surrogates
 from app.errors import BadInput, DatabaseInUse, SameframeError, ServiceError
 from app.evidence.people import Person, UnresolvedName
 from app.jobs.kinds import JobKind, V
-from app.settings import Settings, load_settings
+from app.settings import Settings
 from app.web.app import create_app
 from app.web.problems import Problem, problem_of
 from app.web.server import running_server
@@ -127,12 +126,7 @@ async def request(
 def open_client(*, as_json: bool = False, process: ProcessKind = "command") -> Iterator[Client]:
     """With `as_json`, an error also goes to standard output, as the API's problem reply."""
     with _stopped_by_signals(), _reporting_errors(as_json), asyncio.Runner() as runner:
-        settings, stack = load_settings(), AsyncExitStack()
-        quiet = "log_level" not in settings.model_fields_set
-        level = "error" if quiet else settings.log_level
-        configure_logs(level, settings.log_format or "text", settings.secrets)
-        for warning in settings.warnings:
-            err.print(plain(warning, "yellow"))
+        settings, stack = command_settings(), AsyncExitStack()
         try:
             yield Client(settings, runner.run(connect(settings, process, stack)), runner)
         except ValidationError as error:

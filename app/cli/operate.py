@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from app.cli.terminal import err, out, plain
+from app.cli.terminal import command_settings, err, out, plain
 from app.common.wording import count
 from app.errors import BadInput, BadSettings
 
@@ -145,7 +145,7 @@ def restore(
     from app.store import backup
     from app.store.database import parse_url
 
-    settings = _settings()
+    settings = command_settings()
     url = parse_url(settings.database)
     database = Path(url.database or "")
 
@@ -169,24 +169,13 @@ def restore(
     out.print(plain(f"Restored the {settings.mode} data from {file}."))
 
 
-def _settings() -> "Settings":
-    from app.common.logs import configure_logs
-    from app.settings import load_settings
-
-    settings = load_settings()
-    configure_logs("error", "text", settings.secrets)
-    for warning in settings.warnings:
-        err.print(plain(warning, "yellow"))
-    return settings
-
-
 def with_store(
     command: Callable[["Settings", "Store"], Awaitable[None]], settings: "Settings | None" = None
 ) -> None:
     """These commands run no job, so they work beside a server that holds the SQLite file."""
     from app.wiring import open_store
 
-    chosen = settings or _settings()
+    chosen = settings or command_settings()
 
     async def run() -> None:
         async with aclosing(await open_store(chosen)) as store:

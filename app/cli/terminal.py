@@ -20,6 +20,8 @@ from app.evidence.people import Person, UnresolvedName
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from app.settings import Settings
+
 T = TypeVar("T")
 
 # Control characters start terminal escapes, and direction overrides reorder what follows them.
@@ -150,3 +152,16 @@ def writing(path: Path, kept: str) -> Iterator[Path]:
                 shutil.copymode(file, draft)
     except OSError as error:
         raise BadInput("bad_file", f"{path} cannot be written: {error.strerror}. {kept}") from None
+
+
+def command_settings() -> "Settings":
+    """Loads the settings, says what is wrong with them, and keeps the log quiet unless a level is set."""
+    from app.common.logs import configure_logs
+    from app.settings import load_settings
+
+    settings = load_settings()
+    level = settings.log_level if "log_level" in settings.model_fields_set else "error"
+    configure_logs(level, settings.log_format or "text", settings.secrets)
+    for warning in settings.warnings:
+        err.print(plain(warning, "yellow"))
+    return settings

@@ -212,9 +212,9 @@ def _answer(prompt: Prompt) -> dict[str, Any]:
 
 
 def _check_scenes(prompt: Prompt) -> dict[str, Any]:
-    verdicts = [
+    findings = [
         {"_system_asset_source_uuid": label.split()[-1], "single_scene": scene.kind == "real"}
         for label, picture in pairwise(prompt.parts)
         if isinstance(label, str) and isinstance(picture, Media) and (scene := identify(picture.data))
     ]
-    return {"document": {}, "per_image": verdicts}
+    return {"document": {}, "per_image": findings}

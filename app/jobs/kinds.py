@@ -213,10 +213,10 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
         job = await self.readable(caller, job_id)
         if job.status.ended or seconds == 0:
             return await self.view(caller, job)
-        waits = (self._store.jobs.until_over(job_id), self._jobs.stopping.wait())
+        waits = (self._store.jobs.wait(job_id, seconds), self._jobs.stopping.wait())
         tasks = [asyncio.create_task(each) for each in waits]
         try:
-            await asyncio.wait(tasks, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for task in tasks:
                 task.cancel()
@@ -231,7 +231,7 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
 
         async def follow() -> AsyncGenerator[StoredEvent]:
             # An id from the future must not make the reader miss the ending.
-            async with aclosing(self._store.jobs.follow(job_id, min(after, job.last_seq))) as events:
+            async with aclosing(self._store.events.follow(job_id, min(after, job.last_seq))) as events:
                 async for event in events:
                     if event.name not in endings:
                         yield event
@@ -242,7 +242,7 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
 
     async def cancel(self, caller: Caller, job_id: str) -> V:
         await self.controlled(caller, job_id)
-        return await self.view(caller, await self._jobs.runner.cancel(job_id) or await self.job(job_id))
+        return await self.view(caller, await self._jobs.attempts.cancel(job_id) or await self.job(job_id))
 
     async def delete(self, caller: Caller, job_id: str) -> None:
         await self.controlled(caller, job_id)

@@ -1,7 +1,7 @@
 """Admits jobs of every kind: who may start one, and when."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -11,31 +11,12 @@ from app.budget import Budgets, Call
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.metrics import Metrics
 from app.common.shapes import Shape
-from app.errors import (
-    BadInput,
-    Busy,
-    DailyCapReached,
-    ShareSpent,
-    TooMany,
-    TryLater,
-)
-from app.jobs.running import (
-    Attempts,
-    Chore,
-    Chores,
-    Handler,
-    LocalRunner,
-    Pools,
-    Runner,
-)
+from app.errors import BadInput, Busy, DailyCapReached, ShareSpent, TooMany, TryLater
+from app.jobs.running import Attempts, Chore, Chores, Handler, LocalRunner, Runner
 from app.settings import Settings
 from app.store import Job, Status, Store
 from app.store.retention import DAY
 from app.store.spending import CHEAPEST_CALL_USD
-
-_RETRY_SECONDS = 10
-
-DEFAULT_CONCURRENCY = 100
 
 
 @dataclass(frozen=True)
@@ -69,19 +50,9 @@ class JobManager:
     ) -> None:
         self.store = store
         self.demo = settings.demo
-        self._handlers: dict[str, Handler] = {}
-        self._pool_sizes: dict[str, int] = {}
-        self.runner = make_runner(
-            store,
-            self._handlers,
-            concurrency=settings.concurrent_jobs,
-            pool_sizes=self._pool_sizes,
-            worker=worker,
-            metrics=metrics,
-            chores=chores,
-        )
-        self.attempts = Attempts(store, self._handlers, metrics)
-        """For a batch, which runs its rows itself."""
+        self.attempts = Attempts(store, metrics)
+        self.runner = make_runner(self.attempts, chores, worker=worker)
+        self._slots = settings.concurrent_jobs
         self._metrics = metrics
         self._rate_limit = ClientRateLimiter(
             settings.searches_per_hour, 3600, "searches and other jobs an hour"
@@ -90,12 +61,12 @@ class JobManager:
         self._max_budgets = max_budgets
         self._admitting = WeakValueDictionary[str, asyncio.Lock]()
         self.stopping = asyncio.Event()
+        """Set when the server stops, which answers everyone who is held in `wait`."""
 
     def add(self, kind: str, handler: Handler, pool_size: int | None) -> None:
         """Add a kind of job, before the runner starts."""
-        self._handlers[kind] = handler
-        if pool_size:
-            self._pool_sizes[kind] = pool_size
+        self.attempts.handlers[kind] = handler
+        self.attempts.slots[kind] = min(self._slots, pool_size or self._slots)
 
     def allowed(self, budgets: Budgets) -> Budgets:
         """Lower a default that is over this server's ceiling. Raises BadInput if it was asked for."""
@@ -153,19 +124,11 @@ class JobManager:
         return job
 
     async def delete(self, job_id: str) -> None:
-        await self.runner.cancel(job_id)
+        await self.attempts.cancel(job_id)
         await self.store.jobs.delete(job_id)
-
-    async def require_ready(self) -> None:
-        if fault := await self.store.fault():
-            raise Busy("not_ready", fault, _RETRY_SECONDS)
 
     async def measure_queue(self) -> None:
         self._metrics.queue_depth.set(await self.store.jobs.count(Status.QUEUED))
-
-    def stop_waiting(self) -> None:
-        """The server is stopping, so answer everyone who is held in `wait`."""
-        self.stopping.set()
 
     @contextmanager
     def _counting_refusals(self) -> Iterator[None]:
@@ -176,27 +139,15 @@ class JobManager:
             raise
 
 
-def make_runner(
-    store: Store,
-    handlers: Mapping[str, Handler],
-    *,
-    concurrency: int = DEFAULT_CONCURRENCY,
-    pool_sizes: Mapping[str, int] | None = None,
-    worker: bool = False,
-    metrics: Metrics | None = None,
-    chores: Sequence[Chore] = (),
-) -> Runner:
+def make_runner(attempts: Attempts, chores: Sequence[Chore] = (), *, worker: bool = False) -> Runner:
     """On PostgreSQL only a `worker` runs jobs; other processes queue them. On SQLite this process does both.
 
-    Each kind runs `concurrency` jobs at once, or fewer if `pool_sizes` says so.
-    The process that ends a job counts it in its `metrics`. `chores` run hourly, after the store's expiry.
+    `chores` run hourly, after the store's expiry.
     """
-    attempts = Attempts(store, handlers, metrics or Metrics())
-    hourly = Chores([store.expire, *chores])
-    pools = Pools(concurrency, {} if pool_sizes is None else pool_sizes)
-    if store.db.file:
-        return LocalRunner(attempts, hourly, store.db.file, pools)
+    hourly = Chores([attempts.store.expire, *chores])
+    if file := attempts.store.db.file:
+        return LocalRunner(attempts, hourly, file)
 
     from app.jobs.postgres import PostgresRunner
 
-    return PostgresRunner(attempts, hourly, pools if worker else None)
+    return PostgresRunner(attempts, hourly, worker=worker)

@@ -23,7 +23,7 @@ from procrastinate.worker import Worker
 from sqlalchemy import Connection, column, exists, inspect, select, table, text
 
 from app.errors import DatabaseUnavailable
-from app.jobs.running import Attempts, Chores, Pools
+from app.jobs.running import Attempts, Chores
 from app.store import Job
 from app.store.coordination import up_for
 from app.store.database import CONNECTION_OPTIONS, advisory_lock, libpq_url
@@ -47,12 +47,12 @@ log = structlog.get_logger()
 
 
 class PostgresRunner:
-    def __init__(self, attempts: Attempts, chores: Chores, pools: Pools | None) -> None:
-        """With no pools, it only queues jobs."""
+    def __init__(self, attempts: Attempts, chores: Chores, *, worker: bool) -> None:
+        """Unless it is a `worker`, it only queues jobs."""
         self._attempts = attempts
         self._db = attempts.store.db
         self._chores = chores
-        self._pools = pools
+        self._is_worker = worker
         self._connector = _RetryingConnector(libpq_url(self._db.url))
         self._app = procrastinate.App(connector=self._connector)
         self._task = self._app.task(name="sameframe.run", pass_context=True)(self._run)
@@ -64,9 +64,9 @@ class PostgresRunner:
     async def start(self, *, resume: bool = True) -> None:
         await self._db.write(_apply_schema)
         await self._app.open_async()
-        if self._pools:
+        if self._is_worker:
             self._chores.start()
-            self._workers = [self._worker(kind, self._pools.size(kind)) for kind in self._attempts.handlers]
+            self._workers = [self._worker(kind, slots) for kind, slots in self._attempts.slots.items()]
             await self._sweep()
             self._loops = list(
                 map(asyncio.create_task, (*map(self._work, self._workers), self._keep_sweeping()))
@@ -80,9 +80,6 @@ class PostgresRunner:
         with suppress(AlreadyEnqueued, ConnectorException, TimeoutError):
             async with asyncio.timeout(_SUBMIT_SECONDS):
                 await ticket.defer_async(job_id=job.id)
-
-    async def cancel(self, job_id: str) -> Job | None:
-        return await self._attempts.cancel(job_id)
 
     async def stop(self) -> None:
         self._connector.retrying = False

@@ -5,9 +5,9 @@ import contextvars
 import heapq
 import itertools
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Protocol, cast
@@ -20,8 +20,8 @@ from app.common.metrics import Metrics
 from app.common.shapes import Failure, Journal, Shape
 from app.errors import DatabaseUnavailable, JobOver, SameframeError, ServiceError
 from app.store import Job, Status, Store
+from app.store.batch_rows import is_latest_attempt
 from app.store.database import exclusive_use
-from app.store.jobs import is_latest_attempt
 from app.store.spending import StoredLedger
 
 MAX_CRASHES = 10
@@ -72,8 +72,10 @@ Handler = Callable[[Run], Awaitable[Ending]]
 @dataclass(frozen=True)
 class Attempts:
     store: Store
-    handlers: Mapping[str, Handler]
     metrics: Metrics
+    handlers: dict[str, Handler] = field(default_factory=dict)
+    slots: dict[str, int] = field(default_factory=dict)
+    """How many of each kind run at once. Each has its own, so that one kind never holds up another."""
 
     async def run(self, job_id: str, *conditions: ColumnElement[bool], batch: Run | None = None) -> None:
         """Run the job to its ending, if the conditions hold at its start. Cancelling this hands it back.
@@ -94,6 +96,7 @@ class Attempts:
             raise
 
     async def cancel(self, job_id: str) -> Job | None:
+        """End the job at once, and return it. None if it is unknown, or had ended already."""
         if job := await self.store.jobs.cancel(job_id):
             self._ended(job)
         return job
@@ -178,18 +181,6 @@ class Chores:
             await asyncio.sleep(CHORES_EVERY_SECONDS)
 
 
-@dataclass(frozen=True)
-class Pools:
-    """Each kind of job has its own slots, so that a queue of one kind never holds up another."""
-
-    usual: int
-    smaller: Mapping[str, int]
-    """By kind, for those that take much memory or processor time."""
-
-    def size(self, kind: str) -> int:
-        return min(self.usual, self.smaller.get(kind, self.usual))
-
-
 class Runner(Protocol):
     async def start(self, *, resume: bool = True) -> None:
         """On SQLite, raises DatabaseInUse if another process runs this database's jobs.
@@ -200,9 +191,6 @@ class Runner(Protocol):
     async def submit(self, job: Job) -> None:
         """Run it when its kind has a free slot and its turn has come. Submitting it twice runs it once."""
 
-    async def cancel(self, job_id: str) -> Job | None:
-        """End the job at once, and return it. None if it is unknown, or had ended already."""
-
     async def stop(self) -> None:
         """Leave running jobs to be resumed."""
 
@@ -210,11 +198,10 @@ class Runner(Protocol):
 class LocalRunner:
     """Runs jobs as tasks in this process."""
 
-    def __init__(self, attempts: Attempts, chores: Chores, database: Path, pools: Pools) -> None:
+    def __init__(self, attempts: Attempts, chores: Chores, database: Path) -> None:
         self._attempts = attempts
         self._chores = chores
         self._database = database
-        self._pools = pools
         self._submitted: set[str] = set()
         self._waiting = defaultdict[str, list[tuple[int, int, str]]](list)
         self._arrivals = itertools.count()
@@ -236,9 +223,6 @@ class LocalRunner:
             heapq.heappush(self._waiting[job.kind], (-job.priority, next(self._arrivals), job.id))
             self._fill_slots(job.kind)
 
-    async def cancel(self, job_id: str) -> Job | None:
-        return await self._attempts.cancel(job_id)
-
     async def stop(self) -> None:
         started, self._started = self._started, None
         if started:
@@ -250,7 +234,7 @@ class LocalRunner:
 
     def _fill_slots(self, kind: str) -> None:
         waiting, running = self._waiting[kind], self._running[kind]
-        while self._started and waiting and len(running) < self._pools.size(kind):
+        while self._started and waiting and len(running) < self._attempts.slots[kind]:
             *_, job_id = heapq.heappop(waiting)
             # A job outlives the request that began it, so it takes none of that request's log context.
             task = asyncio.create_task(self._run(job_id), context=contextvars.Context())

@@ -42,7 +42,7 @@ _TASK = (
     "a waxwork, statue or cut-out, a drawing, or a plainly generated picture: then give the flaw. "
     "Captions, logos, borders and backdrops do not matter. Give no entry for an image that you cannot see."
 )
-_VERDICT = {
+_FINDING = {
     "type": "object",
     "properties": {
         UUID_FIELD: {"type": "string"},
@@ -55,7 +55,7 @@ _SCHEMA = {
     "type": "object",
     "properties": {
         "document": {"type": "object", "properties": {}, "required": []},
-        "per_image": {"type": "array", "items": _VERDICT},
+        "per_image": {"type": "array", "items": _FINDING},
     },
     "required": ["document", "per_image"],
 }
@@ -101,7 +101,7 @@ def scene_question(jpegs: Mapping[str, bytes]) -> Question[dict[str, str | None]
         entries = match_by_uuid(parse_json(reply.text).get("per_image"), "image", asset, skipped)
         usable = [uuid for uuid in jpegs if isinstance(entries.get(uuid, {}).get("single_scene"), bool)]
         if skipped := skipped + Counter(invalid=len(entries) - len(usable)):
-            log.warning("scene_verdicts_skipped", **skipped)
+            log.warning("scene_findings_skipped", **skipped)
         return {uuid: _veto(entries[uuid]) for uuid in usable}
 
     return Question(prompt, read)

@@ -13,25 +13,19 @@ from app.evidence.filters import NO_FILTER, PhotoFilter
 from app.evidence.people import Person
 from app.search.ports import SearchStore
 from app.store import coordination
+from app.store.batch_rows import BatchStore
 from app.store.coordination import ServiceStates, Sessions, SharedRateLimiter
-from app.store.database import Database, parse_url, prepare, refuse_read_only, rewrite_stamp
-from app.store.documents import Document, Documents
+from app.store.database import Database, parse_url, prepare, refuse_read_only
+from app.store.documents import Documents
 from app.store.events import EventLog, JobJournal, Notifier, StoredEvent
 from app.store.evidence import Evidence
 from app.store.forgetting import Removal, forget
-from app.store.jobs import BatchStore, Job, JobStore, Status
+from app.store.jobs import Job, JobStore, Status
 from app.store.retention import Retention, StoredPictures, expire
 from app.store.search_store import SqlSearchStore
 from app.store.spending import Spending
 
-__all__ = [
-    "Document",
-    "Job",
-    "Retention",
-    "Status",
-    "Store",
-    "StoredEvent",
-]
+__all__ = ["Job", "Retention", "Status", "Store", "StoredEvent"]
 
 
 class Store:
@@ -40,11 +34,11 @@ class Store:
         self.mode = mode
         self.retention = retention
         self._notifier = Notifier(db)
-        self._events = EventLog(db, self._notifier)
+        self.events = EventLog(db, self._notifier)
         self._locks = (
             coordination.Leases(db, coordination.LEASE_SECONDS) if self.shared else coordination.LocalLocks()
         )
-        self.jobs = JobStore(db, self._notifier, self._events)
+        self.jobs = JobStore(db, self._notifier)
         self.batches = BatchStore(db)
         self.evidence = Evidence(db)
         self.documents = Documents(db)
@@ -104,15 +98,11 @@ class Store:
         )
 
     def journal_for(self, job: Job) -> JobJournal:
-        return JobJournal(self._events, job.id, job.attempt, job.last_seq)
+        return JobJournal(self.events, job.id, job.attempt, job.last_seq)
 
     def shared_limiter(self, name: str, calls: float, seconds: float) -> RateLimiter | None:
         """A rate limit that holds across workers. None on SQLite, where one in this process is enough."""
         return SharedRateLimiter(self.db, name, calls, seconds) if self.shared else None
-
-    async def fault(self) -> str | None:
-        """Why it is not ready for work. None if it is."""
-        return await self.db.fault(rewrite_stamp)
 
     async def expire(self) -> None:
         await expire(self.db, self.jobs, self.retention)
@@ -123,7 +113,7 @@ class Store:
 
     async def aclose(self) -> None:
         self.db.stop_waiting()
-        await self._events.aclose()
+        await self.events.aclose()
         await self._locks.aclose()
         await self._notifier.aclose()
         await self.db.aclose()

@@ -164,11 +164,11 @@ class Database:
             raise
         return outcome.result()
 
-    async def fault(self, test_write: Callable[[Connection], object]) -> str | None:
+    async def fault(self) -> str | None:
         """What keeps it from storing things, in words that anyone may see. None if it is ready.
 
         It reads on a thread of its own, so that a busy server does not look like a dead one.
-        `test_write` is run only after a write has failed, until it succeeds.
+        It tries a write only after one has failed, until it succeeds.
         """
         fault = "The database does not answer."
         try:
@@ -178,7 +178,7 @@ class Database:
                     return "The database's disk is full."
                 if self._write_failed:
                     fault = "The database cannot be written to. Its disk may be full."
-                    await self._start(self._write_threads, self._writer, test_write, retry_seconds=0)
+                    await self._start(self._write_threads, self._writer, _rewrite_stamp, retry_seconds=0)
                     self._write_failed = False
         except (DatabaseUnavailable, OSError):
             return "The database is damaged." if self._damaged else fault
@@ -288,7 +288,7 @@ def prepare(connection: Connection, mode: str) -> None:
         require_mode(stamped, mode, holder="This database")
 
 
-def rewrite_stamp(connection: Connection) -> None:
+def _rewrite_stamp(connection: Connection) -> None:
     """A write that changes nothing. SQLite would skip an UPDATE to the same value."""
     advisory_lock(connection, "schema")
     mode = connection.scalar(delete(stamp).returning(stamp.c.mode))

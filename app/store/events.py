@@ -191,11 +191,12 @@ class EventLog:
                 raise
             self._notifier.wake([events_of(journal.job_id) for journal in batch])
 
-    async def stored(self, job_id: str, after: int) -> Sequence[StoredEvent]:
+    async def stored(self, job_id: str, after: int = 0) -> Sequence[StoredEvent]:
         values = {"job": job_id, "after": min(after, _LARGEST_SEQ)}
         return await self._db.read(lambda c: [StoredEvent(*row) for row in c.execute(_AFTER, values)])
 
-    async def follow(self, job_id: str, after: int) -> AsyncGenerator[StoredEvent, None]:
+    async def follow(self, job_id: str, after: int = 0) -> AsyncGenerator[StoredEvent, None]:
+        """Replay, then follow. It stops after the ending, or when the job is deleted."""
         after = min(after, _LARGEST_SEQ)
         with self._notifier.watch(events_of(job_id)) as topic:
             while True:

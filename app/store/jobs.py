@@ -1,40 +1,26 @@
-"""JobStore: searches, annotation runs and reels, from creation to their one ending."""
+"""Jobs of every kind, from their creation to their one ending."""
 
 import asyncio
 import json
 import secrets
-from collections.abc import AsyncGenerator, Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Self
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    bindparam,
-    delete,
-    exists,
-    func,
-    insert,
-    null,
-    or_,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
 
 from app.budget import Budgets, Spent
 from app.common.shapes import Failure, Shape
-from app.errors import Conflict, JobOver, QueueFull
+from app.errors import Conflict, QueueFull
 from app.store import answers, people
 from app.store.database import Database, advisory_lock
-from app.store.events import EventLog, Notifier, StoredEvent, end_of, events_of, pause
+from app.store.events import Notifier, end_of, events_of, pause
 from app.store.redaction import Names
-from app.store.sql import AnyRow, Json, among, to_json, to_usd
+from app.store.sql import AnyRow, Json, among, indexable, to_json, to_usd
 from app.store.tables import events, jobs
-
-_WITHOUT_RESULT = [null().label(c.name) if c is jobs.c.result else c for c in jobs.c]
 
 
 class Status(StrEnum):
@@ -149,10 +135,9 @@ class Job:
 
 
 class JobStore:
-    def __init__(self, db: Database, notifier: Notifier, log: EventLog) -> None:
+    def __init__(self, db: Database, notifier: Notifier) -> None:
         self._db = db
         self._notifier = notifier
-        self._log = log
 
     async def create(
         self,
@@ -250,13 +235,6 @@ class JobStore:
         found = await self._db.read(lambda connection: list(map(job_from, connection.execute(query))))
         return sorted(found, key=lambda job: -job.priority)
 
-    async def events(self, job_id: str, after: int = 0) -> Sequence[StoredEvent]:
-        return await self._log.stored(job_id, after)
-
-    def follow(self, job_id: str, after: int = 0) -> AsyncGenerator[StoredEvent, None]:
-        """Replay, then follow. It stops after the ending, or when the job is deleted."""
-        return self._log.follow(job_id, after)
-
     async def wait(self, job_id: str, seconds: float | None = None) -> Job | None:
         """The job once it has ended, or as it stands after `seconds`."""
         with suppress(TimeoutError):
@@ -344,7 +322,7 @@ class JobStore:
             self._end(connection, jobs.c.id == job_id, Status.FAILED, None, _FORGOTTEN)
 
     async def delete(self, job_id: str) -> bool:
-        """Delete it with its events, documents, rows, annotation runs and reels. Its evidence stays."""
+        """With its events, documents and rows, and the jobs that were made from it. Its evidence stays."""
         deleted = await self._db.write(lambda connection: self.remove(connection, [job_id]))
         self._notifier.wake(_topics(deleted))
         return job_id in deleted
@@ -423,7 +401,7 @@ def _get(connection: Connection, job_id: str) -> Job | None:
 
 def _by_key(connection: Connection, owner: str, key: str | None, digest: str | None) -> Job | None:
     row = connection.execute(_BY_KEY, {"owner": owner, "key": key}).first() if key else None
-    if row and digest and not digest.startswith(row.request_digest):
+    if row and digest and not indexable(digest).startswith(row.request_digest):
         raise Conflict("idempotency_key_reused", "This Idempotency-Key was used for a different request.")
     return job_from(row) if row else None
 
@@ -457,68 +435,3 @@ def job_from(row: AnyRow) -> Job:
         batch_id=row.batch_id,
         batch_row=row.batch_row,
     )
-
-
-def is_latest_attempt(batch: Job) -> ColumnElement[bool]:
-    """A worker that has lost a batch must not take one of its rows from the worker that has it now."""
-    stored = jobs.alias()
-    return exists().where(stored.c.id == batch.id, stored.c.attempt == batch.attempt)
-
-
-class BatchStore:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
-    async def open_row(
-        self, batch: Job, number: int, kind: str, request: Shape, budgets: Budgets, parent_id: str | None
-    ) -> Job:
-        """The row's job, which an earlier attempt may have created. Raises JobOver."""
-        new = insert(jobs).values(
-            id=secrets.token_hex(16),
-            kind=kind,
-            status=Status.QUEUED.value,
-            owner=batch.owner,
-            client=batch.client,
-            request=to_json(request),
-            budgets=to_json(budgets),
-            created_at=self._db.now(),
-        )
-
-        def open_row(connection: Connection) -> Job:
-            # The lock keeps a row from appearing just after the batch has ended the others.
-            mine = select(jobs.c.id).where(STILL_MINE).with_for_update(key_share=True)
-            if not connection.scalar(mine, {"job": batch.id, "my_attempt": batch.attempt}):
-                raise JobOver
-            parent = parent_id and connection.scalar(select(jobs.c.id).where(jobs.c.id == parent_id))
-            this = {"batch_id": batch.id, "batch_row": number, "parent_id": parent}
-            earlier = connection.execute(select(jobs).filter_by(**this)).first()
-            return job_from(earlier or connection.execute(new.values(this).returning(jobs)).one())
-
-        return await self._db.write(open_row)
-
-    async def rows(self, batch_id: str, *, number: int | None = None, results: bool = True) -> list[Job]:
-        """By row, and each row's jobs oldest first."""
-        query = (
-            select(*(jobs.c if results else _WITHOUT_RESULT))
-            .where(jobs.c.batch_id == batch_id)
-            .order_by(jobs.c.batch_row, jobs.c.created_at)
-        )
-        if number is not None:
-            query = query.where(jobs.c.batch_row == number)
-        return await self._db.read(lambda connection: list(map(job_from, connection.execute(query))))
-
-    async def revise(self, batch: Job, request: Shape) -> None:
-        """Replace the batch's request with one that holds what this attempt has worked out."""
-        statement = update(jobs).where(STILL_MINE).values(request=to_json(request))
-        await self._db.write(lambda c: c.execute(statement, {"job": batch.id, "my_attempt": batch.attempt}))
-
-    async def unfinished_like(self, owner: str, request_digest: str) -> Job | None:
-        query = select(jobs).where(UNFINISHED, jobs.c.owner == owner, jobs.c.request_digest == request_digest)
-        row = await self._db.read(lambda connection: connection.execute(query).first())
-        return job_from(row) if row else None
-
-    async def unfinished_mentions(self, owner: str, kind: str, text: str) -> bool:
-        """Whether the request of one of their unfinished batches holds this text."""
-        theirs = exists().where(UNFINISHED, jobs.c.owner == owner, jobs.c.kind == kind)
-        query = select(theirs.where(jobs.c.request.contains(text, autoescape=True)))
-        return bool(await self._db.read(lambda connection: connection.scalar(query)))

@@ -12,6 +12,7 @@ from pydantic import ConfigDict, Field
 
 from app.common.shapes import Shape
 from app.common.wording import service_name
+from app.errors import Busy
 from app.settings import Mode
 from app.store import Status
 from app.store.coordination import ServiceState
@@ -41,7 +42,8 @@ class SignIn(Shape):
 @router.get("/healthz", responses=problems(503))
 async def check_health(product: ProductDep) -> Health:
     """Ready while the database answers and can be written to. It calls no outside service."""
-    await product.jobs.require_ready()
+    if fault := await product.store.db.fault():
+        raise Busy("not_ready", fault, retry_after=10)
     return Health(mode=product.settings.mode)
 
 

@@ -82,7 +82,7 @@ class _Server(uvicorn.Server):
         self._product = product
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._product.jobs.stop_waiting()
+        self._product.jobs.stopping.set()
         await super().shutdown(sockets)
 
 

@@ -1,4 +1,4 @@
-// The photos that a search has looked at, newest first, each with its verdict.
+// The photos that a search has looked at, newest first, each with its outcome.
 
 import { pictureUrl } from "./api.js";
 import { credit } from "./credits.js";
@@ -6,7 +6,7 @@ import { html, icon, outsideLink } from "./dom.js";
 import { count, score } from "./format.js";
 
 const PICTURE_WIDTH = 320;
-const VERDICTS = {
+const OUTCOMES = {
   evidence: "Evidence",
   no_pair: "No pair",
   composite: "Pasted together",
@@ -15,7 +15,7 @@ const VERDICTS = {
 };
 
 export class ContactSheet {
-  #verdicts = new Map();
+  #outcomes = new Map();
   #tiles = new Map();
   #element;
 
@@ -24,34 +24,34 @@ export class ContactSheet {
   }
 
   add(event) {
-    // A second verdict on a photo takes the place of the first.
+    // A second outcome for a photo takes the place of the first.
     const key = event.photo?.id ?? Symbol();
     this.#tiles.get(key)?.remove();
     this.#tiles.set(key, tile(event));
     this.#element.querySelector("ul").prepend(this.#tiles.get(key));
 
-    this.#verdicts.set(key, event.verdict);
-    const useful = [...this.#verdicts.values()].filter((verdict) => verdict === "evidence").length;
+    this.#outcomes.set(key, event.verdict);
+    const useful = [...this.#outcomes.values()].filter((outcome) => outcome === "evidence").length;
     this.#element.querySelector("[data-tally]").textContent =
-      `${count(this.#verdicts.size, "photo")} looked at, ${useful} kept as evidence`;
+      `${count(this.#outcomes.size, "photo")} looked at, ${useful} kept as evidence`;
     this.#element.hidden = false;
   }
 }
 
-function tile({ verdict, reason, title, pageUrl, photo, reused }) {
+function tile({ verdict: outcome, reason, title, pageUrl, photo, reused }) {
   const faces =
-    verdict === "evidence" && photo?.faces.map((face) => `${face.name} ${score(face.confidence)}`);
+    outcome === "evidence" && photo?.faces.map((face) => `${face.name} ${score(face.confidence)}`);
   const picture = photo
     ? html("img", { src: pictureUrl(photo.id, PICTURE_WIDTH), alt: "", loading: "lazy" })
     : icon("close");
   return html(
     "li",
-    { class: `tile is-${verdict}` },
+    { class: `tile is-${outcome}` },
     html(
       "div",
       { class: "tile-picture" },
       picture,
-      html("span", { class: "tile-verdict" }, VERDICTS[verdict]),
+      html("span", { class: "tile-outcome" }, OUTCOMES[outcome]),
     ),
     html(
       "p",

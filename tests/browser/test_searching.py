@@ -38,8 +38,8 @@ async def test_a_search_by_keyboard_ends_with_the_proof_of_every_hop(visit):
         await expect(shown.locator(".hop-score")).to_contain_text(score(hop["confidence"]))
         await expect(shown.locator("> .credit").first).to_contain_text(hop["photo"]["licence"] or "")
         await expect(shown.locator("> .checks")).to_contain_text("One real scene")
-    await expect(search.locator("> .verdict")).to_contain_text(score(chain["cumulativeConfidence"]))
-    await expect(search.locator("> .verdict")).to_contain_text(DISCLAIMER)
+    await expect(search.locator("> .conclusion")).to_contain_text(score(chain["cumulativeConfidence"]))
+    await expect(search.locator("> .conclusion")).to_contain_text(DISCLAIMER)
 
     await search.get_by_text("How it searched").click()
     await expect(search.locator(".graph-edge.in-chain")).to_have_count(len(chain["hops"]))

@@ -54,7 +54,7 @@ def workers(tmp_path):
 
 async def ended_once(store, job_id):
     async with asyncio.timeout(90):
-        events = [event async for event in store.jobs.follow(job_id)]
+        events = [event async for event in store.events.follow(job_id)]
     assert [event.seq for event in events] == list(range(1, len(events) + 1))
     assert [event.name for event in events] == ["narration"] * (len(events) - 1) + ["found"]
     attempts = [event.data["text"] for event in events[:-1]]

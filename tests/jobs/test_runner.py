@@ -5,11 +5,11 @@ import pytest
 from app.budget import Budgets, Call
 from app.errors import DatabaseInUse, JobOver, ServiceError
 from app.jobs import running
-from app.jobs.manager import make_runner
 from app.jobs.running import Ending
 from app.search.events import NarrationEvent
 from app.search.results import Answer
 from app.store import Status
+from tests.jobs.runners import runner_for
 from tests.store.databases import postgres_only, sqlite_only
 from tests.store.samples import new_job
 
@@ -19,7 +19,7 @@ async def start(store):
     started = []
 
     async def start_runner(handler, on=store, *, resume=True, worker=True, **options):
-        runner = make_runner(on, {"search": handler, "video": handler}, worker=worker, **options)
+        runner = runner_for(on, {"search": handler, "video": handler}, worker=worker, **options)
         started.append(runner)
         await runner.start(resume=resume)
         return runner
@@ -58,7 +58,7 @@ async def submit(store, runner, **options):
 
 
 async def names(store, job_id):
-    return [event.name for event in await store.jobs.events(job_id)]
+    return [event.name for event in await store.events.stored(job_id)]
 
 
 async def test_a_job_runs_once_and_its_events_come_before_its_ending(store, start):
@@ -125,7 +125,7 @@ async def test_jobs_wait_for_a_slot_and_one_cancelled_meanwhile_never_starts(sto
 
 async def test_a_queue_of_heavy_jobs_keeps_to_its_own_slots(store, start):
     handler = Held()
-    runner = await start(handler, concurrency=2, pool_sizes={"video": 1})
+    runner = await start(handler, concurrency=2, slots={"video": 1})
     for _ in range(4):
         await submit(store, runner, kind="video")
     await handler.running()

@@ -7,10 +7,10 @@ from pathlib import Path
 from app.budget import Call
 from app.evidence.people import Person
 from app.evidence.queries import Query
-from app.jobs.manager import make_runner
 from app.jobs.running import Ending
 from app.search.events import NarrationEvent
 from app.store import Status, Store, coordination
+from tests.jobs.runners import runner_for
 
 CALLS = 8
 STALLED_SECONDS = 1.5
@@ -41,7 +41,7 @@ async def main(url, folder):
             run.journal.emit(NarrationEvent(text=f"Attempt {run.job.attempt}"))
         return Ending(Status.FOUND)
 
-    await make_runner(store, {"search": search}, worker=True).start()
+    await runner_for(store, {"search": search}, worker=True).start()
     await asyncio.Event().wait()
 
 

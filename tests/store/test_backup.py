@@ -8,9 +8,9 @@ from app.budget import Call
 from app.errors import BadInput, BadSettings, DatabaseInUse
 from app.evidence.people import Person
 from app.evidence.queries import Query
-from app.jobs.manager import make_runner
 from app.store import Status, Store
 from app.store.backup import back_up, damage_in, replace_damaged, restore
+from tests.jobs.runners import runner_for
 from tests.postgres import postgres_database
 from tests.store.databases import sqlite_only
 from tests.store.samples import (
@@ -62,7 +62,7 @@ async def test_a_backup_restores_into_either_database_and_work_goes_on(target_ur
         await restore(restored, file)
         memory = await new_search_store(restored)
         assert await restored.jobs.get(job.id) == replace(found, client=None)
-        assert await restored.jobs.events(job.id) == await store.jobs.events(job.id)
+        assert await restored.events.stored(job.id) == await store.events.stored(job.id)
         stopped = await restored.jobs.get(unfinished.id)
         assert (stopped.status, stopped.parent_id) == (Status.CANCELLED, job.id)
         assert await restored.documents.content("upload", clip.id, "me") == b"\0clip"
@@ -164,7 +164,7 @@ async def test_a_demo_backup_does_not_restore_into_live_data(store, blank_url, f
 
 @sqlite_only
 async def test_a_running_server_allows_a_backup_but_no_restore(store, connect, file):
-    server = make_runner(await connect(), {})
+    server = runner_for(await connect(), {})
     await server.start()
 
     await back_up(store, file)

@@ -106,7 +106,7 @@ async def test_any_text_from_outside_can_be_stored_and_found(store, odd):
     assert len((await memory.answer_to(query, "google")).listings) == 1
     assert len(await memory.asked_about([query.people[1].id])) == 1
     assert (await store.jobs.by_key(odd, odd, odd)).result["summary"][:3] == odd[:3]
-    assert [event.name for event in await store.jobs.events(job.id)] == ["narration", "not_found"]
+    assert [event.name for event in await store.events.stored(job.id)] == ["narration", "not_found"]
     assert await store.documents.get("note", odd, odd) == document
     assert await store.jobs.get(odd) is None
     assert await store.evidence.photo(odd) is None

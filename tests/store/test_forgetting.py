@@ -73,7 +73,9 @@ async def read_about_cy(memory):
 
 async def everything_in(store):
     return await store.db.read(
-        lambda c: {t.name: sorted(map(repr, c.execute(select(t)))) for t in tables.metadata.sorted_tables}
+        lambda c: {
+            t.name: sorted(map(repr, map(tuple, c.execute(select(t))))) for t in tables.metadata.sorted_tables
+        }
     )
 
 
@@ -243,11 +245,11 @@ async def test_their_name_leaves_the_titles_of_other_photos_old_and_new(store, p
 async def test_a_namesakes_photos_results_and_events_keep_the_name(store):
     theirs = photo(BO, Person("Cy Bridge", "Q77"), listing=listing("Cy Bridge wins"), query="Cy Bridge event")
     search = await found_search(store, theirs, says="Trying Cy Bridge.")
-    events = await store.jobs.events(search.id)
+    events = await store.events.stored(search.id)
 
     await store.forget(CY)
 
-    assert (await store.jobs.get(search.id), await store.jobs.events(search.id)) == (search, events)
+    assert (await store.jobs.get(search.id), await store.events.stored(search.id)) == (search, events)
     assert (await store.evidence.photo(theirs.id)).listing.title == "Cy Bridge wins"
 
 
@@ -263,7 +265,7 @@ async def test_a_later_search_does_not_show_their_name_in_the_title_of_a_photo_t
     journal.emit(Seen(title='Ada Example and "Cy Bridge"'))
     await journal.flush()
 
-    assert [event.data for event in await store.jobs.events(job.id)] == [
+    assert [event.data for event in await store.events.stored(job.id)] == [
         {"title": 'Ada Example and "[name removed]"'}
     ]
 

@@ -24,7 +24,7 @@ async def say(journal, *texts):
 
 async def read_to_the_end(store, job, after=0):
     async with asyncio.timeout(30):
-        return [(event.seq, event.name) async for event in store.jobs.follow(job.id, after)]
+        return [(event.seq, event.name) async for event in store.events.follow(job.id, after)]
 
 
 async def test_racing_requests_with_one_idempotency_key_make_one_job(store):
@@ -66,7 +66,7 @@ async def test_a_job_ends_once_however_many_try(store):
 
     [ended] = filter(None, outcomes)
     assert await store.jobs.get(job.id) == ended
-    assert [event.name for event in await store.jobs.events(job.id)] == [ended.status]
+    assert [event.name for event in await store.events.stored(job.id)] == [ended.status]
     assert await store.jobs.begin(job.id) is None
 
 
@@ -82,7 +82,7 @@ async def test_an_attempt_that_was_taken_over_can_change_nothing(store):
 
     assert await store.jobs.end(old, Status.FOUND) is None
     assert (await store.jobs.get(old.id)).status is Status.RUNNING
-    assert [(e.seq, e.data["text"]) for e in await store.jobs.events(old.id)] == [(1, "one"), (2, "two")]
+    assert [(e.seq, e.data["text"]) for e in await store.events.stored(old.id)] == [(1, "one"), (2, "two")]
 
 
 async def test_nothing_follows_the_ending(store):
@@ -99,7 +99,7 @@ async def test_nothing_follows_the_ending(store):
 async def test_every_stream_gets_every_event_once_and_in_order(store):
     job = await running_job(store)
     journal = store.journal_for(job)
-    stalled = store.jobs.follow(job.id)
+    stalled = store.events.follow(job.id)
     streams = []
     for burst in range(10):
         streams += [asyncio.create_task(read_to_the_end(store, job, after=burst)) for _ in range(5)]
@@ -114,7 +114,7 @@ async def test_every_stream_gets_every_event_once_and_in_order(store):
 
 async def test_events_are_written_without_being_asked_for(store):
     job = await running_job(store)
-    stream = store.jobs.follow(job.id)
+    stream = store.events.follow(job.id)
 
     store.journal_for(job).emit(NarrationEvent(text="Looking."))
 
@@ -125,7 +125,7 @@ async def test_events_are_written_without_being_asked_for(store):
 @postgres_only
 async def test_any_process_serves_any_stream(store, connect):
     job = await running_job(store)
-    stream = (await connect()).jobs.follow(job.id)
+    stream = (await connect()).events.follow(job.id)
 
     for text in ("one", "two", "three"):
         waiting = asyncio.create_task(asyncio.wait_for(anext(stream), 30))

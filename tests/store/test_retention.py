@@ -140,13 +140,15 @@ async def test_events_expire_then_unsuccessful_searches_and_found_ones_stay(stor
     async def after(days):
         clock.advance(days=days)
         await store.expire()
-        return [[event.name for event in await store.jobs.events(job.id)] for job in (found, failed, running)]
+        return [
+            [event.name for event in await store.events.stored(job.id)] for job in (found, failed, running)
+        ]
 
     assert await after(6) == [["narration", "found"], ["narration", "failed"], ["narration"]]
     assert await after(2) == [["found"], ["failed"], ["narration"]]
     assert await after(23) == [["found"], [], ["narration"]]
     assert await store.jobs.get(failed.id) is None
-    assert [event.seq async for event in store.jobs.follow(found.id)] == [2]
+    assert [event.seq async for event in store.events.follow(found.id)] == [2]
 
 
 async def test_a_document_is_its_owners_alone_until_it_expires(store, clock):

@@ -210,7 +210,7 @@ async def test_a_write_repeated_after_a_lost_commit_counts_once(store, monkeypat
     [stored] = await store.jobs.owned_by("me")
     assert stored.spent == Spent(llm_calls=1, usd=0.004)
     assert await store.spending.today() == 0.004
-    assert [(e.seq, e.name) for e in await store.jobs.events(job.id)] == [(1, "narration"), (2, "found")]
+    assert [(e.seq, e.name) for e in await store.events.stored(job.id)] == [(1, "narration"), (2, "found")]
     assert len(await memory.own_photos()) == 1
 
 

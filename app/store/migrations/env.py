@@ -1,4 +1,4 @@
-"""Alembic's entry point. `app.store.schema` hands it a connection that is inside a transaction."""
+"""Alembic's entry point. `app.store.database` hands it a connection that is inside a transaction."""
 
 from alembic import context
 
