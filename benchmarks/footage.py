@@ -49,7 +49,7 @@ def make(path: Path) -> list[int]:
 def split(folder: Path, cuts: list[int]) -> bool:
     """In a process of its own, with the command's imports, so that the memory is the command's."""
     began = time.perf_counter()
-    from app.reels.footage.files import find
+    from app.reels.footage.folder import find
     from app.reels.footage.splitting import Footage
 
     footage = Footage(folder / ".logs")

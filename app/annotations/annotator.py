@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import dataclass
 
+from app.annotations.articles import Page, read_page, redirected_away
 from app.annotations.engine import Engine
-from app.annotations.pages import Page, read_page, redirected_away
 from app.annotations.uploads import Uploads
 from app.annotations.views import MediumView, RunRequest, RunResult
 from app.common.llm import LanguageModel, Reply

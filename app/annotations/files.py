@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from app.annotations.pages import read_page
+from app.annotations.articles import read_page
 from app.common.llm_media import Medium, small_jpeg
 from app.common.text import file_text, printable
 from app.errors import BadInput, PhotoSkipped

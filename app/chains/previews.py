@@ -24,8 +24,8 @@ from app.leads.ports import Files
 from app.leads.preview import LeadPreview, LeadStep, LeadView, preview_leads
 from app.names import NameResolver
 from app.names.lookup import LONGEST_WAIT_SECONDS, People, require_two_names, require_two_people
+from app.photos.commons_files import COMMONS
 from app.photos.loader import PictureLoader
-from app.photos.wikimedia import COMMONS
 from app.store import Store
 from app.store.retention import DAY
 from app.wiring import Product, picture_cache

@@ -16,7 +16,7 @@ from app.common.shapes import Shape
 from app.errors import BadInput
 from app.evidence.filters import FIRST_YEAR, LAST_YEAR, PhotoFilter
 from app.evidence.views import PersonView
-from app.names.mentions import as_typed, bare_name, is_as_typed, is_unchecked, mention, reference
+from app.names.spotting import as_typed, bare_name, is_as_typed, is_unchecked, mention, reference
 from app.search.request import MAX_AVOIDED, MAX_VIA, Options
 
 

@@ -22,7 +22,7 @@ from app.errors import NotFound
 from app.evidence.names import fold
 from app.evidence.people import UnresolvedName
 from app.evidence.views import PersonView
-from app.names.mentions import as_typed, bare_name, mention, names_part_of, reference
+from app.names.spotting import as_typed, bare_name, mention, names_part_of, reference
 from app.search.events import EdgeEvent, QueryEvent
 from app.store.documents import Documents
 from app.store.redaction import Traces, parts_of

@@ -11,7 +11,7 @@ from app.common.wording import count, score
 from app.errors import Conflict, Forbidden, Refusal
 from app.evidence.verdicts import headline, remaining_hop
 from app.evidence.views import ChainView, HopView, PersonView
-from app.names.mentions import bare_name, is_unchecked, names_part_of, reference
+from app.names.spotting import bare_name, is_unchecked, names_part_of, reference
 from app.search.request import Options, is_an_address
 
 _MAX_UNDONE = 50

@@ -30,7 +30,7 @@ from app.chat.replies import AskBack, Choice, NotUnderstood, PreviewOrder, Reply
 from app.errors import BadInput, ServiceError
 from app.evidence.names import fold
 from app.evidence.people import Person, UnresolvedName
-from app.names.mentions import (
+from app.names.spotting import (
     as_typed,
     bare_name,
     is_as_typed,

@@ -18,7 +18,7 @@ from app.chat import intents
 from app.chat.constraints import KINDS, Constraint, cut_constraints
 from app.chat.intents import ChangeEnd, Command, FindChain, Intent, Lift, ManyPeople, Unclear, pattern
 from app.evidence.names import fold
-from app.names.mentions import JOINERS, Chance, Run, Sentence
+from app.names.spotting import JOINERS, Chance, Run, Sentence
 
 LONGEST_MESSAGE = 600
 

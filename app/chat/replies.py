@@ -22,7 +22,7 @@ from app.chat.parser import LONGEST_MESSAGE
 from app.common.shapes import Shape
 from app.evidence.people import Person, UnresolvedName
 from app.evidence.views import PersonView
-from app.names.mentions import bare_name, mention, reference
+from app.names.spotting import bare_name, mention, reference
 from app.search.request import LONGEST_NAME
 from app.wiring import ServerView
 

@@ -14,7 +14,7 @@ from app.chat.parser import LONGEST_MESSAGE, Reading, misspelt_command, parse
 from app.chat.replies import AskBack, ChatReply, Choice, Message, NotUnderstood, Offer, Reply
 from app.common.callers import ClientRateLimiter
 from app.errors import BadInput, Conflict, NotFound, ServiceError
-from app.names.mentions import mention
+from app.names.spotting import mention
 from app.web.deps import CallerDep, IdempotencyKey, ProductDep
 from app.web.openapi import PERSON_A, PERSON_B, example, problems
 from app.web.rendering import PageDep, price_of

@@ -25,7 +25,7 @@ from app.photos.cutouts import CutoutModel
 from app.photos.prepare import prepare
 from app.photos.scene_check import scene_question
 from app.planner.plan import Candidate, PlanTask
-from app.planner.planner import plan_question, summary_question
+from app.planner.proposing import plan_question, summary_question
 from app.search.ports import ImageSource, Picture, Pictures, Recogniser
 
 # Two people whom any working source has photos of.

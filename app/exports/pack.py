@@ -17,8 +17,8 @@ from app.evidence.chains import DISCLAIMER
 from app.evidence.licences import is_free
 from app.evidence.views import PhotoView, Verdict, best_photos_first
 from app.exports.formats import CSV, NETWORK_FORMATS, Export
+from app.photos.commons_files import is_commons_original
 from app.photos.gallery import Photos
-from app.photos.wikimedia import is_commons_original
 
 MAX_PICTURE_BYTES = 100_000_000
 # Less than a proxy's usual timeout.

@@ -14,7 +14,7 @@ from app.errors import BadInput
 from app.evidence import captions
 from app.evidence.names import fold
 from app.names.matching import WORDS
-from app.names.mentions import names_part_of
+from app.names.spotting import names_part_of
 
 MAX_LIST_BYTES = 1_000_000
 MAX_COLUMNS = 200

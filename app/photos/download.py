@@ -19,7 +19,7 @@ import httpx
 from app.common.proxies import NO_REUSE, Proxies, Proxy, ProxyRoute, traced, trusted_certificates
 from app.common.retries import retry_after_seconds
 from app.errors import PhotoSkipped
-from app.photos.wikimedia import FindThumbnail, WikimediaLimit, avoid_original, is_wikimedia
+from app.photos.commons_files import FindThumbnail, WikimediaLimit, avoid_original, is_wikimedia
 
 MAX_BYTES = 20_000_000
 MAX_REDIRECTS = 5

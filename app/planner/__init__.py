@@ -3,6 +3,6 @@
 A language model does this if one is set. Its answer is validated, and a heuristic replaces an invalid one.
 """
 
-from app.planner.planner import ModelPlanner
+from app.planner.proposing import ModelPlanner
 
 __all__ = ["ModelPlanner"]

@@ -4,8 +4,16 @@ import httpx
 
 from app.errors import ServiceError
 from app.evidence.queries import Query
-from app.providers.base import Endpoint, Envelope, Service, member
-from app.providers.text import LONG_PAGE, WebResult, strip_operators, to_listings
+from app.providers.base import (
+    LONG_PAGE,
+    Endpoint,
+    Envelope,
+    Service,
+    WebResult,
+    member,
+    strip_operators,
+    to_listings,
+)
 from app.search.ports import Results
 
 URL = "https://api.search.brave.com"

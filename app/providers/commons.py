@@ -14,8 +14,16 @@ from app.evidence.filters import date_taken
 from app.evidence.photos import Listing
 from app.leads.mentions import Lead
 from app.leads.ports import BATCH, Files
-from app.providers.base import PhpMap, ReplyModel, Service, member
-from app.providers.text import clean_text, http_url, strip_html, strip_operators
+from app.providers.base import (
+    PhpMap,
+    ReplyModel,
+    Service,
+    clean_text,
+    http_url,
+    member,
+    strip_html,
+    strip_operators,
+)
 from app.providers.wikimedia import ITEM_ID, ApiReply, Statement, Wikimedia, statement_values
 
 URL = "https://commons.wikimedia.org"

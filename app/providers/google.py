@@ -4,8 +4,7 @@ import httpx
 
 from app.errors import ServiceError
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
-from app.providers.base import Endpoint, Envelope, Service, member
-from app.providers.text import WebResult, strip_operators, to_listings
+from app.providers.base import Endpoint, Envelope, Service, WebResult, member, strip_operators, to_listings
 from app.search.ports import Results
 
 URL = "https://customsearch.googleapis.com"

@@ -20,8 +20,16 @@ from app.common.rate_limits import RateLimiter
 from app.errors import ServiceError
 from app.evidence.people import Person
 from app.evidence.photos import Box, Sighting
-from app.providers.base import CONNECT_SECONDS, REPLY_SECONDS, Preloaded, ReplyModel, Service, member, parse
-from app.providers.text import clean_text
+from app.providers.base import (
+    CONNECT_SECONDS,
+    REPLY_SECONDS,
+    Preloaded,
+    ReplyModel,
+    Service,
+    clean_text,
+    member,
+    parse,
+)
 from app.search.ports import Recognition
 
 if TYPE_CHECKING:

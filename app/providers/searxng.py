@@ -4,8 +4,7 @@ import httpx
 
 from app.errors import ServiceError
 from app.evidence.queries import Query
-from app.providers.base import Endpoint, ReplyModel, Service, member
-from app.providers.text import WebResult, strip_operators, to_listings
+from app.providers.base import Endpoint, ReplyModel, Service, WebResult, member, strip_operators, to_listings
 from app.search.ports import Results
 
 SERVICE = Service("searxng", "SearXNG", "SAMEFRAME_SEARXNG_URL")

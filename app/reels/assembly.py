@@ -12,10 +12,10 @@ from app.evidence.photos import Photo, Proof
 from app.reels.brief import Brief
 from app.reels.footage.log import frame_count
 from app.reels.lengths import with_lengths
+from app.reels.phrasing import ADDED_FOOTAGE, ADDED_SOUND, clipped, credit, distance
 from app.reels.picker import Pick
 from app.reels.shots import LONGEST_QUOTE, Shot, moves
 from app.reels.views import Beat, Cut, Edit, Excerpt, Label, Portrait, Source
-from app.reels.wording import ADDED_FOOTAGE, ADDED_SOUND, clipped, credit, distance
 
 
 def assemble(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> Edit:

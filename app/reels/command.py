@@ -63,7 +63,7 @@ def reel(
     Exits with 0 once the file is written, 2 for bad input, 3 if it failed, and 130 if stopped.
     """
     from app.cli.client import open_client
-    from app.reels import terminal
+    from app.reels import command_steps
     from app.reels.views import NewReel
 
     if not (file or quote):
@@ -73,8 +73,8 @@ def reel(
             "bad_input", "--quote needs --footage." if quote else "Give a search's id, --footage, or both."
         )
     files = list(dict.fromkeys(filter(None, [file, *(also or ())])))
-    terminal.check_outputs(files)
-    found = terminal.find_footage(folder, files) if folder else None
+    command_steps.check_outputs(files)
+    found = command_steps.find_footage(folder, files) if folder else None
     with open_client() as client:
         new = NewReel(
             seconds=seconds,
@@ -90,7 +90,7 @@ def reel(
             llm_calls=llm_calls,
             usd=usd,
         )
-        order = terminal.Order(client, search_id, new)
+        order = command_steps.Order(client, search_id, new)
         if audio:
             order.add_clips(read_media(audio))
         if found:

@@ -14,7 +14,7 @@ from app.reels import picker, planner, verifier
 from app.reels.assembly import assemble
 from app.reels.brief import Brief
 from app.reels.picker import Pick
-from app.reels.ranking import Ranked, Ranker, shortlist
+from app.reels.rankers import Ranked, Ranker, shortlist
 from app.reels.shots import Shot
 from app.reels.verifier import LOWEST_QUALITY, rule_checks, soft_shots
 from app.reels.views import Beat, Reel

@@ -9,11 +9,11 @@ from app.common.llm import Prompt
 from app.common.shapes import Shape
 from app.errors import InvalidAnswer
 from app.reels.brief import SHORTEST_SHOT
+from app.reels.phrasing import FOOTAGE_RULES, GROUND_RULES, clipped, question, read_as, remark
 from app.reels.planner import beat_json
-from app.reels.ranking import Ranked
+from app.reels.rankers import Ranked
 from app.reels.shots import Shot
 from app.reels.views import Beat
-from app.reels.wording import FOOTAGE_RULES, GROUND_RULES, clipped, question, read_as, remark
 
 MAX_SHOTS = 30
 _LONGEST_DESCRIPTION = 200

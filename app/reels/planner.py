@@ -11,10 +11,7 @@ from app.common.llm import Prompt
 from app.common.shapes import Shape
 from app.reels.brief import LONGEST_CUT, SHORTEST_SHOT, Brief
 from app.reels.footage.log import ShotType
-from app.reels.ranking import Ranked
-from app.reels.shots import SHOT_TYPES
-from app.reels.views import Beat
-from app.reels.wording import (
+from app.reels.phrasing import (
     FOOTAGE_RULES,
     GROUND_RULES,
     LONGEST_TITLE,
@@ -26,6 +23,9 @@ from app.reels.wording import (
     remark,
     stock_title,
 )
+from app.reels.rankers import Ranked
+from app.reels.shots import SHOT_TYPES
+from app.reels.views import Beat
 
 MAX_SHOTS = 100
 MAX_BEATS = 8

@@ -24,10 +24,10 @@ from app.common.llm_media import LONGEST_SIDE, Asset, Medium, small_jpeg
 from app.errors import BadInput, BudgetSpent, InvalidAnswer, SameframeError, ServiceError
 from app.reels.editor import ModelCalls
 from app.reels.footage.decoding import UNREADABLE, Recording, framed, frames_at, sound, to_image
-from app.reels.footage.files import fault
+from app.reels.footage.folder import fault
 from app.reels.footage.log import CameraMovement, FootageShot, ShotReading, ShotSize
+from app.reels.phrasing import one_line, record
 from app.reels.views import MAX_READING_CALLS, FootageQuote, NewCut, NewFootageQuote, ReadingCall
-from app.reels.wording import one_line, record
 
 if TYPE_CHECKING:
     from app.cli.client import Client

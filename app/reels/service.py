@@ -26,7 +26,7 @@ from app.reels import reading
 from app.reels.brief import Brief
 from app.reels.editor import Editor, ModelCalls, PaidAnswers
 from app.reels.footage.log import FootageFile, has_video_extra, require_video_extra, uploaded_clip
-from app.reels.ranking import RankerLoader
+from app.reels.rankers import RankerLoader
 from app.reels.render.canvas import Canvas
 from app.reels.render.film import Recordings, clip_recordings, encode
 from app.reels.shots import Note, note_of, standing_chain

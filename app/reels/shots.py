@@ -15,8 +15,8 @@ from app.evidence.photos import Box, Photo, Proof
 from app.evidence.verdicts import judge, remaining
 from app.evidence.views import ChainView
 from app.reels.footage.log import FootageFile, FootageShot, ShotType
+from app.reels.phrasing import clipped
 from app.reels.views import FRAME_SIZES, Format, Move, Placement
-from app.reels.wording import clipped
 
 SHOT_TYPES: tuple[ShotType, ...] = ("GV", "CUTAWAY", "SOT")
 

@@ -9,10 +9,7 @@ from app.common.llm import Prompt
 from app.evidence.chains import DISCLAIMER, Chain
 from app.reels.brief import TOLERANCE, Brief
 from app.reels.footage.log import frame_count
-from app.reels.planner import beat_json
-from app.reels.shots import Shot
-from app.reels.views import Cut, Edit, Report, RuleCheck, Scores
-from app.reels.wording import (
+from app.reels.phrasing import (
     FOOTAGE_RULES,
     GROUND_RULES,
     clipped,
@@ -21,6 +18,9 @@ from app.reels.wording import (
     read_as,
     remarks,
 )
+from app.reels.planner import beat_json
+from app.reels.shots import Shot
+from app.reels.views import Cut, Edit, Report, RuleCheck, Scores
 
 LOWEST_QUALITY = 0.2
 LONGEST_STILL_SECONDS = 15

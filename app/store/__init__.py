@@ -17,7 +17,7 @@ from app.store.batch_rows import BatchStore
 from app.store.coordination import ServiceStates, Sessions, SharedRateLimiter
 from app.store.database import Database, parse_url, prepare, refuse_read_only
 from app.store.documents import Documents
-from app.store.events import EventLog, JobJournal, Notifier, StoredEvent
+from app.store.event_log import EventLog, JobJournal, Notifier, StoredEvent
 from app.store.evidence import Evidence
 from app.store.forgetting import Removal, forget
 from app.store.jobs import Job, JobStore, Status

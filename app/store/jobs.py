@@ -17,7 +17,7 @@ from app.common.shapes import Failure, Shape
 from app.errors import Conflict, QueueFull
 from app.store import answers, people
 from app.store.database import Database, advisory_lock
-from app.store.events import Notifier, end_of, events_of, pause
+from app.store.event_log import Notifier, end_of, events_of, pause
 from app.store.redaction import Names
 from app.store.sql import AnyRow, Json, among, indexable, to_json, to_usd
 from app.store.tables import events, jobs

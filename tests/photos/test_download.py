@@ -10,7 +10,7 @@ import pytest
 
 from app.errors import PhotoSkipped
 from app.photos.download import KNOWN_HOST, MAX_REDIRECTS, GuardedDownloader
-from app.providers.text import http_url
+from app.providers.base import http_url
 
 PUBLIC, OTHER_PUBLIC = "93.184.216.34", "93.184.216.35"
 

@@ -10,7 +10,7 @@ from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
 from app.reels.brief import Brief
 from app.reels.editor import Editor, ModelCalls
 from app.reels.footage.log import FootageFile, FootageShot, uploaded_clip
-from app.reels.ranking import WordRanker
+from app.reels.rankers import WordRanker
 from app.reels.shots import Note
 from app.reels.views import NewReel
 from tests.planner.fakes import ScriptedModel, wallet

@@ -86,7 +86,7 @@ def test_a_failed_render_keeps_the_earlier_file_and_leaves_no_draft(sameframe, t
         mp4.write(b"half")
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("app.reels.terminal.write_mp4", fill_the_disk)
+    monkeypatch.setattr("app.reels.command_steps.write_mp4", fill_the_disk)
     search = json.loads(sameframe("find", *PAIR, "--json")[1])
     (tmp_path / "films").mkdir()
     (earlier := tmp_path / "films" / "cut.mp4").write_bytes(b"earlier")

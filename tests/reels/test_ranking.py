@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from app.reels.ranking import RankerLoader, WordRanker, shortlist
+from app.reels.rankers import RankerLoader, WordRanker, shortlist
 from app.reels.shots import shots_of
 from tests.reels.samples import chain
 
@@ -31,7 +31,7 @@ def test_words_match_whatever_their_case_accents_or_plural():
 
 
 async def test_without_the_extra_shots_are_ranked_by_words_and_that_is_said(monkeypatch, tmp_path):
-    monkeypatch.setattr("app.reels.ranking.find_spec", lambda name: None)
+    monkeypatch.setattr("app.reels.rankers.find_spec", lambda name: None)
 
     ranker, why = await RankerLoader(tmp_path).best()
 
@@ -50,7 +50,7 @@ async def test_the_real_minilm_finds_shots_that_share_no_word_with_the_text(
     semantic_extra, pytestconfig, monkeypatch
 ):
     """The one test that may download: 87 MB, once, into pytest's cache."""
-    monkeypatch.setattr("app.reels.ranking.PATIENCE_SECONDS", 600)
+    monkeypatch.setattr("app.reels.rankers.PATIENCE_SECONDS", 600)
     ranker, why = await RankerLoader(pytestconfig.cache.mkdir("minilm")).best()
     if why and os.environ.get("CI") != "true":
         pytest.skip(why)

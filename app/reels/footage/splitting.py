@@ -20,7 +20,7 @@ from scenedetect import AdaptiveDetector, FrameTimecode
 from app.common.scratch import replacing
 from app.errors import BadInput
 from app.reels.footage.decoding import UNREADABLE, Recording, open_media, sound_from, timed_frames
-from app.reels.footage.files import Found, Unusable, fault
+from app.reels.footage.folder import Found, Unusable, fault
 from app.reels.footage.log import FootageFile, FootageShot, frame_count
 
 _SMALL = (192, 108)

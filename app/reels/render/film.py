@@ -17,10 +17,10 @@ from app.drawing.primitives import FILM, WHITE, font
 from app.errors import ServiceError
 from app.reels.footage.decoding import UNREADABLE, Recording, Samples, framed, frames_at, sound
 from app.reels.footage.log import frame_count, uploaded_clip
+from app.reels.phrasing import ADDED_FOOTAGE, MADE_WITH
 from app.reels.render.canvas import Canvas, Overlay, Planes, tag
 from app.reels.render.stills import drawn
 from app.reels.views import Cut, Edit, Excerpt
-from app.reels.wording import ADDED_FOOTAGE, MADE_WITH
 
 log = structlog.get_logger()
 

@@ -7,9 +7,9 @@ from PIL import Image, ImageDraw
 
 from app.common.wording import score
 from app.drawing.primitives import AMBER, FILM, GREY, SIDE_A, SIDE_B, WHITE, font, shorten
+from app.reels.phrasing import MADE_WITH
 from app.reels.render.canvas import Canvas, Overlay, Paragraph, Planes, pill, stack, tag, tag_size
 from app.reels.views import Cut, Label, Move, Placement
-from app.reels.wording import MADE_WITH
 
 _BUILD_SHARE = 0.3
 _NOT_FREE = "This photo is not freely licensed, so it is not shown here."

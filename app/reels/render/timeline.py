@@ -17,6 +17,7 @@ from opentimelineio.opentime import RationalTime, TimeRange
 from app.evidence.names import fold
 from app.reels.footage.decoding import to_image
 from app.reels.footage.log import FootageFile, frame_at, frame_count, timecode
+from app.reels.phrasing import one_line
 from app.reels.render.canvas import Canvas
 from app.reels.render.film import (
     SAMPLE_RATE,
@@ -29,7 +30,6 @@ from app.reels.render.film import (
 )
 from app.reels.render.stills import drawn
 from app.reels.views import Cut, Edit, Excerpt
-from app.reels.wording import one_line
 
 _RESERVED_REELS = ("AX", "BL", "BLACK", "BARS", "")
 _REEL_LENGTH = 8

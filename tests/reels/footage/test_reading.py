@@ -43,7 +43,7 @@ class Model:
 
 @pytest.fixture
 def model(respx_mock, tmp_path, monkeypatch):
-    monkeypatch.setattr("app.reels.ranking.find_spec", lambda name: None)
+    monkeypatch.setattr("app.reels.rankers.find_spec", lambda name: None)
     (tmp_path / "rushes").mkdir()
     write(tmp_path / "rushes" / "a.mp4", [2, 3, 2], speech=[(2.3, 4.5)])
     respx_mock.route(host="model.example").mock(side_effect=(answering := Model()))

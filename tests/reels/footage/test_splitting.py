@@ -9,7 +9,7 @@ import pytest
 
 from app.errors import BadInput
 from app.reels.footage.decoding import framed, frames_at
-from app.reels.footage.files import find
+from app.reels.footage.folder import find
 from app.reels.footage.log import FootageFile
 from app.reels.footage.splitting import Footage, Measures, split
 from tests.annotations.samples import clip

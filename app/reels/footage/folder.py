@@ -24,7 +24,7 @@ from app.reels.footage.log import (
     frame_count,
     main_rate,
 )
-from app.reels.wording import MADE_WITH
+from app.reels.phrasing import MADE_WITH
 
 _EXTENSIONS = frozenset(
     """3gp aac aif aifc aiff avi bwf caf dv flac flv m2t m2ts m4a m4v mka mkv mod mov mp3 mp4 mpeg mpg mts mxf

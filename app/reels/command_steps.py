@@ -14,7 +14,7 @@ from app.annotations.uploads import Upload
 from app.cli.client import Client, in_path
 from app.cli.terminal import ExitCode, check_output, confirm, err, out, plain, writing
 from app.errors import BadInput
-from app.reels.footage.files import Found, find
+from app.reels.footage.folder import Found, find
 from app.reels.footage.log import FootageFile, require_video_extra
 from app.reels.reading import Reader
 from app.reels.render.canvas import Canvas
