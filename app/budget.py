@@ -22,6 +22,7 @@ from app.common.metrics import Metrics
 from app.common.rate_limits import RateLimiter
 from app.common.retries import ATTEMPTS, OnWait, with_retries
 from app.common.shapes import Shape
+from app.common.wording import money
 from app.errors import BudgetSpent, ServiceError
 
 T = TypeVar("T")
@@ -170,6 +171,12 @@ class Wallet:
     def usd_left(self) -> float:
         """Infinite with no dollar budget. It includes what is reserved for calls that may cost less."""
         return min(round(each._unreserved_usd + sum(each._estimates.values()), 6) for each in self._payers)
+
+    @property
+    def usd_limit(self) -> str:
+        """In words, the budget in dollars that has the least left: this job's own, or its batch's."""
+        payer = min(self._payers, key=lambda each: each._unreserved_usd)
+        return f"{money(payer.ledger.budgets.usd or 0)}{'' if payer is self else ' for the whole batch'}"
 
     @property
     def _unreserved_usd(self) -> float:

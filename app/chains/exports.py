@@ -12,7 +12,7 @@ from app.chains.views import (
     unchecked_photos,
 )
 from app.common.wording import count
-from app.evidence.verdicts import remaining, remaining_hop
+from app.evidence.verdicts import as_it_stands, remaining, remaining_hop
 from app.evidence.views import ChainView, HopView, PersonView
 from app.exports.formats import PHOTO_FACTS, Export, Network, Part
 
@@ -55,7 +55,7 @@ def search_export(search: SearchView) -> Export:
 
 
 def batch_export(batch: BatchView) -> Export:
-    linked = sum(bool(row.chain and remaining(row.chain)) for row in batch.rows)
+    linked = sum(row.chain.verdict in ("stands", "weakened") for row in batch.rows if row.chain)
     outcome = f"Linked {linked} of {count(len(batch.rows), 'row')}{'' if batch.ended else ' so far'}"
     parts = []
     for row in batch.rows:
@@ -102,7 +102,7 @@ def _search_rows(search: SearchView) -> list[dict[str, object]]:
     """A row for each hop. Chain 1 is the answer and the rest are alternatives. No chain gives one row."""
     hops = [
         {"chain": rank, "hop": number, **_hop_cells(chain, hop)}
-        for rank, chain in enumerate(search.chains, 1)
+        for rank, chain in enumerate(map(as_it_stands, search.chains), 1)
         for number, hop in enumerate(chain.hops, 1)
     ]
     shared: dict[str, object] = {
@@ -127,7 +127,7 @@ def _hop_cells(chain: ChainView, hop: HopView) -> dict[str, object]:
         **hop.photo.model_dump(include=PHOTO_FACTS | {"source", "query"}, by_alias=False),
         "from": hop.from_,
         "withdrawn": hop.photo.withdrawn and hop.photo.withdrawn.cause,
-        "corroborated": "yes" if (left := remaining_hop(hop)) and left.corroborated else "no",
+        "corroborated": "yes" if hop.corroborated and not hop.photo.withdrawn else "no",
         "supplied": "yes" if hop.photo.supplied else "no",
         "checks": " ".join(hop.photo.checks),
         "found_at": hop.photo.found_at.isoformat(),

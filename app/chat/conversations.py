@@ -265,10 +265,10 @@ class Topic:
             self.searches.get(self.caller, search_id) if search_id else self._unless_deleted(state.search_id)
         )
         self.search = await asked
-        is_latest = not search_id or search_id == state.search_id
-        if self.search and is_latest and not state.question.a:
-            state.question = Question.of(self.search)
-        found, earlier = self.search, state.chain_search_id if is_latest else None
+        # A conversation that begins on a search's own page takes over its ends and its constraints.
+        if self.search and not state.question.a and not state.draft:
+            state.question, state.search_id = Question.of(self.search), self.search.id
+        found, earlier = self.search, state.chain_search_id if search_id in (None, state.search_id) else None
         for _ in range(_MAX_ANCESTORS):
             if found and not found.chain:
                 found, earlier = await self._unless_deleted(earlier or found.parent_id), None

@@ -49,4 +49,6 @@ class Chain:
 
 
 def cumulative_confidence(scores: Iterable[float]) -> float:
-    return round(100 * math.prod(score / 100 for score in scores), 2)
+    """Rounding never takes it above the weakest score, as it would for a single hop."""
+    scores = list(scores)
+    return min(round(100 * math.prod(score / 100 for score in scores), 2), *scores)

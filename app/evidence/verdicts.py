@@ -82,6 +82,17 @@ def remaining(judged: ChainView) -> ChainView | None:
     )
 
 
+def as_it_stands(judged: ChainView) -> ChainView:
+    """What to show of a judged chain. Unlike `remaining`, it keeps the withdrawn photos, after the others."""
+    hops = []
+    for hop in judged.hops:
+        if left := remaining_hop(hop):
+            withdrawn = (photo for photo in hop.photos if photo.withdrawn)
+            hop = left.model_copy(update={"other_photos": (*left.other_photos, *withdrawn)})
+        hops.append(hop)
+    return (remaining(judged) or judged).model_copy(update={"hops": tuple(hops)})
+
+
 def remaining_hop(judged: HopView) -> HopView | None:
     """A hop of a judged chain on the photos that still count. None if there is none."""
     counting = [photo for photo in judged.photos if not photo.withdrawn]

@@ -158,7 +158,16 @@ async def explore_page(
         )
     faces = _faces(graph)
     photos = await product.store.evidence.photos(list(faces.values()), caller.owner)
-    return page.render("explore.html", graph=graph, faces=faces, photos=photos, neighbours=_neighbours(graph))
+    owner = None if caller.is_operator else caller.owner
+    taken_out = await product.store.evidence.rejected_of([each.id for each in graph.people], owner)
+    return page.render(
+        "explore.html",
+        graph=graph,
+        faces=faces,
+        photos=photos,
+        neighbours=_neighbours(graph),
+        taken_out=taken_out,
+    )
 
 
 @pages.get("/explore/edge")

@@ -6,7 +6,7 @@ import io
 import re
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from itertools import chain, islice, permutations
-from statistics import fmean, median_low
+from statistics import fmean, median_high
 
 from app.common.shapes import Shape
 from app.common.text import file_text
@@ -115,7 +115,7 @@ def given_name_first(name: str) -> str | None:
 def _divide(rows: list[Row]) -> tuple[list[Row], Row, list[Row]]:
     """The titles, the header, which may be empty, and the rows of names."""
     widths = [sum(map(bool, row)) for row in rows]
-    start = next(n for n, width in enumerate(widths) if width >= min(2, median_low(widths)))
+    start = next(n for n, width in enumerate(widths) if width >= min(2, median_high(widths)))
     for n, row in enumerate(rows[:_LAST_HEADER_ROW]):
         # What stands above a header is narrower than it, or else no name.
         if _is_header(row, rows[n + 1 : _JUDGED_ROWS], is_first=n == start) and all(

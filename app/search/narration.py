@@ -9,7 +9,7 @@ from cachetools import TTLCache
 from app.budget import Ledger, Spent
 from app.common.retries import LONGEST_WAIT_SECONDS
 from app.common.shapes import Journal
-from app.common.wording import count, list_names, money, score, service_name
+from app.common.wording import count, list_names, score, service_name
 from app.errors import ServiceError
 from app.evidence.chains import Chain, Edge
 from app.evidence.people import Person
@@ -244,6 +244,7 @@ def not_found(
     without_pictures: Chain | None,
     unknown: Person | None,
     spent_budgets: Sequence[str],
+    usd_limit: str,
     unusable: int,
     unseen: int,
     has_a_source: bool,
@@ -252,7 +253,7 @@ def not_found(
     known = sides.known
     stop: StopReason = "unrecognised" if unknown else "budget" if spent_budgets else "exhausted"
     said = [
-        _why_not_found(sides, unknown, spent_budgets, unseen),
+        _why_not_found(sides, unknown, spent_budgets, usd_limit, unseen),
         known.filtering.explanation(has_a_source=has_a_source),
     ]
     if not unknown:
@@ -283,7 +284,7 @@ def _why_in_doubt(hop: Edge) -> str:
     return f"The hop from {hop.start.name} to {hop.end.name} is in doubt. {hop.doubt and hop.doubt.reason}"
 
 
-def _why_not_found(sides: Sides, unknown: Person | None, spent: Sequence[str], unseen: int) -> str:
+def _why_not_found(sides: Sides, unknown: Person | None, spent: Sequence[str], usd: str, unseen: int) -> str:
     if unknown:
         return f"{_not_recognised(unknown)}, so I stopped spending. {_NOT_EVERYONE}"
     if sides.hop_limit < 1:
@@ -294,7 +295,7 @@ def _why_not_found(sides: Sides, unknown: Person | None, spent: Sequence[str], u
             "searchCalls": count(budgets.search_calls, "paid query", "paid queries"),
             "rekognitionCalls": count(budgets.rekognition_calls, "recognition"),
             "freeCalls": count(budgets.free_calls, "free call"),
-            "usd": money(budgets.usd or 0),
+            "usd": usd,
         }
         where = f"within the budget of {' and '.join(limits[name] for name in spent)}"
     else:

@@ -312,6 +312,7 @@ class _Search(Part):
             without_pictures=finder.scenes.chain_without_pictures,
             unknown=unknown,
             spent_budgets=self._wallet.spent_budgets(spent) if self._sides.hop_limit and not unknown else (),
+            usd_limit=self._wallet.usd_limit,
             unusable=finder.recognitions.unusable,
             unseen=len(finder.recognitions.downloads.unseen),
             has_a_source=bool(asked),

@@ -161,6 +161,22 @@ class Evidence:
 
         await self._db.write(restore)
 
+    async def rejected_of(self, person_ids: Collection[str], owner: str | None) -> list[Photo]:
+        """The photos of these people that this owner has rejected, or with None that the operator has."""
+        sightings, stored = tables.sightings.c, tables.photos.c
+        theirs = select(rejections.c.photo).where(rejections.c.owner == owner)
+
+        def rejected(connection: Connection) -> list[Photo]:
+            pks = [record.pk for record in people.by_id(connection, person_ids).values()]
+            query = select(stored.pk).where(
+                stored.pk.in_(select(sightings.photo).where(sightings.person.in_(pks))),
+                stored.rejected if owner is None else stored.pk.in_(theirs),
+                stored.standing != Standing.WITHHELD,
+            )
+            return list(photos.load(connection, connection.scalars(query).all(), owner))
+
+        return await self._db.read(rejected)
+
     async def pending_rejections(self, limit: int = 100) -> list[Report]:
         """The most reported first."""
         query = (

@@ -17,7 +17,7 @@ from app.common.callers import NOBODY, Caller
 from app.common.wording import count, host_of, money, origin, score, taken
 from app.evidence.chains import DISCLAIMER
 from app.evidence.licences import is_free
-from app.evidence.verdicts import headline, remaining, remaining_hop
+from app.evidence.verdicts import as_it_stands, headline, remaining
 from app.exports.formats import Export
 from app.exports.pack import Manifest
 from app.search.request import LONGEST_NAME
@@ -52,7 +52,8 @@ def spending(spent: Spent) -> str:
 
 def price_of(budgets: Budgets, prices: Prices) -> float:
     """Of every query and recognition that the budgets allow. A model's calls are priced by length."""
-    return budgets.search_calls * prices.search_call + budgets.rekognition_calls * prices.rekognition_call
+    usd = budgets.search_calls * prices.search_call + budgets.rekognition_calls * prices.rekognition_call
+    return usd if budgets.usd is None else min(usd, budgets.usd)
 
 
 def _day(moment: datetime) -> str:
@@ -84,7 +85,7 @@ def _templates(root: str) -> Environment:
         origin=lambda photo: origin(photo.source, photo.page_url or photo.image_url),
         percent=lambda fraction: f"{fraction:.2%}",
         remaining=remaining,
-        remaining_hop=remaining_hop,
+        as_it_stands=as_it_stands,
         score=score,
         segment=lambda text: quote(text, safe=""),
         spending=spending,

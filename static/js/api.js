@@ -47,6 +47,13 @@ export async function getFragment(path) {
   return document.adoptNode(template.content.firstElementChild);
 }
 
+/** A file, with the name that the server gives it, if any. */
+export async function getFile(address) {
+  const response = await request("GET", address);
+  const name = /filename="(.+?)"/.exec(response.headers.get("Content-Disposition"))?.[1] ?? "";
+  return new File([await response.blob()], name, { type: response.headers.get("Content-Type") });
+}
+
 /** Whether the server gave no answer of its own, so that the same request may well succeed later. */
 export const mayPass = ({ status }) => !status || status >= 500 || status === 429;
 

@@ -18,6 +18,7 @@ const LABELS = {
   ambiguous: "Which one?",
   invalid: "Cannot be searched",
 };
+const UNPROVEN = ["broken", "in_doubt"];
 const ENDINGS = { done: "Done", failed: "Failed", cancelled: "Stopped" };
 
 const section = document.querySelector("[data-batch]");
@@ -49,7 +50,7 @@ function rowElement(row) {
   const to = [" ", icon("arrow"), html("span", { class: "unseen" }, "to"), " ", html("bdi", {}, b)];
   return html(
     "tr",
-    { class: `is-${row.chain?.verdict === "broken" ? "broken" : row.status}` },
+    { class: `is-${UNPROVEN.includes(row.chain?.verdict) ? "broken" : row.status}` },
     html("td", {}, String(row.number)),
     html("th", { scope: "row" }, html("bdi", {}, a), batch.to ? null : to),
     html("td", {}, result(row)),

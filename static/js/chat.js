@@ -154,6 +154,12 @@ composer?.elements.message.addEventListener("paste", (event) => {
   document.execCommand("insertText", false, lines.join(" ↵ "));
 });
 
+// The chips make the dock taller, and whatever has the focus must be scrolled clear of it.
+if (composer) {
+  const keepClear = ([{ target }]) => document.documentElement.style.setProperty("--dock", `${target.offsetHeight}px`);
+  new ResizeObserver(keepClear).observe(composer.parentElement);
+}
+
 if (pairForm) mountPairForm(pairForm, say);
 if (opened) attach(opened);
 if (opened && composer) callFeatures("onSearchPage", opened, opened.dataset);

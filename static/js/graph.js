@@ -79,12 +79,15 @@ function updateNode(element, { x, y, kind, face }) {
 
 /** A thin line is hard to hit, so one that opens has a wide, unseen twin. */
 function createEdge({ open }) {
-  return svg("g", {}, svg("path", { pathLength: 1 }), open && svg("path", { class: "graph-hit", onclick: open }));
+  return svg("g", {}, svg("path"), open && svg("path", { class: "graph-hit", onclick: open }));
 }
 
 function updateEdge({ children: [line, hit] }, { start, end, kind, elbow }) {
   const corner = elbow ? `L${start.x} ${end.y}` : "";
   line.setAttribute("class", `graph-edge ${kind}`);
+  // A line is drawn in as one long dash. The dashes of one in doubt are in pixels, however long it is.
+  if (kind.includes("is-doubt")) line.removeAttribute("pathLength");
+  else line.setAttribute("pathLength", 1);
   line.setAttribute("d", `M${start.x} ${start.y}${corner}L${end.x} ${end.y}`);
   // Elbows share their upright part.
   hit?.setAttribute("d", `M${start.x} ${elbow ? end.y : start.y}L${end.x} ${end.y}`);

@@ -43,7 +43,8 @@ export class Turn {
     else if (preview) this.#offerPreview(preview);
     if (choices.length) this.#reply.append(html("div", { class: "choices" }, choices.map(choiceButton)));
     if (link) {
-      const button = html("a", { class: "chip", href: onSite(link.path) }, link.label);
+      const download = link.path.startsWith("/api/") && "";
+      const button = html("a", { class: "chip", href: onSite(link.path), download }, link.label);
       this.#reply.append(html("div", { class: "choices" }, button));
     }
     await callFeatures("onReply", this.#reply, answer, { restored });

@@ -28,6 +28,36 @@ async def test_the_chat_leads_to_a_form_whose_table_fills_and_opens_the_proof(vi
     await expect(page.locator(".search.is-found")).to_be_visible()
 
 
+async def test_the_chosen_columns_are_shown_and_can_be_changed_before_anything_is_spent(visit):
+    page = (window := await visit("/batches", viewport=PHONE)).page
+    text = "Name;Vorname;Begleitung\nNebulapple;Cosmo;Juniper\nTumbleweather;Pip;Marigold\n"
+    await page.get_by_label("People, one on each line").fill(text)
+    await page.get_by_role("combobox", name="To", exact=True).fill("Marigold Thistlewhip")
+
+    await window.button("Find the chains").click()
+    sample = page.locator("[data-columns] p")
+    await expect(sample).to_contain_text("2 rows: Cosmo Nebulapple; Pip Tumbleweather. Column 3")
+    assert (await (await page.request.get("/api/batches")).json()) == []
+    assert await window.findings() == []
+    await page.get_by_label("People’s column").select_option("3")
+    await expect(sample).to_contain_text("Juniper Nebulapple; Marigold Tumbleweather")
+    await window.button("Find the chains").click()
+
+    await expect(page.locator("tbody th")).to_have_text(["Juniper Nebulapple", "Marigold Tumbleweather"])
+
+
+async def test_the_form_works_again_after_back(visit):
+    page = (window := await visit("/batches")).page
+    await page.get_by_label("Pairs", exact=True).check()
+    await page.locator("#names").fill("Xqz Vvw; Pip Tumbleweather")
+
+    for _ in range(2):
+        await expect(page.locator("#to")).to_be_hidden()
+        await window.button("Find the chains").click()
+        await expect(page.locator("[data-stage]")).to_have_text("Done")
+        await page.go_back()
+
+
 async def test_a_file_of_pairs_shows_its_rows_as_they_start_and_can_be_stopped(visit, site, quick_stop):
     page = (window := await visit("/batches")).page
     site.source.hold()
@@ -38,6 +68,7 @@ async def test_a_file_of_pairs_shows_its_rows_as_they_start_and_can_be_stopped(v
     }
     await page.get_by_label("Pairs", exact=True).check()
     await page.get_by_label("choose a CSV file").set_input_files(file)
+    await expect(page.locator("[data-columns]")).to_contain_text("1 row: Una Farawaye → Noor Riddlewhisk.")
     await window.button("Find the chains").click()
     await expect(page.locator("tr.is-running")).to_contain_text("Noor Riddlewhisk")
     await expect(page.locator("[data-notes]")).to_contain_text("“My list” was read as a title")

@@ -113,3 +113,6 @@ async def test_the_operator_supplies_a_photo_that_closes_a_gap(visit):
     await supplier.say(f"Here is a photo of them: {unlisted.listing.page_url}")
     found = await supplier.ending("found")
     await expect(found.locator(".credit").first).to_contain_text("Supplied by a user")
+    # The site is shared, and other tests rely on nothing joining Ansel to Kai.
+    photo_id = (await supplier.stored(found))["chain"]["hops"][0]["photo"]["id"]
+    await supplier.page.request.put(f"/api/photos/{photo_id}/rejection")

@@ -97,7 +97,7 @@ async def test_a_wrong_photo_is_taken_out_and_put_back(visit):
     first = window.page.locator(".search").first
 
     await window.button("This photo is wrong").click()
-    await expect(first.locator(".hop-foot").first).to_contain_text("Taken out of the evidence")
+    await expect(first.locator(".hop").first).to_contain_text("Taken out of the evidence")
     await expect((await window.ending("found")).locator(f"img[src='{wrong}']")).to_have_count(0)
 
     await window.button("Undo").click()

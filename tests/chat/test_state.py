@@ -250,3 +250,12 @@ async def test_a_new_kind_of_constraint_needs_only_its_class(talk, monkeypatch):
     assert chip["label"] == "For 7 cents"
     await talk.say(chip["message"])
     assert await budget_after("search again") is None
+
+
+async def test_a_conversation_that_begins_on_a_searchs_page_takes_over_its_budget(talk):
+    first = await talk.search(f"{APART} for at most $0.002")
+    talk.id = None
+
+    again = await talk.say("keep going", searchId=first["id"])
+
+    assert (again["search"]["options"]["budgets"]["usd"], chips(again)) == (0.002, ["For at most $0.002"])

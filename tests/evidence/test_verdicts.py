@@ -3,6 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from app.common.wording import score
+from app.evidence.chains import cumulative_confidence
 from app.evidence.graph import Graph
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Sighting, Standing
@@ -73,3 +75,7 @@ def test_a_scene_check_that_came_later_is_shown():
 
 def test_a_photo_that_the_store_no_longer_holds_proves_nothing():
     assert judge(judged(), {}).verdict == "broken"
+
+
+def test_the_product_of_the_scores_is_never_shown_above_the_weakest():
+    assert (score(cumulative_confidence([87.497])), cumulative_confidence([96, 94])) == ("87.4", 90.24)

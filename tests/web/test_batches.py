@@ -86,6 +86,7 @@ async def test_once_the_budget_is_spent_a_row_is_skipped_unless_the_evidence_ans
 
     assert (batch["status"], statuses(batch)) == ("done", ["not_found", "skipped", "found"])
     assert 0 < batch["spent"]["usd"] <= 0.006
+    assert "within the budget of 0.6¢ for the whole batch" in batch["rows"][0]["message"]
 
 
 class Learning:

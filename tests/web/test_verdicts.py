@@ -40,7 +40,7 @@ async def test_a_photo_marked_wrong_weakens_a_hop_that_has_another_until_it_is_p
 
     await client.put(rejection)
     (row,) = await rows_of(client, search)
-    assert (row["verdict"], row["withdrawn"]) == ("weakened", "rejected")
+    assert (row["verdict"], row["withdrawn"]) == ("weakened", "")
     assert "Another photo still proves that hop" in (await client.get(f"/s/{search['id']}")).text
 
     await client.delete(rejection)
