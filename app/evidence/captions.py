@@ -85,7 +85,7 @@ class _Word(NamedTuple):
     in_site_name: bool
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def parse(text: str, *, may_name_site: bool = True) -> ParsedText:
     """Only a web page's title may end with its site's name."""
     if len(text.replace("_", " ").split()) == 1:

@@ -4,6 +4,7 @@ Rekognition sometimes names a lookalike, and the checks sometimes miss a composi
 people who are otherwise far apart, so such edges gather on the shortest chains.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -19,13 +20,13 @@ from app.evidence.photos import Listing, Photo, Proof, Sighting, Standing
 from app.evidence.queries import Suffix
 from app.evidence.vetoes import is_retouched
 
-# The least score that lets one photo prove a face which no text names. Right matches crowd against 100,
-# while wrong ones spread down to the threshold.
-UNNAMED_FACE = 95.0
-UNNAMED_BESIDE_A_MISSING_NAME = 98.0
-"""Someone who is named or was asked for is not recognised, though this face need not be theirs."""
-WITH_COMPANIONS = 6.0
-"""Points off either, if the two have a companion in common, as a lookalike and a stranger seldom do."""
+# The least scores that let one photo prove a face which no text names: as it is, and if the two have a
+# companion in common, as a lookalike and a stranger seldom do. Right matches crowd against 100, while wrong
+# ones spread down to the threshold.
+UNNAMED_FACE = 95.0, 89.0
+AFTER_A_QUERY_FOR_ANOTHER = 98.0, 92.0
+BESIDE_A_MISSING_NAME = math.inf, 92.0
+"""Someone is named and not recognised, though there is an unrecognised face that may be theirs."""
 _SUFFIX_WORDS = set(" ".join(get_args(Suffix)).split())
 
 
@@ -97,8 +98,10 @@ def _doubt_of_face(face: Sighting, photo: Photo, have_companions: Callable[[], b
     if is_missing and photo.all_recognised:
         because = "the photo's text or query names someone else, for whom no face is left"
         return Doubt(Cause.MISNAMED, f"{reason}: {because}.")
-    least = UNNAMED_BESIDE_A_MISSING_NAME if is_missing or asked_in_vain else UNNAMED_FACE
-    if face.confidence >= least or (face.confidence >= least - WITH_COMPANIONS and have_companions()):
+    alone, with_companions = (
+        BESIDE_A_MISSING_NAME if is_missing else AFTER_A_QUERY_FOR_ANOTHER if asked_in_vain else UNNAMED_FACE
+    )
+    if face.confidence >= alone or (face.confidence >= with_companions and have_companions()):
         return None
     return Doubt(Cause.LOOKALIKE, f"{reason}: no text names them, and no other photo confirms it.")
 

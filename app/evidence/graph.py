@@ -1,7 +1,7 @@
 """The graph of people that a set of photos proves."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice, pairwise, permutations
 
 from app.evidence.chains import Chain, Edge
@@ -93,9 +93,19 @@ class Graph:
         return depths
 
     def chains(
-        self, start: str, end: str, hop_limit: int, *, wanted: int, usable: Usable = _any
+        self,
+        start: str,
+        end: str,
+        hop_limit: int,
+        *,
+        wanted: int,
+        usable: Usable = _any,
+        is_new: Callable[[Sequence[str]], bool] = bool,
     ) -> list[Chain]:
-        """Shortest first, then strongest. Longer ones are added only until there are `wanted`."""
+        """Shortest first, then strongest. Longer ones are added only until there are `wanted`.
+
+        `is_new` is given the ids of a chain's people.
+        """
         to_go = self.depths(end, usable)
 
         def extend(path: tuple[str, ...], hops: int) -> Iterator[tuple[str, ...]]:
@@ -110,7 +120,7 @@ class Graph:
         paths: list[tuple[str, ...]] = []
         for hops in range(to_go.get(start) or hop_limit + 1, hop_limit + 1):
             if len(paths) < wanted:
-                paths += islice(extend((start,), hops), MAX_PATHS)
+                paths += filter(is_new, islice(extend((start,), hops), MAX_PATHS))
         return sorted(
             map(self._chain, paths),
             key=lambda chain: (len(chain.hops), -chain.bottleneck_confidence, -chain.cumulative_confidence),

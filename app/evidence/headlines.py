@@ -54,8 +54,12 @@ def gives_an_occasion(title: str, pair: Sequence[Person]) -> bool:
     before_with, has_with, _ = f" {folded}".partition(" with ")
     if _PLACED_OR_DATED.search(title) or (has_with and names.issuperset(before_with.split())):
         return True
-    # Where every word has a capital, a capital does not mark a place.
     has_small_words = any(len(word) > 4 and word.islower() for word in title.split())
     is_title_case = not has_small_words and len(set(folded.split()) - names - _JOINERS) > _WORDS_OF_A_STORY
-    places = [*_AT.findall(f"{folded} "), *([] if is_title_case else _IN_A_PLACE_OR_YEAR.findall(title))]
+    places = _AT.findall(f"{folded} ")
+    if not is_title_case:  # where every word has a capital, a capital does not mark a place
+        places += _IN_A_PLACE_OR_YEAR.findall(title)
+    # Captions are written as sentences. A story with capitals throughout is a headline, wherever it is set.
+    if " At " in title and set(folded.partition(" at ")[0].split()) - names - _JOINERS:
+        places = []
     return bool(_IN_CAPTIONS.search(folded)) or any(fold(place) not in names for place in places)

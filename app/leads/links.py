@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from app.evidence.captions import surname
 from app.leads.mentions import NAMED, Lead, Mentions, NameReader
@@ -31,6 +31,7 @@ class LeadGraph:
         self._links: defaultdict[str, dict[str, dict[str, float]]] = defaultdict(dict)
         self._chances: dict[str, dict[str, float]] = {}
         self._unread: set[str] = set()
+        self._new: list[str] = []
 
     def add(self, leads: Iterable[Lead]) -> None:
         """A lead that is already here is replaced only by one that brings its tags or its description."""
@@ -40,11 +41,24 @@ class LeadGraph:
                 continue
             self.leads[lead.id] = lead
             self._unread.add(lead.id)
+            self._new.append(lead.id)
             if not self._passes(lead):
                 self._used.add(lead.id)
-            words = {word for text in lead.texts for word in text.words}
-            for word in words.union(lead.tags, (surname(person.name) for person in lead.subjects)):
+            for word in _words_of(lead):
                 self._with_word[word].add(lead.id)
+
+    def take_new(self) -> list[Lead]:
+        """Those that were added since this was last called."""
+        new, self._new = self._new, []
+        return [self.leads[id_] for id_ in dict.fromkeys(new)]
+
+    def drop_if_alone(self, leads: Iterable[Lead]) -> None:
+        """Most leads name no pair. Whoever reads about thousands of people cannot keep them all."""
+        for lead in leads:
+            if not any(self.mentions(lead).pairs()) and lead.id not in self._used:
+                del self.leads[lead.id], self._mentions[lead.id]
+                for word in _words_of(lead):
+                    self._with_word[word].discard(lead.id)
 
     def use(self, lead: Lead) -> None:
         """It is being looked at, so from now on the evidence speaks for it."""
@@ -78,6 +92,21 @@ class LeadGraph:
             self._chances[key] = {other: chance * doubt for other, chance in chances.items() if chance}
         return self._chances[key]
 
+    def unused_links(self, key: str) -> Iterator[tuple[str, list[tuple[Lead, float]]]]:
+        """Everyone who shares unused leads with `key`, and the chance that each of those proves the pair."""
+        self._read_changes()
+        for other, chances in self._links[key].items():
+            share = _corroboration(chances)
+            if unused := [
+                (self.leads[id_], c * share) for id_, c in chances.items() if id_ not in self._used
+            ]:
+                yield other, unused
+
+    def count_companions(self, key: str) -> int:
+        """How many people any lead, used or not, has shown them with."""
+        self._read_changes()
+        return len(self._links[key])
+
     def between(self, one: str, other: str) -> list[Lead]:
         """The unused leads, best first. With fewer people in a photo, their faces are likely larger."""
         self._read_changes()
@@ -98,8 +127,7 @@ class LeadGraph:
             return 0
         best, *spares = unused[:3]
         any_works = 1 - (1 - best) * math.prod(1 - chance for chance in spares if chance > _FAIR_LEAD)
-        corroborated = sum(chance > _FAIR_LEAD for chance in leads.values()) > 1
-        return math.sqrt(any_works * best) * (1 if corroborated else ONE_LEAD)
+        return math.sqrt(any_works * best) * _corroboration(leads)
 
     def _read_changes(self) -> None:
         for words in self.names.take_changes():
@@ -107,7 +135,7 @@ class LeadGraph:
             self._chances.pop(words[0], None)
         if not self._unread:
             return
-        unread, self._unread = sorted(self._unread), set()
+        unread, self._unread = sorted(filter(self.leads.__contains__, self._unread)), set()
         for id_ in unread:
             lead = self.leads[id_]
             old, new = self._mentions.get(id_, Mentions()), self.names.read(lead)
@@ -122,3 +150,13 @@ class LeadGraph:
                     self._links[one].setdefault(other, {})[id_] = chance * works
             for key in (*old.chances, *new.chances):
                 self._chances.pop(key, None)
+
+
+def _corroboration(chances: Mapping[str, float]) -> float:
+    return 1 if sum(chance > _FAIR_LEAD for chance in chances.values()) > 1 else ONE_LEAD
+
+
+def _words_of(lead: Lead) -> set[str]:
+    """Those whose meaning, if it changed, could change what the lead says."""
+    words = {word for text in lead.texts for word in text.words}
+    return words.union(lead.tags, (surname(person.name) for person in lead.subjects))

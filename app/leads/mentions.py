@@ -7,7 +7,6 @@ tag, or `name:` followed by the folded name.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import permutations
 
 from app.evidence.captions import KnownNames, ParsedText, parse, surname
@@ -29,7 +28,7 @@ LIKELY = 0.5
 _NAME = "name:"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Lead:
     """A listing, with all that suggests who is in it."""
 
@@ -49,22 +48,23 @@ class Lead:
     def id(self) -> str:
         return self.file_id or self.listing.image_url
 
-    @cached_property
+    @property
     def texts(self) -> tuple[ParsedText, ...]:
         return tuple(parse(text, may_name_site=not self.file_id) for text in self.listing.texts)
 
 
-@dataclass
+@dataclass(slots=True)
 class Mentions:
     """What one lead says about who is in its photo."""
 
     chances: dict[str, float] = field(default_factory=dict)
     """By key."""
-    rivals: set[frozenset[str]] = field(default_factory=set)
+    rivals: tuple[frozenset[str], ...] = ()
     """Pairs of keys that are two readings of the same words, so that only one can be right."""
     has_other_names: bool = False
     """It has capitalised words that nothing accounts for."""
     names_nobody: bool = False
+    suggests_company: bool = False
 
     @property
     def likely(self) -> list[str]:
@@ -141,6 +141,7 @@ class NameReader:
         mentions, subjects = Mentions(), [self.key_of(person) for person in lead.subjects]
         for text in lead.texts:
             self._read_text(text, subjects, mentions)
+            mentions.suggests_company |= text.suggests_company
         for tag in lead.tags:
             if person := self.people.get(tag) or self._answers.get(tag):
                 mentions.chances[self.key_of(person)] = NAMED
@@ -184,7 +185,7 @@ class NameReader:
                 note(person_id, NAMED * chance)  # "Ada B. Example" is likely Ada Example
             elif (key := _NAME + " ".join(words)) not in self._answers:
                 self._note_spelling(key, spelling)
-                mentions.rivals.update(frozenset((key, k)) for k, at in guessed.items() if at & set(span))
+                mentions.rivals += tuple(frozenset((key, k)) for k, at in guessed.items() if at & set(span))
                 guessed[key] = set(span)
                 note(key, NAMED * chance)
         for at in text.capitalised:

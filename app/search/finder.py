@@ -59,14 +59,15 @@ class Finder(Part):
     def ask(self, query: Query) -> asyncio.Future[None]:
         return self._tasks.start(self.sources.ask(ChosenQuery(query)))
 
-    async def settle(self) -> None:
-        """Between rounds: keep the books, and wait while downloads fail all round."""
+    async def settle(self) -> list[Lead]:
+        """Between rounds: keep the books, and wait while downloads fail all round. Returns the new leads."""
         self._narrator.budget()
-        await self.stored.skip_failed_leads()
+        await self.stored.skip_failed(new := self._known.leads.take_new())
         await self.sources.mark_examined()
         # Another query would only bring more pictures that cannot be had.
         while self.recognitions.downloads.are_failing and await self._tasks.wait_for_any():
             pass
+        return new
 
 
 @asynccontextmanager

@@ -82,17 +82,17 @@ class FreeReading(Part):
         await self._tasks.wait_for([self._checking], seconds=self.patience)
         return self._checking.done() and self._directory_is_up
 
-    async def look_up(self, keys: Iterable[str]) -> None:
-        """Learn how well known the sighted people are, and the first of these names."""
+    async def look_up(self, keys: Iterable[str]) -> asyncio.Task[None] | None:
+        """Start to learn how well known the sighted people are, and the first of these names."""
         if not self._directory_is_up or _is_running(self._looking_up):
-            return
+            return None
         people = self._known.graph.people.values()
         sighted = [
             p.id for p in people if p.wikidata_id and p.sitelinks is None and p.id not in self._described
         ]
         self._described.update(sighted[:BATCH])
         if not (names := self._reader.names_to_look_up(keys)) and not sighted:
-            return
+            return None
 
         async def look_up() -> None:
             await self._reader.look_up(names)
@@ -103,6 +103,7 @@ class FreeReading(Part):
         self._looking_up = self._tasks.start(self._ask(look_up))
         if is_first:  # later ones only refine the ranking, so they run beside the next query
             await self._tasks.wait_for([self._looking_up], seconds=self.patience)
+        return self._looking_up
 
     def thumbnails(self, leads: Sequence[Lead]) -> dict[str, asyncio.Task[Lead | None]]:
         """By id, for each lead that needs one: its downloadable form, or None if it has none."""

@@ -37,6 +37,8 @@ class Knowledge:
         """The ids of the leads whose photos were seen, or are gone for good."""
         self.gaps: set[frozenset[str]] = set()
         """Pairs who were probably photographed together, though the photo did not prove it."""
+        self.first_results: dict[Query, list[str]] = {}
+        """The ids of the first few leads that each query brought."""
         self.page_size = IMAGES_PER_PAID_QUERY
         """The most listings that a query has brought."""
         self._avoided = avoided
@@ -150,6 +152,7 @@ class Knowledge:
             for rank, listing in enumerate(listings)
         ]
         self.leads.add(leads)
+        self.first_results[query] = [lead.id for lead in leads[:IMAGES_PER_PAID_QUERY]]
         self.page_size = max(self.page_size, len(leads))
         if paid:
             self._paid_leads.update(lead.id for lead in leads)
@@ -174,12 +177,14 @@ class Knowledge:
 
     def best_leads(self, pairs: Iterable[tuple[str, str]]) -> list[Lead]:
         """The best lead of each pair that may still be recognised."""
-        chosen: list[Lead] = []
-        for pair in pairs:
-            names = " ".join(person.name for key in pair if (person := self.leads.names.people.get(key)))
-            # No query found a file of the catalogue, so it is put down to the pair that it should prove.
-            chosen += (replace(x, query=x.query or names) for x in self.allowed(self.leads.between(*pair), 1))
-        return chosen
+        return [
+            self.put_down_to(x, pair) for pair in pairs for x in self.allowed(self.leads.between(*pair), 1)
+        ]
+
+    def put_down_to(self, lead: Lead, pair: Iterable[str]) -> Lead:
+        """No query found a file of the catalogue, so it is put down to the pair that it should prove."""
+        people = filter(None, map(self.leads.names.people.get, pair))
+        return lead if lead.query else replace(lead, query=" ".join(person.name for person in people))
 
     def note_gaps(self, person_ids: Iterable[str]) -> None:
         self.gaps.update(map(frozenset, combinations(set(person_ids), 2)))

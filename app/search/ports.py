@@ -254,14 +254,18 @@ class SearchStore(LeadStore, Protocol):
         hops: int,
         threshold: float,
         avoid: Collection[str],
+        most: int = 4,
     ) -> Sequence[Photo]:
-        """The photos behind the strongest few of the shortest sure chains, and behind any shorter in doubt.
+        """The photos behind the `most` strongest of the shortest sure chains, and any shorter in doubt.
 
         Empty without `reuse`.
         """
 
     async def around(self, person_ids: Collection[str], threshold: float, limit: int) -> Sequence[Photo]:
         """Up to `limit` photos that are edges, breadth first from these people. Empty without `reuse`."""
+
+    async def adopt_photos_of(self, person_ids: Collection[str], threshold: float) -> Sequence[Photo]:
+        """The best few of these people with each companion, from now on this job's. Empty without `reuse`."""
 
     async def deciding(self, pairs: Collection[tuple[str, str]], threshold: float) -> Sequence[Photo]:
         """The photos of these pairs, and of a few companions they have in common. Empty without `reuse`."""

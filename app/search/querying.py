@@ -24,7 +24,7 @@ class ImageSources(Part):
         self._down: dict[str, ServiceError] = {}
         self._consulted: set[str] = set()
         self._answered: set[tuple[str, str]] = set()
-        self._unexamined: dict[tuple[Query, str], Sequence[Lead]] = {}
+        self._unexamined: dict[tuple[Query, str], list[str]] = {}
 
     async def put_cooling_sources_last(self) -> None:
         """A paid source that lately refused goes after the others. It is still asked if they fail."""
@@ -88,8 +88,8 @@ class ImageSources(Part):
 
     async def mark_examined(self) -> None:
         """Close each query whose photos have all been seen or are gone, so that no search repeats it."""
-        for (query, source), leads in list(self._unexamined.items()):
-            if all(lead.id in self._known.seen for lead in leads):
+        for (query, source), lead_ids in list(self._unexamined.items()):
+            if self._known.seen.issuperset(lead_ids):
                 del self._unexamined[query, source]
                 await self._store.mark_examined(query, source)
 
@@ -111,7 +111,7 @@ class ImageSources(Part):
         self._answered.add((query.key, source.name))
         self._known.note_query(query, final=bool(source.usd) or source is self._sources[-1])
         leads = self._known.add_answer(query, listings, paid=bool(source.usd and listings))
-        self._unexamined[query, source.name] = leads
+        self._unexamined[query, source.name] = [lead.id for lead in leads]
         return leads
 
     async def _answer(self, source: ImageSource, chosen: ChosenQuery) -> Sequence[Listing] | None:

@@ -13,7 +13,7 @@ from itertools import combinations, product
 
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query, Suffix
 from app.leads.links import LeadGraph
-from app.leads.mentions import FIRST_RESULTS, NAMED, Lead
+from app.leads.mentions import FIRST_RESULTS, NAMED, Lead, Mentions
 from app.search.results import Side
 from app.search.sides import SIDES, Sides, opposite
 
@@ -142,7 +142,7 @@ class Ranking:
         for key in map(self._leads.names.key_of, lead.subjects):
             if mentions.chances.get(key) == NAMED:
                 self._listed[key, bool(lead.file_id)] += 1
-                self._in_groups[key, bool(lead.file_id)] += _names_company(lead, mentions.chances)
+                self._in_groups[key, bool(lead.file_id)] += _names_company(mentions)
 
     def _prospects(self, side: Side) -> dict[str, Prospect]:
         sides, places = self._sides, self._sides.side(side)
@@ -288,7 +288,7 @@ class Ranking:
         mentions = self._leads.mentions(lead)
         if sum(chance == NAMED for chance in mentions.chances.values()) > 1:
             return NAMED_PAIR
-        if _names_company(lead, mentions.chances):
+        if _names_company(mentions):
             return SUGGESTS_COMPANY
         share = self._group_share(key, in_catalogue=bool(lead.file_id))
         odds = share / (1.01 - share)
@@ -309,5 +309,5 @@ def weakest_hop(leads: LeadGraph, hops: Iterable[tuple[str, str]]) -> tuple[str,
     return min(hops, key=strength)
 
 
-def _names_company(lead: Lead, chances: dict[str, float]) -> bool:
-    return any(text.suggests_company for text in lead.texts) or sum(c == NAMED for c in chances.values()) > 1
+def _names_company(mentions: Mentions) -> bool:
+    return mentions.suggests_company or sum(chance == NAMED for chance in mentions.chances.values()) > 1

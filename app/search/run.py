@@ -222,7 +222,7 @@ class _Search(Part):
         """The cheapest wanted route, once Wikidata has said that everyone on it is a person."""
         while True:
             routes = self._sides.routes(hop_limit)
-            route = next(filter(is_wanted, routes.across()), None)
+            route = next((r for r in routes.across() if is_wanted(r) and self._sides.is_new(r.path)), None)
             if route is None or all(key in self._known.leads.names.people for key in route.path):
                 return routes, route
             if not await self._reading.check(names_to_check(route, routes)):

@@ -1,7 +1,7 @@
 """The two ends of one search, whom each reaches, and the routes and chains between them. No I/O."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from app.evidence.chains import Chain, Edge
@@ -40,7 +40,10 @@ class Sides:
         self.request = request
         self.ends: Mapping[Side, Person] = {"a": request.person_a, "b": request.person_b}
         self.hop_limit = request.hop_limit
-        self._taken = frozenset(taken)
+        self._earlier = [chain.person_ids for chain in request.earlier if request.goal == "another"]
+        # Any other chain through the only go-between of an earlier one would be a detour.
+        lone = {ids[1] for ids in self._earlier if len(ids) == 3} - {person.id for person in known.named}
+        self._taken = lone.union(taken)
         self._unconfirmable: set[frozenset[str]] = set()
         self._sides: dict[Side, dict[str, Place]] = {}
         self._chains: dict[Usable, list[Chain]] = {}
@@ -49,6 +52,10 @@ class Sides:
     @property
     def excluded(self) -> set[str]:
         return self.known.avoided_ids | self._taken
+
+    def is_new(self, path: Sequence[str]) -> bool:
+        """Whether it is neither a chain that the user has, nor a detour through all the people in one."""
+        return not any(set(ids) <= set(path) and (len(ids) > 2 or len(path) == 2) for ids in self._earlier)
 
     def give_up_on(self, hop: Edge) -> None:
         """No second photo could be found, so nothing more is built on it while it is in doubt."""
@@ -139,11 +146,10 @@ class Sides:
         """The best few that meet the goal: shortest first, then strongest."""
         self._refresh()
         if usable not in self._chains:
-            earlier = {chain.person_ids for chain in self.request.earlier if self.request.goal == "another"}
             a, b = (end.id for end in self.ends.values())
-            wanted = 1 + MAX_ALTERNATIVES + len(earlier)
-            chains = self.known.graph.chains(a, b, self.hop_limit, wanted=wanted, usable=usable)
-            self._chains[usable] = [c for c in chains if c.ids not in earlier]
+            self._chains[usable] = self.known.graph.chains(
+                a, b, self.hop_limit, wanted=1 + MAX_ALTERNATIVES, usable=usable, is_new=self.is_new
+            )
         return self._chains[usable]
 
 

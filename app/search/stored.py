@@ -1,19 +1,19 @@
 """Brings what is already paid for into a search, within limits, so that a large store does not slow it."""
 
 from collections.abc import Collection, Sequence
-from itertools import islice, product
+from itertools import product
 
 from app.evidence.chains import Edge
 from app.evidence.photos import Photo
+from app.leads.mentions import Lead
 from app.search.context import Context, Part
-from app.search.sides import Sides
+from app.search.sides import MAX_ALTERNATIVES, Sides
 
 
 class StoredEvidence(Part):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._explored: set[str] = set()
-        self._leads_sifted = 0
 
     async def load_own(self) -> None:
         """Load this job's own photos, and who the people that it was asked about are in the store."""
@@ -24,8 +24,9 @@ class StoredEvidence(Part):
     async def load_chains(self, sides: Sides) -> None:
         """A new photo may have joined the store up, or a veto broken its shortest way."""
         starts, ends = map(self._known.stored_ids, sides.ends.values())
+        most = 1 + MAX_ALTERNATIVES + len(sides.request.earlier)
         limits = sides.hop_limit, self._known.threshold, sides.excluded
-        self._known.add_photos(await self._store.between(starts, ends, *limits))
+        self._known.add_photos(await self._store.between(starts, ends, *limits, most))
 
     async def load_deciding(self, hop: Edge) -> bool:
         """Load what may make a hop sure. Returns whether that was anything new."""
@@ -42,14 +43,16 @@ class StoredEvidence(Part):
             else []
         )
 
-    async def skip_failed_leads(self) -> None:
-        """Put aside those of the new leads that an earlier search found dead or unusable."""
-        leads = self._known.leads
-        new = list(islice(leads.leads, self._leads_sifted, None))
-        self._leads_sifted += len(new)
-        for lead_id in await self._store.failed_among(new) if new else ():
-            leads.use(leads.leads[lead_id])
-            self._known.seen.add(lead_id)
+    async def adopt_photos_of(self, person_ids: Collection[str]) -> None:
+        """Make the best stored photos of these people with each of their companions this job's own."""
+        self._add(await self._store.adopt_photos_of(person_ids, self._known.threshold))
+
+    async def skip_failed(self, new: Sequence[Lead]) -> None:
+        """Put aside those of these leads that an earlier search found dead or unusable."""
+        failed = set(await self._store.failed_among([lead.id for lead in new]) if new else ())
+        self._known.seen |= failed
+        for lead in (lead for lead in new if lead.id in failed):
+            self._known.leads.use(lead)
 
     def _add(self, photos: Sequence[Photo]) -> list[Photo]:
         unseen = [photo for photo in photos if photo.id not in self._known.graph.photos]

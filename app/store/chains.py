@@ -12,6 +12,7 @@ from app.store import photos
 from app.store.pairs import Walk
 
 FEW_CHAINS = 4
+MAX_COMPANIONS = 1000
 # Edges in doubt gather on the shortest ways, so the walk is repeated without them, at most this often.
 _MAX_WALKS = 12
 
@@ -58,6 +59,10 @@ class StoredGraph:
         """Up to `limit` photos that are edges, breadth first from these people."""
         self._load(self._walk.around(ids, limit))
         return self.graph
+
+    def with_companions(self, ids: Collection[str]) -> None:
+        for person in set(self._walk.pks_by_id(ids).values()):
+            self._load(pk for _, pks in self._walk.companions(person, MAX_COMPANIONS) for pk in pks)
 
     def judge(self, pairs: Iterable[tuple[str, str]]) -> Graph:
         """Load all that decides whether the edges of these pairs of ids are sure."""

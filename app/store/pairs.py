@@ -193,7 +193,7 @@ class Walk:
             # Starting people share the limit, so that a famous one does not crowd out the rest.
             share = max(1, (limit - len(best)) // max(1, starts - len(done)))
             done.add(person)
-            for other, (first, *rest) in self._companions(person, share, done):
+            for other, (first, *rest) in self.companions(person, share, done):
                 best[first] = None
                 spare.update(dict.fromkeys(rest))
                 if other not in seen:
@@ -201,7 +201,9 @@ class Walk:
                     queue.append(other)
         return list(best | spare)[:limit]
 
-    def _companions(self, person: int, most: int, without: set[int]) -> list[tuple[int, list[int]]]:
+    def companions(
+        self, person: int, most: int, without: Collection[int] = ()
+    ) -> list[tuple[int, list[int]]]:
         """Whom they are seen with most often, each with their best photos together."""
         rows = self._rows(_PAIRS_OF, one=person, most=_PAIRS_READ_PER_PHOTO * (most + len(without)))
         together = defaultdict(list)

@@ -412,3 +412,9 @@ def _attach(connection: Connection, visibility: Visibility, pk: int, image_url: 
     _SET_ADDRESS.one(connection, digest=address_digest(image_url), photo=pk)
     if visibility.job_exists(connection):
         _ADD_TO_JOB.one(connection, job_id=visibility.job_id, photo=pk)
+
+
+def add_to_job(connection: Connection, visibility: Visibility, photo_ids: Collection[str]) -> None:
+    if visibility.job_exists(connection):
+        pks = connection.scalars(select(photos.c.pk).where(among(photos.c.id, "ids")), {"ids": photo_ids})
+        _ADD_TO_JOB.many(connection, [{"job_id": visibility.job_id, "photo": pk} for pk in sorted(pks)])

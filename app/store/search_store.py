@@ -86,11 +86,19 @@ class SqlSearchStore:
         hops: int,
         threshold: float,
         avoid: Collection[str],
+        most: int = 4,
     ) -> Sequence[Photo]:
-        return await self._stored(threshold, lambda stored: stored.sure_paths(starts, ends, hops, avoid))
+        return await self._stored(
+            threshold, lambda stored: stored.sure_paths(starts, ends, hops, avoid, most)
+        )
 
     async def around(self, person_ids: Collection[str], threshold: float, limit: int) -> Sequence[Photo]:
         return await self._stored(threshold, lambda stored: stored.around(person_ids, limit))
+
+    async def adopt_photos_of(self, person_ids: Collection[str], threshold: float) -> Sequence[Photo]:
+        if found := await self._stored(threshold, lambda stored: stored.with_companions(person_ids)):
+            await self._write(photos.add_to_job, [photo.id for photo in found])
+        return found
 
     async def deciding(self, pairs: Collection[tuple[str, str]], threshold: float) -> Sequence[Photo]:
         return await self._stored(threshold, lambda stored: stored.judge(pairs))

@@ -12,6 +12,7 @@ PAIR = Person("Ada Example"), Person("Bo Sample")
     "title",
     [
         "Ada Example slams Bo Sample over 'cruel' remark - Evening Star",
+        "Ada Example Cosies Up To Bo Sample At Royal Ascot",
         "Ada Example v Bo Sample",
         "Ada Example Takes a Swipe at Bo Sample",
         "Bo Sample hits back at claims by Ada Example",
@@ -41,7 +42,9 @@ def test_a_story_about_the_two_is_a_headline(title):
         "Ada Example & Bo Sample - Picture Desk",
         "File:Ada Example with Bo Sample 2019 03.jpg",
         "Ada Example and Bo Sample at the Met Gala",
-        "Ada Example Cosies Up To Bo Sample At Royal Ascot",
+        "Ada Example And Bo Sample At The Royal Ascot Summer Party",
+        "Ada Example And Bo Sample Pose At Royal Ascot",
+        "Ada Example cosies up to Bo Sample at Royal Ascot",
         "Ada Example and Bo Sample in Monte Carlo",
         "Minister Example welcomes Bo Sample in 2004",
         "Ada Example, left, and Bo Sample shake hands",

@@ -83,6 +83,10 @@ class Stage:
         """`after` makes it a follow-up to the last search, whose answer it is."""
         chain = after and after.chain
         ids = chain and tuple(person.id for person in chain.people)
+        earlier = (
+            [EarlierChain(person_ids=ids, bottleneck_confidence=chain.bottleneck_confidence)] if chain else []
+        )
+        earlier += self.job.request["earlier"] if chain else []
         request = SearchRequest(
             person_a=self.outside.person(a),
             person_b=self.outside.person(b),
@@ -91,9 +95,7 @@ class Stage:
             via=tuple(map(self.outside.person, via)),
             goal=goal,
             unattended=unattended,
-            earlier=[EarlierChain(person_ids=ids, bottleneck_confidence=chain.bottleneck_confidence)]
-            if chain
-            else [],
+            earlier=earlier,
         )
         parent = self.job.id if after else None
         self.job, _ = await self.store.jobs.create(

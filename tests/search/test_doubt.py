@@ -143,8 +143,11 @@ async def test_edges_in_doubt_do_not_hide_a_longer_sure_chain_in_the_store(stage
 
 
 @pytest.mark.parametrize("companion", [False, True])
-async def test_a_companion_in_common_vouches_for_a_weaker_match_that_no_text_names(stage, companion):
-    await stored(stage, ADA, BO, scores=(99, 91), title=f"{ADA} at the gala")
+@pytest.mark.parametrize(
+    ("score", "title"), [(91, f"{ADA} at the gala"), (99.9, f"{ADA} and {FLO} at the gala")]
+)
+async def test_a_companion_in_common_vouches_for_a_face_that_no_text_names(stage, score, title, companion):
+    await stored(stage, ADA, BO, scores=(99, score), title=title, all_recognised=False)
     for pair in ((ADA, CY), (CY, BO)) if companion else ():
         await stored(stage, *pair)
 

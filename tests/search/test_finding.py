@@ -125,16 +125,9 @@ async def test_a_high_score_is_doubted_if_the_title_names_someone_for_whom_no_fa
     assert route(first.unconfirmed_chain) == route(again.unconfirmed_chain) == [ADA, CY, BO]
 
 
-@pytest.mark.parametrize(
-    ("title", "faces"),
-    [
-        (f"{BO} and {FLO}", ((BO, 99), (CY, 98.5), (None, 0))),
-        (f"{BO}, {FLO} and Bridge at the gala", ((BO, 99), (CY, 96))),
-    ],
-    ids=["an unrecognised face may be theirs", "it gives the surname"],
-)
-async def test_another_name_in_the_title_does_not_always_mean_a_lookalike(stage, title, faces):
-    stage.show(shot(ADA, CY), shot(BO, FLO, CY, title=title, faces=faces))
+async def test_a_face_whose_surname_the_title_gives_is_no_lookalike(stage):
+    title = f"{BO}, {FLO} and Bridge at the gala"
+    stage.show(shot(ADA, CY), shot(BO, FLO, CY, title=title, faces=((BO, 99), (CY, 96))))
 
     assert route((await stage.search()).chain) == [ADA, CY, BO]
     assert "in doubt" not in stage.narration
@@ -229,3 +222,27 @@ async def test_spending_stops_when_rekognition_does_not_know_an_end(stage):
     assert answer.stop_reason == "unrecognised"
     assert ADA in answer.summary
     assert stage.outside.bill["query"] <= 3
+
+
+@pytest.mark.parametrize("go_betweens", [[CY], [CY, ED]])
+async def test_another_chain_is_no_detour_through_the_same_people(stage, go_betweens):
+    people = [ADA, *go_betweens, BO]
+    stage.show(*map(shot, people, people[1:]), shot(ADA, DI), shot(DI, CY))
+    first = await stage.search()
+    await stage.search(ADA, DI)
+    await stage.search(DI, CY)
+
+    assert route(first.chain) == people
+    assert (await stage.search(after=first, goal="another")).chain is None
+
+
+async def test_asking_again_and_again_gives_each_go_between_in_turn(stage):
+    go_betweens = {CY, DI, ED, FLO, "Gus Guest", "Hal Host"}
+    stage.show(*(shot(end, name) for name in sorted(go_betweens) for end in (ADA, BO)), shot(CY, DI))
+    answer, given = None, []
+
+    for _ in go_betweens:
+        answer = await stage.search(after=answer, goal="another" if answer else "any")
+        given += route(answer.chain)[1:-1]
+
+    assert sorted(given) == sorted(go_betweens)
