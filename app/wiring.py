@@ -21,9 +21,8 @@ from app.exports.pack import Packs
 from app.jobs.manager import JobManager
 from app.names import NameResolver
 from app.names.lookup import People
-from app.photos.cache import PictureCache
 from app.photos.gallery import ImageCache, Photos
-from app.photos.loader import Backpressure, PictureLoader
+from app.photos.loader import Backpressure, PictureCache, PictureLoader
 from app.photos.scene_check import ModelSceneChecker
 from app.photos.supplied import SuppliedPictureFinder
 from app.planner import ModelPlanner

@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from app.common.llm_media import UUID_FIELD
+from app.common.llm import UUID_FIELD
 from app.jobs.batching import ROWS_AT_ONCE
 
 ARTICLES = 200

@@ -17,7 +17,7 @@ import typer
 from PIL import Image, ImageEnhance, ImageOps
 
 from app.photos.cutouts import PROBE, load_network
-from app.photos.decode import decode
+from app.photos.prepare import decode
 from benchmarks import screen
 
 RIDGE = 0.3

@@ -21,11 +21,9 @@ import typer
 from PIL import Image
 
 from app.evidence.photos import Listing
-from app.photos.cache import PictureCache
-from app.photos.decode import decode
 from app.photos.download import Download
-from app.photos.loader import PictureLoader
-from app.photos.prepare import fingerprint_of
+from app.photos.loader import PictureCache, PictureLoader
+from app.photos.prepare import decode, fingerprint_of
 
 
 @dataclass(frozen=True)

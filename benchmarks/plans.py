@@ -20,7 +20,7 @@ from app.common.logs import configure_logs
 from app.errors import InvalidAnswer, ServiceError
 from app.evidence.people import Person
 from app.planner.plan import Candidate, PlanTask
-from app.planner.proposing import plan_question
+from app.planner.questions import plan_question
 from app.settings import Settings, load_settings
 
 NAMES = (

@@ -20,7 +20,7 @@ import numpy as np
 import typer
 from PIL import Image
 
-from app.photos.decode import decode
+from app.photos.prepare import decode
 from app.photos.screen import MARGIN, lettering, screen_pixels
 from app.photos.seams import EdgeMap, SeamFeatures, find_seams
 

@@ -19,13 +19,12 @@ import pytest
 import uvicorn
 
 from app import budget
-from app.common.llm_media import shrink
 from app.demo import Demo
 from app.demo.world import identify
 from app.errors import PhotoSkipped
 from app.features import OPTIONAL
 from app.photos.loader import PictureLoader
-from app.photos.prepare import prepare
+from app.photos.prepare import prepare, shrink
 from app.settings import Settings
 from app.web.app import create_app
 from app.wiring import open_product
@@ -230,7 +229,7 @@ def _screened_once(screen_again):
 
 _PIXEL_WORK = {
     "app.photos.loader.prepare": cache(prepare),
-    "app.demo.services.identify": cache(identify),
+    "app.demo.identify": cache(identify),
     "app.photos.loader.PictureLoader._screen_again": _screened_once(PictureLoader._screen_again),
     "app.photos.scene_check.shrink": cache(shrink),
 }

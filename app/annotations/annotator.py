@@ -7,12 +7,12 @@ from app.annotations.articles import Page, read_page, redirected_away
 from app.annotations.engine import Engine
 from app.annotations.uploads import Uploads
 from app.annotations.views import MediumView, RunRequest, RunResult
-from app.common.llm import LanguageModel, Reply
-from app.common.llm_media import Asset, Medium, shrink
+from app.common.llm import Asset, LanguageModel, Medium, Reply
 from app.errors import BadInput, InvalidAnswer, PhotoSkipped, PictureUnavailable, ServiceError
 from app.evidence.photos import Listing, Photo
 from app.jobs.running import Ending, Run
 from app.photos.download import Downloader
+from app.photos.prepare import shrink
 from app.providers.base import VISION_REMEDY
 from app.store import Job, Status
 from app.store.retention import DAY

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from app.common.llm_media import Asset, same_uuid
+from app.common.llm import Asset, same_uuid
 
 JUSTIFICATION_SUFFIX = "_justification"
 WITHHELD = "[name withheld]"

@@ -9,8 +9,7 @@ from typing import Any
 from app.annotations.citations import JUSTIFICATION_SUFFIX
 from app.annotations.dialects import Schema, fits
 from app.annotations.sections import options_of
-from app.common.llm import Media, Prompt
-from app.common.llm_media import UUID_FIELD
+from app.common.llm import UUID_FIELD, Media, Prompt
 from app.demo.world import Scene, identify
 
 Script = Mapping[str, tuple[Any, dict[str, Any]]]

@@ -9,8 +9,7 @@ import structlog
 from app.annotations.citations import withhold
 from app.annotations.schemas import AnnotationSchema, RunOptions, justification_prompts
 from app.annotations.sections import DOCUMENT, MEDIA_SECTIONS, Fitter, Misfit, answer_schema, members_of
-from app.common.llm import Prompt, Reply, parse_json
-from app.common.llm_media import Asset, match_by_uuid, system_message, user_message
+from app.common.llm import Asset, Prompt, Reply, match_by_uuid, parse_json, system_message, user_message
 from app.common.shapes import Shape
 from app.errors import BadInput
 

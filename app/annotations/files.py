@@ -7,10 +7,10 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from app.annotations.articles import read_page
-from app.common.llm_media import Medium, small_jpeg
+from app.common.llm import Medium
 from app.common.text import file_text, printable
 from app.errors import BadInput, PhotoSkipped
-from app.photos.decode import decode
+from app.photos.prepare import decode, small_jpeg
 
 if TYPE_CHECKING:
     from av.container import InputContainer

@@ -20,7 +20,7 @@ from app.annotations.files import (
 )
 from app.annotations.uploads import FOR_BATCHES, MAX_FILES, Uploads
 from app.annotations.views import ListedAsset
-from app.common.llm_media import Asset, Medium
+from app.common.llm import Asset, Medium
 from app.common.text import without_surrogates
 from app.common.wording import count
 from app.errors import BadInput, NotFound

@@ -22,7 +22,7 @@ from app.annotations.dialects import (
     plain_form,
     types_of,
 )
-from app.common.llm_media import UUID_FIELD, Asset, MediumKind
+from app.common.llm import UUID_FIELD, Asset, MediumKind
 
 MAX_FIELDS = 200
 

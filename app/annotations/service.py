@@ -13,8 +13,7 @@ from app.annotations.views import AssetName, NewRun, Quote, RunRequest, RunView,
 from app.budget import Budgets
 from app.chains.service import Searches
 from app.common.callers import Caller, ClientRateLimiter
-from app.common.llm import LanguageModel
-from app.common.llm_media import Asset, Medium
+from app.common.llm import Asset, LanguageModel, Medium
 from app.errors import BadInput, Conflict, Forbidden, NotFound
 from app.jobs.kinds import JobKind
 from app.jobs.manager import Prepared, budgets_for

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from app.annotations.files import LONGEST_TEXT, check_media_size, read_medium
 from app.common.callers import Caller, ClientRateLimiter
-from app.common.llm_media import Asset, Medium, MediumKind
+from app.common.llm import Asset, Medium, MediumKind
 from app.common.shapes import Shape
 from app.errors import BadInput, NotFound
 from app.store.documents import Document, Documents

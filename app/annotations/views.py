@@ -8,7 +8,7 @@ from app.annotations.engine import Reading
 from app.annotations.files import LONGEST_TEXT
 from app.annotations.schemas import AnnotationSchema, RunOptions
 from app.budget import Dollars
-from app.common.llm_media import MediumKind
+from app.common.llm import MediumKind
 from app.common.shapes import Event, Shape
 from app.jobs.kinds import JobStatus, JobView, NewJob
 from app.names.lists import MAX_ROWS

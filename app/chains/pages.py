@@ -12,7 +12,7 @@ from app.chains.routes import BatchesDep, SearchesDep
 from app.chains.service import Searches
 from app.chains.views import SearchStatus, SearchView
 from app.common.callers import Caller
-from app.drawing.card import SIZE, Card
+from app.drawing import SIZE, Card
 from app.errors import Forbidden, NotFound
 from app.evidence.verdicts import remaining
 from app.evidence.views import FaceView, HopView, PhotoView

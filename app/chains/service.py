@@ -21,7 +21,7 @@ from app.jobs.kinds import JobKind
 from app.jobs.manager import Prepared
 from app.jobs.running import Ending, Run
 from app.names.lookup import are_one, require_not_avoided, require_passable, require_two_people
-from app.planner.summary import template_summary
+from app.planner.plan import template_summary
 from app.search.events import SearchEvent
 from app.search.request import (
     MAX_AVOIDED,

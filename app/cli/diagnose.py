@@ -14,8 +14,7 @@ from app.cli.terminal import ExitCode, out, plain
 from app.errors import PhotoSkipped
 
 if TYPE_CHECKING:
-    from app.doctor import Finding
-    from app.doctor.checks import Check
+    from app.doctor import Check, Finding
     from app.photos.cutouts import Screen
     from app.settings import Settings
 
@@ -110,7 +109,7 @@ def screen(
 
 
 def _screened(file: str, screens: Sequence["Screen"]) -> _Report:
-    from app.photos.decode import decode
+    from app.photos.prepare import decode
 
     try:
         decoded = decode(_read(Path(file)))

@@ -2,18 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
 
-from app.errors import (
-    BadInput,
-    ServiceError,
-)
-
-if TYPE_CHECKING:
-    pass
+from app.errors import BadInput, ServiceError
 
 _MAX_FIELD_ERRORS = 10
 

@@ -19,8 +19,7 @@ from app.errors import PhotoSkipped
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing
-from app.photos.decode import decode
-from app.photos.prepare import fingerprint_of
+from app.photos.prepare import decode, fingerprint_of, jpeg_of
 
 SOURCE = "demo"
 PICTURES = Path(__file__).with_name("pictures")
@@ -97,9 +96,7 @@ class Scene:
 
     def reposted_picture(self) -> bytes:
         """The same picture in other bytes: smaller, and compressed again. Blocks."""
-        jpeg = io.BytesIO()
-        Image.open(io.BytesIO(self.picture())).resize((1200, 800)).save(jpeg, "JPEG", quality=80)
-        return jpeg.getvalue()
+        return jpeg_of(Image.open(io.BytesIO(self.picture())).resize((1200, 800)), quality=80)
 
     @property
     def listing(self) -> Listing:

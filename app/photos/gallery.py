@@ -14,12 +14,12 @@ from PIL import Image
 
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.shapes import Shape
-from app.drawing.card import Card, draw_card
-from app.drawing.primitives import face_crop
+from app.drawing import Card, draw_card, face_crop
 from app.errors import NotFound, PhotoSkipped, ServiceError
 from app.evidence.photos import Box, Photo, Standing
 from app.evidence.views import PhotoView
 from app.photos.loader import PictureLoader
+from app.photos.prepare import jpeg_of
 from app.store import Store
 
 # Few sizes, so that a client cannot make us resize for every width in turn.
@@ -78,10 +78,8 @@ class ImageCache:
         self, key: Hashable, load: Load, change: Callable[[Image.Image], Image.Image]
     ) -> bytes:
         def draw(jpeg: bytes) -> bytes:
-            saved = BytesIO()
             with Image.open(BytesIO(jpeg), formats=["JPEG"]) as picture:
-                change(picture).save(saved, "JPEG", quality=85)
-            return saved.getvalue()
+                return jpeg_of(change(picture), quality=85)
 
         async def make() -> bytes:
             return await self.drawn(key, partial(draw, await load()))

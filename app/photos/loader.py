@@ -1,9 +1,15 @@
 """Loads a picture: download, prepare, screen and cache, with all decoding kept off the event loop."""
 
 import asyncio
+import os
+import re
+import threading
 import time
+import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 import structlog
@@ -12,13 +18,18 @@ from cachetools import TTLCache
 from app.errors import PhotoSkipped
 from app.evidence.licences import is_free
 from app.evidence.photos import Box, Listing, Photo, Standing
-from app.photos.cache import KeptPictures, PictureCache
-from app.photos.decode import decode
 from app.photos.download import Downloader, OnStart
-from app.photos.prepare import prepare
+from app.photos.prepare import decode, prepare
 from app.photos.screen import screen_faces
 from app.search.ports import Picture
+from app.store.retention import StoredPictures
 
+MAX_BYTES = 500_000_000
+MAX_AGE_SECONDS = 7 * 24 * 3600
+
+_PHOTO_ID = re.compile(r"[\w-]{1,100}", re.ASCII)
+_FREE_SHARE = 0.1
+_ABANDONED_SECONDS = 600
 _T = TypeVar("_T")
 _RETRY_SECONDS = 60
 LONGEST_WAIT_SECONDS = 0.25
@@ -27,6 +38,79 @@ _TURNS_A_REQUEST = 10
 _QUICK_SECONDS = 0.004
 
 log = structlog.get_logger()
+
+
+class PictureCache:
+    """One JPEG for each photo id, on disk for a limited time. Its methods block.
+
+    Processes can share a folder without locks: a file appears by an atomic rename, and any file may
+    vanish at any moment. Each further process can take the folder a tenth over `max_bytes`.
+    """
+
+    def __init__(
+        self, folder: Path, *, max_bytes: int = MAX_BYTES, max_age_seconds: float = MAX_AGE_SECONDS
+    ) -> None:
+        self._folder = folder
+        self._max_bytes = max_bytes
+        self._max_age_seconds = max_age_seconds
+        self._lock = threading.Lock()
+        # The first write sweeps, so that a run of short-lived processes also keeps to the bound.
+        self._room = 0.0
+
+    def get(self, photo_id: str) -> bytes | None:
+        path = self._path(photo_id)
+        try:
+            expired = time.time() - path.stat().st_mtime >= self._max_age_seconds
+            return None if expired else path.read_bytes() or None
+        except OSError as error:
+            if not isinstance(error, FileNotFoundError):
+                log.warning("picture_cache_unreadable", photo_id=photo_id, cause=error.strerror)
+            return None
+
+    def put(self, photo_id: str, jpeg: bytes) -> None:
+        path = self._path(photo_id)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        draft = self._folder / f"{uuid.uuid4().hex}.part"
+        try:
+            draft.write_bytes(jpeg)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        with self._lock:
+            self._room -= len(jpeg)
+            if self._room >= 0:
+                return
+            self._room = self._max_bytes * _FREE_SHARE
+        self.sweep()
+
+    def delete(self, photo_id: str) -> None:
+        self._path(photo_id).unlink(missing_ok=True)
+
+    def sweep(self) -> int:
+        """Remove expired pictures, then the oldest until a tenth is free. Returns how many went."""
+        now = time.time()
+        for path, status in self._files("*.part"):
+            if now - status.st_mtime > _ABANDONED_SECONDS:
+                path.unlink(missing_ok=True)
+        size = removed = 0
+        for path, status in sorted(self._files("*.jpg"), key=lambda file: -file[1].st_mtime_ns):
+            size += status.st_size
+            if size > self._max_bytes * (1 - _FREE_SHARE) or now - status.st_mtime >= self._max_age_seconds:
+                path.unlink(missing_ok=True)
+                removed += 1
+        return removed
+
+    def _files(self, pattern: str) -> list[tuple[Path, os.stat_result]]:
+        files = []
+        for path in self._folder.glob(pattern):
+            with suppress(FileNotFoundError):
+                files.append((path, path.stat()))
+        return files
+
+    def _path(self, photo_id: str) -> Path:
+        if not _PHOTO_ID.fullmatch(photo_id):
+            raise ValueError(f"{photo_id!r} is not a photo id.")
+        return self._folder / f"{photo_id}.jpg"
 
 
 class Backpressure:
@@ -56,7 +140,7 @@ class PictureLoader:
         *,
         threads: int = 2,
         backpressure: Backpressure | None = None,
-        kept: KeptPictures | None = None,
+        kept: StoredPictures | None = None,
     ) -> None:
         self._downloader = downloader
         self._cache = cache
@@ -114,13 +198,15 @@ class PictureLoader:
         held = {p.id: jpeg for p in photos if (kept := self._kept_for(p)) and (jpeg := await kept.get(p.id))}
         if not (others := [photo for photo in photos if photo.id not in held]):
             return held
-        cached = await asyncio.to_thread(lambda: {p.id: jpeg for p in others if (jpeg := self._cached(p.id))})
+        cached = await asyncio.to_thread(
+            lambda: {p.id: jpeg for p in others if (jpeg := self._cache.get(p.id))}
+        )
         for photo in others:
             if photo.id in cached and (kept := self._kept_for(photo)):
                 await kept.offer(photo.id, cached[photo.id])
         return held | cached
 
-    def _kept_for(self, photo: Photo) -> KeptPictures | None:
+    def _kept_for(self, photo: Photo) -> StoredPictures | None:
         return self._kept if is_free(photo.listing.licence) else None
 
     async def aclose(self) -> None:
@@ -129,13 +215,6 @@ class PictureLoader:
 
     def _screen_again(self, picture: Picture, faces: Sequence[Box]) -> str | None:
         return screen_faces(decode(picture.jpeg).image, faces)
-
-    def _cached(self, photo_id: str) -> bytes | None:
-        try:
-            return self._cache.get(photo_id)
-        except OSError as error:
-            log.warning("picture_cache_unreadable", photo_id=photo_id, cause=error.strerror)
-            return None
 
     async def _fetch_again(self, photo: Photo) -> Picture:
         try:

@@ -8,17 +8,21 @@ from typing import Any
 import structlog
 
 from app.budget import Wallet
-from app.common.llm import LanguageModel, Prompt, Question, Reply, parse_json
-from app.common.llm_media import (
+from app.common.llm import (
     UUID_FIELD,
     Asset,
+    LanguageModel,
     Medium,
+    Prompt,
+    Question,
+    Reply,
     match_by_uuid,
-    shrink,
+    parse_json,
     system_message,
     user_message,
 )
 from app.errors import InvalidAnswer
+from app.photos.prepare import shrink
 
 log = structlog.get_logger()
 

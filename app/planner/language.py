@@ -10,11 +10,11 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import combinations, pairwise, product
 
 from app.errors import InvalidAnswer
 from app.evidence.names import fold
 from app.evidence.people import Person
-from app.planner.photo_claims import MARK, claimed_pairs
 
 # These read lower-case words with single spaces, in which "@" is one of the input's people.
 _CLAIMS = re.compile(
@@ -63,6 +63,7 @@ _ENDINGS = (
 
 # Each of the input's people is stood in for by one private-use character while the rest is read.
 _FIRST_MARK = 0xE000
+MARK = "[\ue000-\uf8ff]"
 _ALPHABET = re.compile(rf"(?:[A-Za-z0-9 .,;:!?%()'\"’‘“”…–—→-]|{MARK})*")
 _ADDRESS = re.compile(r"[A-Za-z][.:][A-Za-z]|\d[.:-]\d+[.:-]\d")
 _TOKEN = re.compile(rf"[A-Za-z]+|\d+(?:\.\d+)?|{MARK}")
@@ -74,6 +75,46 @@ _NUMBER_WORDS = {
 # "One" and "the two" stand for people more often than they count anything.
 _SPELT_NUMBER = re.compile(rf"(?<!the )(?<!top )(?<!these )\b(?:{'|'.join(_NUMBER_WORDS)})\b")
 _LONGEST_NAMES = 2000
+
+# The rest find claims of a photo, and read lower-case words and punctuation with single spaces.
+_WORD_OR_STOP = re.compile(rf"[a-z]+|\d+(?:\.\d+)?|{MARK}|[,;:.!?…–—→]")
+_VERB = r"(?:is|was|are|were|has|have|had|already|also|(?:co ?)?appear(?:s|ed)|shares|shared|shows)\b"
+_CLAUSE_BREAK = re.compile(
+    rf"[;:.!?…–—](?!\d)|,(?!(?: {MARK} ,)*(?: {MARK})? (?:and|or) {MARK}(?! {_VERB}))"
+    rf"|\band (?={_VERB})|(?<=with {MARK} )and (?={MARK} {_VERB})"
+    r"|\b(?:because|since|so|but|while|whereas|although|despite|given|after|having|now that"
+    r"|due to|thanks to|based on|as(?= \S+ (?:is|was|has|appears|shares)))\b|(?=\b(?:who|whose|which)\b)"
+)
+# A list of people, and the word that puts them in a photo with someone else.
+_GROUP = re.compile(
+    r"(?:(?P<link>\b(?:with|alongside|beside|next to|(?:link|connect)\w* to)|→) (?:both )?)?"
+    rf"(?P<people>{MARK}(?:(?: ,| and| or)+ {MARK})*)"
+)
+_NOT_A_LINK = re.compile(r"\b((?:start|continu|proceed|go|begin|compar|tie|tying|net|search)\w*) with\b")
+_PHOTO = r"(?:photo(?:graph)?|image|picture|shot|frame|(?:co)?appearance|sighting)s?"
+_ASSERTS = re.compile(
+    r"\b(?:(?:co)?appear(?:s|ed|ing)?|seen|sighted|spotted|pictured|photographed|show\w*|shar\w+|found"
+    rf"|together|confirmed|verified|recogni[sz]ed|{_PHOTO})\b"
+)
+_ASSERTS_OF_LIST = re.compile(
+    r"\b(?:(?:co)?appear(?:s|ed|ing)?|seen|sighted|spotted|pictured|photographed|show\w*|shar\w+|found"
+    rf"|together|between|(?:in|same) (?:\w+ ){{0,3}}{_PHOTO}|{_PHOTO} (?:of|\w+ing|has|links|includes))\b"
+)
+_SEEKS = re.compile(
+    r"\b(?:(?:look|search|seek|try|check|test|explor|prob|scann|hunt|aim|hop|query|attempt|verify)ing"
+    r"|(?:investigat|examin|inspect|target)ing|expanding (?:\w+ )*for"
+    r"|(?:look|search|searches|queries|check) for|in search of|whether|if|may|might|could|would|will|ll|let"
+    r"|no|not|likel\w+|chances?|odds|potential\w*|possib\w+|to (?:find|verify|confirm|check|reach|see))\b"
+)
+# "Checking the photo of A with B" takes that photo for granted.
+_PRESUPPOSES = re.compile(
+    rf"\balready\b|(?:\b(?:the|his|her|their|this|that|these|those|more|another|\d+|two|three)|{MARK} s)"
+    rf" (?!same|web|next)(?:(?!for )\w+ ){{0,2}}{_PHOTO}\b"
+)
+_ROUTE_OR_COMPARISON = re.compile(
+    r"\b(?:chain|path|route|bridge|through|via|hops|steps|apart|toward\w*"
+    r"|than|vs|versus|as many|out(?:weigh|rank)\w*)\b"
+)
 
 
 def check_text(
@@ -225,6 +266,51 @@ def _check_pairs(
     for role, person in roles.items():
         masked = re.sub(rf"(?i)\b(?:(?:the|our) )?(?:current )?{role}\b", marks[person.id], masked)
     verified = {frozenset((marks.get(one.id), marks.get(other.id))) for one, other in pairs}
-    claimed = claimed_pairs(masked, marks[subject.id] if subject else "")
+    claimed = _claimed_pairs(masked, marks[subject.id] if subject else "")
     if not verified.issuperset(map(frozenset, claimed)):
         raise InvalidAnswer("it claims a photo that has not been verified")
+
+
+def _claimed_pairs(masked: str, subject: str) -> Iterator[tuple[str, str]]:
+    """Whom a text says are in a photo together, as opposed to those whose photo is being looked for.
+
+    It is read clause by clause, so that "trying" in one clause does not excuse a claim in the next. A
+    doubtful clause counts as a claim, since that only costs a template. `subject` is the mark of whoever a
+    clause is about when it names nobody, as in "Seen with B".
+    """
+    text = _NOT_A_LINK.sub(r"\1", " ".join(_WORD_OR_STOP.findall(masked.lower())))
+    last = subject
+    for clause in map(str.strip, _CLAUSE_BREAK.split(text)):
+        implied = last if clause.startswith(("who", "which")) else subject or last
+        yield from ((one, other) for one, other in _pairs_in(clause, implied) if one != other)
+        groups = list(_GROUP.finditer(clause))
+        last = groups[-1]["people"][-1] if groups else last
+        subject = next((group["people"][0] for group in groups if not group["link"]), subject)
+
+
+def _pairs_in(clause: str, implied: str) -> Iterator[tuple[str, str]]:
+    groups = [group for group in _GROUP.finditer(clause) if not _is_sought(clause[: group.end()])]
+    if not any(group["link"] for group in groups):
+        named = [re.findall(MARK, group["people"]) for group in groups]
+        if _ASSERTS_OF_LIST.search(clause):
+            yield from (pair for people in named for pair in combinations(people, 2))
+        if _ASSERTS.search(clause) and not _ROUTE_OR_COMPARISON.search(clause):
+            yield from (pair for before, after in pairwise(named) for pair in product(before, after))
+        return
+    subjects = list(implied)
+    for group in _GROUP.finditer(clause):
+        people = re.findall(MARK, group["people"])
+        if group["link"] and not _is_sought(clause[: group.end()]) and not _is_route(group["link"], clause):
+            yield from product(subjects, people)
+        if group["link"] in (None, "→"):
+            subjects = people
+
+
+def _is_sought(opening: str) -> bool:
+    seeking = _SEEKS.search(opening)
+    return bool(seeking and not _PRESUPPOSES.search(opening, seeking.start()))
+
+
+def _is_route(link: str, clause: str) -> bool:
+    """To be "linked to B through C" is to be in a chain, not in one photo."""
+    return link.startswith(("link", "connect")) and bool(_ROUTE_OR_COMPARISON.search(clause))

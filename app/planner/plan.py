@@ -1,14 +1,32 @@
-"""The planner's input (`PlanTask`) and output (`Plan`), and the rules that every plan must keep to."""
+"""The planner's input (`PlanTask`) and output (`Plan`), and the plan and summary that need no model."""
 
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.budget import Budgets, Call, Spent
-from app.evidence.chains import Edge
+from app.common.wording import count, listed, score
+from app.evidence.chains import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.queries import Query
+from app.evidence.views import ChainView
 
 MAX_PICKS = 2
 MAX_QUERIES = 4
+
+_TRYING = (
+    "Looking for photos of {pick} with {target}.",
+    "Trying {pick} as a bridge to {target}.",
+    "Checking whether {pick} and {target} share a photo.",
+    "Following {pick} next, in search of a photo with {target}.",
+    "Next up is {pick}, who may lead to {target}.",
+    "Testing a route to {target} through {pick}.",
+)
+_DISCOVERING = (
+    "Looking for group photos of {frontier}.",
+    "Widening the search to see who else is pictured with {frontier}.",
+    "Looking for new faces beside {frontier}.",
+)
 
 
 @dataclass(frozen=True)
@@ -83,3 +101,60 @@ class Plan:
     stop: bool
     reason: str
     by_model: bool
+
+
+def heuristic_plan(task: PlanTask) -> Plan:
+    """Pick the highest confidence, then the highest count. An untried candidate comes before a failed one."""
+    fresh = task.untried
+    ranked = sorted(fresh or task.candidates, key=lambda c: (-c.best_confidence, -c.coappear_count))
+    picks = tuple(candidate.person for candidate in ranked[:MAX_PICKS])
+    if fresh:
+        best = ranked[0]
+        best_score, photos = score(best.best_confidence), count(best.coappear_count, "photo")
+        reason = f"{best.person.name} has the highest confidence, {best_score}, from {photos}."
+    else:
+        reason = "No untried candidate is left."
+    return Plan(
+        picks=picks,
+        queries=best_queries(task, picks),
+        narration=narrate(task, picks[0] if fresh else None),
+        stop=task.is_exhausted,
+        reason=reason,
+        by_model=False,
+    )
+
+
+def best_queries(task: PlanTask, picks: Sequence[Person]) -> tuple[Query, ...]:
+    # Each pick's best query comes before any pick's second best.
+    by_rank = sorted(
+        (ranked_query for pick in picks for ranked_query in enumerate(task.pair_queries(pick))),
+        key=lambda ranked_query: ranked_query[0],
+    )
+    return (*task.discovery_queries(), *(query for _, query in by_rank))[:MAX_QUERIES]
+
+
+def narrate(task: PlanTask, top: Person | None) -> str:
+    if task.is_exhausted:
+        return "The search has reached its limit."
+    pick = top.name if top else None
+    templates = _TRYING if pick else _DISCOVERING
+    # The wording varies from step to step, yet the same task always reads the same.
+    step = f"{task.frontier.id} {pick} {len(task.failed)}".encode()
+    template = templates[zlib.crc32(step) % len(templates)]
+    sentence = template.format(pick=pick, frontier=task.frontier.name, target=task.target.name)
+    return f"{sentence.rstrip('.')}."  # A name can end in a full stop of its own.
+
+
+def template_summary(chain: Chain | ChainView) -> str:
+    first, *between, last = (person.name for person in chain.people)
+    weakest = score(chain.bottleneck_confidence)
+    if not between:
+        return (
+            f"{first} and {last} appear together in a public photo, "
+            f"recognised with a confidence of {weakest}."
+        )
+    through = listed(between).removesuffix(".")
+    return (
+        f"A chain of {len(chain.hops)} hops links {first} to {last}, through {through}. "
+        f"Each hop is a public photo, and the weakest has a confidence of {weakest}."
+    )

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from app.common.llm import Prompt
+from app.common.llm import Prompt, read_as
 from app.common.shapes import Shape
 from app.errors import InvalidAnswer
 from app.reels.brief import SHORTEST_SHOT
-from app.reels.phrasing import FOOTAGE_RULES, GROUND_RULES, clipped, question, read_as, remark
+from app.reels.phrasing import FOOTAGE_RULES, GROUND_RULES, clipped, question, remark
 from app.reels.planner import beat_json
 from app.reels.rankers import Ranked
 from app.reels.shots import Shot

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
-from app.common.llm import Prompt
+from app.common.llm import Prompt, read_as
 from app.common.shapes import Shape
 from app.reels.brief import LONGEST_CUT, SHORTEST_SHOT, Brief
 from app.reels.footage.log import ShotType
@@ -19,7 +19,6 @@ from app.reels.phrasing import (
     one_line,
     passing_title,
     question,
-    read_as,
     remark,
     stock_title,
 )

@@ -19,14 +19,14 @@ from app.annotations.schemas import AnnotationSchema
 from app.annotations.service import Annotations
 from app.annotations.uploads import MAX_FILES, Upload
 from app.annotations.views import AssetName, NewRun, RunView, SchemaView
-from app.common.llm import LanguageModel
-from app.common.llm_media import LONGEST_SIDE, Asset, Medium, small_jpeg
+from app.common.llm import Asset, LanguageModel, Medium, record
 from app.errors import BadInput, BudgetSpent, InvalidAnswer, SameframeError, ServiceError
+from app.photos.prepare import MODEL_SIDE, small_jpeg
 from app.reels.editor import ModelCalls
 from app.reels.footage.decoding import UNREADABLE, Recording, framed, frames_at, sound, to_image
 from app.reels.footage.folder import fault
 from app.reels.footage.log import CameraMovement, FootageShot, ShotReading, ShotSize
-from app.reels.phrasing import one_line, record
+from app.reels.phrasing import one_line
 from app.reels.views import MAX_READING_CALLS, FootageQuote, NewCut, NewFootageQuote, ReadingCall
 
 if TYPE_CHECKING:
@@ -278,7 +278,7 @@ def _sheet(recording: Recording, shot: FootageShot) -> bytes:
     """Four small frames of a shot, as one JPEG."""
     shape = recording.file.size
     assert shape
-    width, height = (2 * math.ceil(side * LONGEST_SIDE / 4 / max(shape)) for side in shape)
+    width, height = (2 * math.ceil(side * MODEL_SIDE / 4 / max(shape)) for side in shape)
     numbers = [shot.start + int((shot.end - shot.start) * moment) for moment in _MOMENTS]
     whole = Image.new("RGB", (2 * width, 2 * height))
     for index, frame in enumerate(framed(frames_at(recording, numbers), shape, (width, height))):

@@ -14,7 +14,7 @@ from app.annotations.uploads import Upload, Uploads
 from app.annotations.views import RunResult
 from app.chains.service import Searches
 from app.common.callers import Caller
-from app.common.llm_media import Medium
+from app.common.llm import Medium
 from app.common.scratch import scratch_folder
 from app.errors import BadInput, Conflict, NotFound, PhotoSkipped, PictureUnavailable, ServiceError
 from app.evidence.chains import Chain

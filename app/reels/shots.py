@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from app.annotations.citations import JUSTIFICATION_SUFFIX
-from app.drawing.primitives import can_draw
+from app.drawing import can_draw
 from app.errors import BadInput
 from app.evidence.chains import Chain, Edge
 from app.evidence.licences import is_free

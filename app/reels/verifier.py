@@ -5,7 +5,7 @@ from itertools import groupby
 
 from pydantic import Field
 
-from app.common.llm import Prompt
+from app.common.llm import Prompt, read_as
 from app.evidence.chains import DISCLAIMER, Chain
 from app.reels.brief import TOLERANCE, Brief
 from app.reels.footage.log import frame_count
@@ -15,7 +15,6 @@ from app.reels.phrasing import (
     clipped,
     passing_title,
     question,
-    read_as,
     remarks,
 )
 from app.reels.planner import beat_json

@@ -8,10 +8,10 @@ from app.common.wording import count, list_names
 from app.evidence.chains import Chain
 from app.evidence.people import Person
 from app.evidence.queries import Query
+from app.planner import ModelPlanner
 from app.planner.plan import Candidate, PlanTask
 from app.search.events import PlannerPick
 from app.search.narration import ChosenQuery
-from app.search.ports import Planner
 from app.search.ranking import RankedQuery
 from app.search.results import Side
 from app.search.sides import SIDES, Sides, opposite
@@ -26,7 +26,7 @@ MAX_CONTEXT_URLS = 3
 
 
 async def choose_query(
-    sides: Sides, ranked: Sequence[RankedQuery], planner: Planner, wallet: Wallet
+    sides: Sides, ranked: Sequence[RankedQuery], planner: ModelPlanner, wallet: Wallet
 ) -> ChosenQuery:
     """The best query that tries the planner's top pick. A model is not paid to choose among one."""
     side, people = _shortlist(sides, ranked, WORTH_FOR_MODEL)
@@ -50,7 +50,7 @@ async def choose_query(
     return ChosenQuery(query, plan.narration if plan.by_model else None, pick)
 
 
-async def summarise(chain: Chain, planner: Planner, wallet: Wallet | None) -> str:
+async def summarise(chain: Chain, planner: ModelPlanner, wallet: Wallet | None) -> str:
     """No model is asked about an answer from stored evidence, so that it stays free and immediate."""
     has_paid = wallet and wallet.ledger.spent.search_calls + wallet.ledger.spent.rekognition_calls > 0
     return await planner.summarise(chain, wallet if has_paid else None)

@@ -10,14 +10,13 @@ from typing import Protocol
 
 from app.budget import Wallet
 from app.common.rate_limits import RateLimiter
-from app.evidence.chains import Chain
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Sighting, Standing
 from app.evidence.queries import Query
 from app.leads.odds import LeadKind, Odds
 from app.leads.ports import Catalogue, Directory, LeadStore
-from app.planner.plan import Plan, PlanTask
+from app.planner import ModelPlanner
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class Recogniser(Protocol):
     def usd(self) -> float: ...
 
     @property
-    def rate_limiter(self) -> RateLimiter: ...
+    def rate_limiter(self) -> RateLimiter | None: ...
 
     async def recognise(self, jpeg: bytes) -> Recognition:
         """A picture that it refuses is a ServiceError with the code `bad_image`."""
@@ -118,21 +117,6 @@ class SuppliedPictures(Protocol):
         """
 
 
-class Planner(Protocol):
-    """Never fails: an invalid, late or unaffordable answer is replaced by the heuristic's.
-
-    Only JobOver and cancellation pass through.
-    """
-
-    @property
-    def has_model(self) -> bool: ...
-
-    async def plan(self, task: PlanTask, wallet: Wallet | None) -> Plan:
-        """With no wallet, the heuristic answers."""
-
-    async def summarise(self, chain: Chain, wallet: Wallet | None) -> str: ...
-
-
 class SceneChecker(Protocol):
     @property
     def sees(self) -> bool:
@@ -148,7 +132,7 @@ class SceneChecker(Protocol):
 class LocalChecker(Protocol):
     """A model on this machine. It costs nothing, and finds only composites."""
 
-    def preload(self) -> None:
+    def preload(self) -> object:
         """Begin to fetch and load it, without waiting."""
 
     async def check(
@@ -184,7 +168,7 @@ class Services:
     """In the order that a query tries them."""
     recogniser: Recogniser
     pictures: Pictures
-    planner: Planner
+    planner: ModelPlanner
     directory: Directory
     catalogue: Catalogue | None = None
     scene_checker: SceneChecker | None = None

@@ -119,7 +119,7 @@ def _statements(retention: Retention, now: float) -> list[Executable]:
 
 
 class StoredPictures:
-    """Implements `KeptPictures`. A picture is stored once, however many results hold it."""
+    """The pictures that results keep. A picture is stored once, however many results hold it."""
 
     def __init__(self, db: Database, max_bytes: int) -> None:
         self._db = db

@@ -6,8 +6,7 @@ from structlog.testing import capture_logs
 from app.annotations.citations import WITHHELD, check_justification, withhold
 from app.annotations.engine import Engine, Skipped
 from app.annotations.schemas import DEFAULT_PROMPT, RunOptions
-from app.common.llm import Media, Reply
-from app.common.llm_media import Asset, Medium, new_uuid
+from app.common.llm import Asset, Media, Medium, Reply, new_uuid
 from app.errors import BadInput
 from tests.annotations.samples import TEXT, UUID, fields, schema
 

@@ -13,8 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, HttpUrl, RootModel, Validatio
 from app.annotations import demo
 from app.annotations.engine import Engine, Skipped
 from app.annotations.schemas import AnnotationSchema, RunOptions
-from app.common.llm import Reply
-from app.common.llm_media import Asset, Medium
+from app.common.llm import Asset, Medium, Reply
 from tests.annotations.samples import TEXT, UUID, fields, picture
 
 IMAGE = Medium("image", picture(), "image/jpeg")

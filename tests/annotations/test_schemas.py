@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from app.annotations.engine import Engine
 from app.annotations.schemas import BUILT_IN, AnnotationSchema, RunOptions
-from app.common.llm import Reply
-from app.common.llm_media import Asset
+from app.common.llm import Asset, Reply
 from app.errors import BadInput
 from tests.annotations.samples import TEXT, UUID, fields, schema
 

@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 from app.cli import make_cli
-from app.common.llm_media import new_uuid
+from app.common.llm import new_uuid
 from app.errors import BadSettings, ServiceError
 from app.evidence.chains import Chain
 from app.photos.scene_check import ModelSceneChecker

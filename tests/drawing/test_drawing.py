@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from app.common.wording import money, origin, score
-from app.drawing.card import SIZE, Card, draw_card
-from app.drawing.primitives import face_crop, font, wrap
+from app.drawing import SIZE, Card, draw_card, face_crop, font, wrap
 from app.evidence.photos import Box
 
 

@@ -20,7 +20,7 @@ from app.evidence.people import Person
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.names import NameResolver
 from app.photos.scene_check import scene_question
-from app.planner.proposing import plan_question, summary_question
+from app.planner.questions import plan_question, summary_question
 from app.settings import SourceName
 from tests.planner.fakes import candidate, edge, task
 from tests.product import COMMAND

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from app.photos.cache import PictureCache
+from app.photos.loader import PictureCache
 
 
 def age(path, seconds):

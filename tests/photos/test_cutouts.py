@@ -14,8 +14,7 @@ from safetensors.numpy import save
 from app.demo.world import SCENES
 from app.errors import ServiceError
 from app.photos import cutouts
-from app.photos.cutouts import PROBE, CutoutModel, screen_with
-from app.photos.dinov2 import COLUMNS, LAYERS_READ, PATCH, ROWS, Dinov2
+from app.photos.cutouts import COLUMNS, LAYERS_READ, PATCH, PROBE, ROWS, CutoutModel, Dinov2, screen_with
 from tests.photos.drawings import encoded, scene
 
 PICTURE = scene(1, (COLUMNS * PATCH, ROWS * PATCH))
@@ -131,17 +130,16 @@ async def test_a_download_outlasts_the_search_that_stops_waiting_for_it(hub):
     assert hub.downloads == 1
 
 
-async def test_a_failed_fetch_is_tried_again_but_not_at_once(hub, monkeypatch):
-    model, hub.status = CutoutModel(), 403
-    with pytest.raises(ServiceError, match="could not be fetched"):
-        await check(model)
+async def test_a_failed_fetch_is_tried_again_but_not_at_once(hub):
+    waiting, due, hub.status = CutoutModel(), CutoutModel(retry_seconds=0), 403
+    for model in (waiting, due):
+        with pytest.raises(ServiceError, match="could not be fetched"):
+            await check(model)
     hub.status = 200
 
     with pytest.raises(ServiceError, match="could not be fetched"):
-        await check(model)
-    monkeypatch.setattr(cutouts, "RETRY_SECONDS", 0)
-
-    assert await check(model) == {"photo": None}
+        await check(waiting)
+    assert await check(due) == {"photo": None}
 
 
 async def test_a_damaged_file_is_named(hub, tmp_path):

@@ -7,9 +7,8 @@ from PIL import ImageFile
 
 from app.errors import PhotoSkipped
 from app.evidence.photos import Listing, Photo, Standing
-from app.photos.cache import PictureCache
 from app.photos.download import Download
-from app.photos.loader import PictureLoader
+from app.photos.loader import PictureCache, PictureLoader
 from tests.photos.drawings import FACES, encoded, opened, scene, side_by_side
 
 LISTING = Listing("commons", "https://news.example/a.jpg")

@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from app.errors import PhotoSkipped
-from app.photos.decode import MAX_SIDE, decode
-from app.photos.prepare import prepare
+from app.photos.prepare import MAX_SIDE, decode, prepare
 from tests.photos.drawings import encoded, opened, scene
 
 SMALL = scene(1, (160, 100))

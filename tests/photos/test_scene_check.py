@@ -3,8 +3,7 @@ import io
 import pytest
 from PIL import Image
 
-from app.common.llm import Media
-from app.common.llm_media import new_uuid
+from app.common.llm import Media, new_uuid
 from app.errors import BudgetSpent
 from app.photos.scene_check import ModelSceneChecker
 from tests.planner.fakes import ScriptedModel, wallet

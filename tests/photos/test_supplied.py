@@ -9,9 +9,8 @@ from PIL import Image
 
 from app.errors import PhotoSkipped
 from app.evidence.people import Person
-from app.photos.cache import PictureCache
 from app.photos.download import Download, GuardedDownloader
-from app.photos.loader import PictureLoader
+from app.photos.loader import PictureCache, PictureLoader
 from app.photos.supplied import SuppliedPictureFinder, commons_file, pictures_in
 
 PEOPLE = (Person("Ada Example"), Person("Bo Sample, Jr."))

@@ -4,7 +4,7 @@
 import json
 
 from app.budget import Spent
-from app.planner.validation import read_plan
+from app.planner.questions import read_plan
 from tests.planner.fakes import BO, CY, DEE, candidate, task
 
 TASK = task(candidates=(candidate(DEE, 5, 91.5), candidate(CY, 2, 96)), spent=Spent(search_calls=3))

@@ -10,7 +10,7 @@ import pytest
 
 from app.common.llm import Media, Price, Prompt
 from app.errors import ServiceError
-from app.planner.prompt import SCHEMA as PLAN_SCHEMA
+from app.planner.questions import PLAN_SCHEMA
 from app.providers.openai import OpenAICompatible
 
 KEY = "key-that-must-not-leak"

@@ -7,8 +7,8 @@ from unittest.mock import patch
 import pytest
 from PIL import Image
 
-from app.demo.services import DemoSource
-from app.drawing.card import draw_card
+from app.demo import DemoSource
+from app.drawing import draw_card
 from app.store import tables
 from tests.product import busy_hosts, client_for, finished_search, open_app
 from tests.results import FREE, found_with_two_photos

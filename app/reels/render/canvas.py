@@ -7,7 +7,7 @@ from typing import Self
 
 from PIL import Image, ImageColor, ImageDraw, ImageFilter, ImageOps
 
-from app.drawing.primitives import (
+from app.drawing import (
     FILM,
     FRAME,
     WHITE,

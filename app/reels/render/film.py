@@ -13,7 +13,7 @@ import numpy as np
 import structlog
 from PIL import Image
 
-from app.drawing.primitives import FILM, WHITE, font
+from app.drawing import FILM, WHITE, font
 from app.errors import ServiceError
 from app.reels.footage.decoding import UNREADABLE, Recording, Samples, framed, frames_at, sound
 from app.reels.footage.log import frame_count, uploaded_clip

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from PIL import Image, ImageDraw
 
 from app.common.wording import score
-from app.drawing.primitives import AMBER, FILM, GREY, SIDE_A, SIDE_B, WHITE, font, shorten
+from app.drawing import AMBER, FILM, GREY, SIDE_A, SIDE_B, WHITE, font, shorten
 from app.reels.phrasing import MADE_WITH
 from app.reels.render.canvas import Canvas, Overlay, Paragraph, Planes, pill, stack, tag, tag_size
 from app.reels.views import Cut, Label, Move, Placement

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from app.common.llm_media import UUID_FIELD
+from app.common.llm import UUID_FIELD
 from benchmarks.stress.bill import Call
 from benchmarks.stress.standins.traps import TRAPS
 from benchmarks.stress.standins.world import (
