@@ -11,6 +11,7 @@ conversations.py  `FORGET_IN_DOCUMENT` is a kind of document, and how to take a 
 static/           is served at /static/NAME/, and its page.js is loaded by static/js/features.js
 """
 
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -31,6 +32,7 @@ def load(modules: str | tuple[str, ...], name: str) -> list[Any]:
     return [getattr(module, name) for module in found if hasattr(module, name)]
 
 
+@cache
 def kinds() -> list[Any]:
     """The class of every kind of job."""
     return [kind for some in load(("service", "batches"), "KINDS") for kind in some]

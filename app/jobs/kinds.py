@@ -158,7 +158,8 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
         digest = f"{self.name} {digest_of(asked)}"
         job = await self._earlier(caller, idempotency_key, digest)
         if job is None:
-            await self._jobs.check(caller)
+            if source_id is None:  # Preparing such a one may look names up, so the limit is checked first.
+                await self._jobs.check(caller)
             prepared = await self.prepare(caller, new, source_id)
             if isinstance(prepared, Job):
                 return await self.view(caller, prepared)

@@ -8,12 +8,10 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 from sqlalchemy import Connection, select
 
 from app.evidence.names import fold
-from app.evidence.people import Person
 from app.evidence.photos import Photo
 from app.evidence.verdicts import remaining
 from app.evidence.views import ChainView, PhotoView, Withdrawal
@@ -87,7 +85,8 @@ class Names:
 
         def redacted(part: Any, key: str = "") -> Any:
             if isinstance(part, dict):
-                return {name: redacted(member, name) for name, member in part.items()}
+                # A key with a space in it is someone's words, and no field's name.
+                return {redacted(k) if " " in k else k: redacted(member, k) for k, member in part.items()}
             if isinstance(part, list | tuple):
                 return list(map(redacted, part))
             if isinstance(part, str) and (key == "title" or not _NOT_PROSE.fullmatch(part)):
@@ -230,13 +229,21 @@ def _alone(pattern: str) -> str:
 
 
 def parts_of(value: Any) -> Iterator[Any]:
-    """A JSON value and everything in it, keys included. A shape or a person counts as its JSON."""
-    if isinstance(value, BaseModel | Person):
-        value = to_jsonable_python(value)
-    yield value
-    if isinstance(value, dict | list | tuple):
-        for part in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from parts_of(part)
+    """Each object in a JSON value, and each text once, keys included. A shape counts as its JSON."""
+    waiting, texts = [value], set[str]()
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, str):
+            texts.add(part)
+        elif isinstance(part, dict):
+            yield part
+            texts.update(part)
+            waiting += part.values()
+        elif isinstance(part, list | tuple):
+            waiting += part
+        elif not isinstance(part, int | float | None):
+            waiting.append(to_jsonable_python(part))
+    yield from texts
 
 
 def people_in(value: Any) -> set[str]:

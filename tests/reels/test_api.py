@@ -153,6 +153,15 @@ async def test_a_video_shows_progress_is_rendered_once_and_goes_with_its_reel(cl
     assert (await client.get(address)).status_code == 404
 
 
+async def test_asking_for_the_same_video_again_needs_no_room_in_the_hourly_limit(embedded):
+    async with open_app(searches_per_hour=3) as app, client_for(app) as client:
+        reel = await reel_of(client, await finished_search(client, **NEIGHBOURS))
+        path = f"/api/reels/{reel['id']}/videos"
+
+        assert (await finish(client, path))["id"] == (await finish(client, path))["id"]
+        assert (await client.post(path, json={"format": "upright"})).status_code == 429
+
+
 async def test_a_video_can_be_tried_again_after_a_pictures_host_was_busy(embedded):
     async with open_app() as app, client_for(app) as client:
         reel = await reel_of(client, await finished_search(client, **NEIGHBOURS))

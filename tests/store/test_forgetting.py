@@ -405,3 +405,15 @@ async def test_forgetting_twice_or_in_advance_is_harmless(store):
 
     assert (await store.forget(CY)).photo_ids == ()
     assert await store.evidence.forgotten([ADA, CY]) == [CY]
+
+
+async def test_their_name_also_leaves_the_keys_of_a_result(store):
+    class Tally(Shape):
+        seconds: dict[str, int]
+
+    job = await running_job(store, kind="tally")
+    await store.jobs.end(job, Status.DONE, result=Tally(seconds={"with Cy Bridge": 5}))
+
+    await store.forget(CY)
+
+    assert (await store.jobs.get(job.id)).result == {"seconds": {"with [name removed]": 5}}
