@@ -11,7 +11,7 @@ from app.evidence.people import Person
 from app.evidence.photos import Listing
 from app.evidence.queries import Query
 from app.search.ports import Asked
-from app.store import people
+from app.store import registry
 from app.store.sql import AnyRow, Upsert, among, to_json
 from app.store.tables import answers, holds, jobs
 from app.store.visibility import Visibility
@@ -52,10 +52,10 @@ _DROP_THESE = _DROP.where(among(answers.c.pk, "pks"))
 
 
 def about(connection: Connection, visibility: Visibility, ids: Collection[str], now: float) -> list[Asked]:
-    every_id = set().union(*people.all_ids(connection, ids).values())
+    every_id = set().union(*registry.all_ids(connection, ids).values())
     rows = _visible(visibility, connection.execute(_ABOUT, {"ids": every_id, "now": now}).all())
     asked = [[_person(facts) for facts in json.loads(row.people)] for row in rows]
-    records = people.by_id(connection, {person.id for persons in asked for person in persons})
+    records = registry.by_id(connection, {person.id for persons in asked for person in persons})
     current = {id_: record.person for id_, record in records.items() if record.person.id != id_}
     groups: dict[tuple[str, str], tuple[Query, list[AnyRow]]] = {}
     for row, persons in zip(rows, asked, strict=True):
@@ -91,7 +91,7 @@ def keep(
     keep_seconds: float,
     now: float,
 ) -> None:
-    if people.forgotten_among(connection, [person.id for person in query.people]):
+    if registry.forgotten_among(connection, [person.id for person in query.people]):
         return
     if own := [
         r.pk for r in _rows(connection, visibility, query, source, now) if r.job_id == visibility.job_id
@@ -138,7 +138,7 @@ def drop_lapsed(connection: Connection, now: float) -> None:
 def _rows(
     connection: Connection, visibility: Visibility, query: Query, source: str, now: float
 ) -> list[AnyRow]:
-    ids = people.all_ids(connection, [person.id for person in query.people])
+    ids = registry.all_ids(connection, [person.id for person in query.people])
     one, two = ids[query.people[0].id], ids[query.people[-1].id]
     values = {"one": one, "two": two, "suffix": query.suffix, "source": source, "now": now}
     return _visible(visibility, connection.execute(_TO_QUERY, values).all())

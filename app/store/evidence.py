@@ -15,7 +15,7 @@ from app.evidence.people import Person
 from app.evidence.photos import Photo, Standing
 from app.evidence.verdicts import doubts_now, judge, photo_ids
 from app.evidence.views import ChainView
-from app.store import people, photos, tables
+from app.store import photos, registry, tables
 from app.store.chains import StoredGraph
 from app.store.database import Database
 from app.store.forgetting import forgotten_people
@@ -66,18 +66,18 @@ class Evidence:
 
     async def person(self, person_id: str) -> Person | None:
         """By any id that they have had."""
-        record = (await self._db.read(lambda c: people.by_id(c, [person_id]))).get(person_id)
+        record = (await self._db.read(lambda c: registry.by_id(c, [person_id]))).get(person_id)
         return record.person if record and not record.forgotten else None
 
     async def people_named(self, name: str) -> list[Person]:
         """Sighted people with this whole name or alias, the most photographed first."""
-        records = await self._db.read(lambda c: people.named(c, [fold(name)]))
+        records = await self._db.read(lambda c: registry.named(c, [fold(name)]))
         return [r.person for r in sorted(records, key=lambda r: (-r.photo_count, r.pk)) if r.photo_count]
 
     async def forgotten(self, persons: Sequence[Person]) -> list[Person]:
         """Those of these people who have been forgotten."""
-        held = await self._db.read(lambda c: people.look_up(c, persons))
-        return [person for person in persons if people.is_forgotten(person, held)]
+        held = await self._db.read(lambda c: registry.look_up(c, persons))
+        return [person for person in persons if registry.is_forgotten(person, held)]
 
     async def forgotten_names(self) -> Names:
         return await self._db.read(Names.forgotten)
@@ -85,7 +85,9 @@ class Evidence:
     async def already_forgotten(self, name_or_id: str) -> Person | None:
         """Enough of them to forget them again."""
         everyone = await self._db.read(forgotten_people)
-        found = next((each for each in everyone if each.ids & {name_or_id, people.name_id(name_or_id)}), None)
+        found = next(
+            (each for each in everyone if each.ids & {name_or_id, registry.name_id(name_or_id)}), None
+        )
         if found and (fold(name_or_id) in Names(found.ids).folded or not found.person.name):
             return replace(found.person, name=name_or_id)
         return found.person if found else None
@@ -127,7 +129,7 @@ class Evidence:
         """How many of the shortest sure chains in the store link the two, counting only the best few."""
 
         def ids_of(connection: Connection, person: Person) -> list[str]:
-            named = (record.person for record in people.named(connection, person.names))
+            named = (record.person for record in registry.named(connection, person.names))
             return [person.id, *(other.id for other in named if may_be_same(person, other))]
 
         def count(connection: Connection) -> int:
@@ -167,7 +169,7 @@ class Evidence:
         theirs = select(rejections.c.photo).where(rejections.c.owner == owner)
 
         def rejected(connection: Connection) -> list[Photo]:
-            pks = [record.pk for record in people.by_id(connection, person_ids).values()]
+            pks = [record.pk for record in registry.by_id(connection, person_ids).values()]
             query = select(stored.pk).where(
                 stored.pk.in_(select(sightings.photo).where(sightings.person.in_(pks))),
                 stored.rejected if owner is None else stored.pk.in_(theirs),
@@ -201,7 +203,7 @@ def _with_ids(connection: Connection, ids: Collection[str], owner: str | None) -
 
 
 def _original(connection: Connection, photo_id: str) -> int:
-    people.lock_evidence(connection)
+    registry.lock_evidence(connection)
     match = photos.with_id(connection, photo_id)
     if match is None or match.standing == Standing.WITHHELD:
         raise NotFound("There is no such photo.")

@@ -18,7 +18,7 @@ from sqlalchemy import Connection, Table, delete, select, tuple_, update
 from app import features
 from app.evidence.names import fold
 from app.evidence.people import Person
-from app.store import people, photos, tables
+from app.store import photos, registry, tables
 from app.store.database import Database
 from app.store.jobs import Job, JobStore, job_from, with_derived
 from app.store.redaction import ONE_WORD_NAME, Names, Traces, people_in
@@ -131,15 +131,17 @@ def _remove_evidence(
     connection: Connection, person: Person, also: Collection[str]
 ) -> tuple[Traces, list[str], list[str]]:
     """Returns their traces, the ids of their photos, and the unfinished jobs that hold one of those."""
-    people.lock_evidence(connection)
+    registry.lock_evidence(connection)
     # A search takes a record with their name and no Wikidata id to be them, so it goes too.
-    unidentified = [r.person.id for r in people.named(connection, person.names) if not r.person.wikidata_id]
-    record = people.unite(connection, person, [*unidentified, *(i for i in also if not i.startswith("name"))])
+    unidentified = [r.person.id for r in registry.named(connection, person.names) if not r.person.wikidata_id]
+    record = registry.unite(
+        connection, person, [*unidentified, *(i for i in also if not i.startswith("name"))]
+    )
     alone = [
         ONE_WORD_NAME + name for p in (person, record.person) if (name := fold(p.name)) and " " not in name
     ]
-    names = map(people.name_id, person.names | record.person.names)
-    ids = people.blank(connection, record, {*names, *alone, *also})
+    names = map(registry.name_id, person.names | record.person.names)
+    ids = registry.blank(connection, record, {*names, *alone, *also})
 
     originals = photos.showing(connection, [record.pk])
     running = select(jobs.c.id).join_from(jobs, job_photos).where(jobs.c.ended_at.is_(None))
@@ -177,7 +179,7 @@ class _Changes:
 
     def make(self, keys: Sequence[tuple[Any, ...]], connection: Connection) -> None:
         """Each row is read again, since it may have changed."""
-        people.lock_evidence(connection)
+        registry.lock_evidence(connection)
         for key in keys:
             this = [column == value for column, value in zip(self._key, key, strict=True)]
             if row := connection.execute(self._select.where(*this).with_for_update(key_share=True)).first():

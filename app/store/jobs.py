@@ -15,7 +15,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 from app.budget import Budgets, Spent
 from app.common.shapes import Failure, Shape
 from app.errors import Conflict, QueueFull
-from app.store import answers, people
+from app.store import answers, registry
 from app.store.database import Database, advisory_lock
 from app.store.event_log import Notifier, end_of, events_of, pause
 from app.store.redaction import Names
@@ -300,7 +300,7 @@ class JobStore:
         mine = (jobs.c.id == job.id) & (jobs.c.attempt == job.attempt)
 
         def end(connection: Connection) -> Job | None:
-            if text and people.any_forgotten_in(connection, text):
+            if text and registry.any_forgotten_in(connection, text):
                 return self._end(connection, mine, Status.FAILED, None, _FORGOTTEN)
             stored = Names.forgotten(connection).redact_titles(text) if text and not verbatim else text
             return self._end(connection, mine, status, stored, error)

@@ -13,7 +13,7 @@ from app.evidence.photos import Listing
 from app.leads.mentions import Lead
 from app.leads.odds import LeadKind, Odds, Tally
 from app.leads.ports import Files
-from app.store import people, photos
+from app.store import photos, registry
 from app.store.redaction import Names
 from app.store.sql import Upsert, among, to_json
 from app.store.tables import failed_leads, job_lookups, lead_odds, leads, non_people
@@ -50,7 +50,7 @@ def files(
 
 def keep_files(connection: Connection, visibility: Visibility, key: str, found: Files, now: float) -> None:
     """A file that names or is tagged with someone forgotten is left out."""
-    forgotten = people.forgotten_among(connection, {key}.union(*(lead.tags for lead in found.leads)))
+    forgotten = registry.forgotten_among(connection, {key}.union(*(lead.tags for lead in found.leads)))
     if key in forgotten:
         return
     names = Names.forgotten(connection)
@@ -67,15 +67,15 @@ def known_titles(
     connection: Connection, visibility: Visibility, titles: Collection[str], since: float
 ) -> dict[str, Person | None]:
     """A title is someone's if it is their name. An alias may be a thing's name too."""
-    records = people.named(connection, set(map(fold, titles)))
+    records = registry.named(connection, set(map(fold, titles)))
     facts = known(connection, visibility, {*titles, *(record.person.id for record in records)}, since)
     by_fame = sorted(filter(None, facts.values()), key=lambda person: person.sitelinks or 0)
     by_name = {fold(person.name): person for person in by_fame}
-    forgotten = people.forgotten_among(connection, set(map(people.name_id, titles)))
+    forgotten = registry.forgotten_among(connection, set(map(registry.name_id, titles)))
     return {
-        title: None if people.name_id(title) in forgotten else by_name.get(fold(title))
+        title: None if registry.name_id(title) in forgotten else by_name.get(fold(title))
         for title in titles
-        if title in facts or fold(title) in by_name or people.name_id(title) in forgotten
+        if title in facts or fold(title) in by_name or registry.name_id(title) in forgotten
     }
 
 
@@ -86,7 +86,7 @@ def known(
     found: dict[str, Person | None] = dict.fromkeys(
         connection.scalars(_NON_PEOPLE, {"ids": visible, "since": since})
     )
-    for id_, record in people.by_id(connection, ids).items():
+    for id_, record in registry.by_id(connection, ids).items():
         if record.forgotten:
             found[id_] = None
         elif id_ in visible and (record.learned_at or 0) > since:
@@ -101,7 +101,7 @@ def learn(connection: Connection, visibility: Visibility, facts: Mapping[str, Pe
         id_: replace(p, description=p.description and names.redact(p.description, {fold(p.name)}))
         for id_, p in facts.items()
     }
-    photos.withhold_forgotten(connection, people.learn(connection, facts, now))
+    photos.withhold_forgotten(connection, registry.learn(connection, facts, now))
     _note(connection, visibility, _DIRECTORY, {*facts, *(person.id for person in facts.values())})
 
 

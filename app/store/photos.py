@@ -17,7 +17,7 @@ from app.evidence.licences import is_free
 from app.evidence.people import Person
 from app.evidence.photos import COUNTING, Box, Listing, Photo, Sighting, Standing
 from app.evidence.vetoes import with_stated_veto
-from app.store import pairs, people, tables
+from app.store import pairs, registry, tables
 from app.store.redaction import Names
 from app.store.sql import AnyRow, Upsert, among, indexable, storable, to_json
 from app.store.tables import addresses, bands, face_marks, job_photos, photos, rejections, sightings
@@ -98,7 +98,9 @@ _IDS_OF = select(tables.person_ids.c.id).where(among(tables.person_ids.c.person,
 _MARKS = select(photos.c.id, ORIGINAL.label("original"), face_marks.c.marks).join_from(face_marks, photos)
 _COPIES = among(photos.c.pk, "originals") | among(photos.c.original, "originals")
 _UPDATE_COPIES = update(photos).where(_COPIES)
-_VERDICT = select(photos.c.standing, photos.c.reason, photos.c.rejected).where(photos.c.pk == bindparam("pk"))
+_STANDING = select(photos.c.standing, photos.c.reason, photos.c.rejected).where(
+    photos.c.pk == bindparam("pk")
+)
 _LISTING = select(photos.c.listing, photos.c.standing).where(photos.c.id == bindparam("id"))
 _NO_LISTING = Listing(source="", image_url="")
 
@@ -129,7 +131,7 @@ def _sightings_in(connection: Connection, pks: Sequence[int]) -> dict[int, list[
     faces = defaultdict(list)
     for row in connection.execute(_SIGHTINGS, {"pks": pks}).all():
         if row.person not in persons:
-            persons[row.person] = people.record_of(row).person
+            persons[row.person] = registry.record_of(row).person
         box = Box(row.box_left, row.box_top, row.box_width, row.box_height)
         faces[row.photo].append(Sighting(persons[row.person], row.confidence, box))
     return faces
@@ -216,16 +218,16 @@ def _photo(row: AnyRow, faces: Sequence[Sighting]) -> Photo:
 
 
 def save(connection: Connection, visibility: Visibility, photo: Photo) -> Photo:
-    people.lock_evidence(connection)
+    registry.lock_evidence(connection)
     photo = Names.forgotten(connection).redact_photo(photo)
     persons = [sighting.person for sighting in photo.sightings]
-    held = people.look_up(connection, persons)
-    withheld = any(people.is_forgotten(person, held) for person in persons)
+    held = registry.look_up(connection, persons)
+    withheld = any(registry.is_forgotten(person, held) for person in persons)
     if withheld:
         # Their ids are worth keeping: the next photo may give only one of them.
-        known = [p for p in persons if any(held[id_].forgotten for id_ in people.ids_of(p) if id_ in held)]
-        withhold_forgotten(connection, people.register(connection, known, held))
-    records = [] if withheld else people.register(connection, persons, held)
+        known = [p for p in persons if any(held[id_].forgotten for id_ in registry.ids_of(p) if id_ in held)]
+        withhold_forgotten(connection, registry.register(connection, known, held))
+    records = [] if withheld else registry.register(connection, persons, held)
     matches = alike(connection, visibility, photo.sha256, photo.fingerprint)
     earlier = next((m for m in matches if _is_copy(connection, m, photo, records)), None)
 
@@ -272,7 +274,7 @@ def _listing_columns(listing: Listing) -> dict[str, object]:
 
 def complete(connection: Connection, photo_id: str, other: Listing) -> Listing:
     """Add what another listing of the photo states, and return the listing as it is now stored."""
-    people.lock_evidence(connection)
+    registry.lock_evidence(connection)
     row = connection.execute(_LISTING, {"id": photo_id}).one()
     listing = Listing(**json.loads(row.listing))
     if row.standing != Standing.WITHHELD:
@@ -293,7 +295,7 @@ def set_query(connection: Connection, photo_id: str, query: str) -> None:
 
 
 def set_standing(connection: Connection, photo_id: str, standing: Standing, reason: str) -> None:
-    people.lock_evidence(connection)
+    registry.lock_evidence(connection)
     if match := with_id(connection, photo_id):
         _judge(connection, match.original, standing, reason)
 
@@ -322,7 +324,7 @@ def withheld_ids(connection: Connection) -> list[str]:
     return list(connection.scalars(select(photos.c.id).where(photos.c.standing == Standing.WITHHELD.value)))
 
 
-def withhold_forgotten(connection: Connection, records: Collection[people.Record]) -> None:
+def withhold_forgotten(connection: Connection, records: Collection[registry.Record]) -> None:
     """A merge may have shown that someone sighted earlier is someone forgotten."""
     if forgotten := [record.pk for record in records if record.forgotten]:
         withhold(connection, showing(connection, forgotten))
@@ -349,7 +351,7 @@ def withhold(connection: Connection, originals: Collection[int]) -> list[str]:
     return list(copies.values())
 
 
-def _is_copy(connection: Connection, match: Match, photo: Photo, records: Sequence[people.Record]) -> bool:
+def _is_copy(connection: Connection, match: Match, photo: Photo, records: Sequence[registry.Record]) -> bool:
     """A picture that looks the same but shows new people is a new photo, unless it could repeat an edge."""
     if match.sha256 == photo.sha256 or match.standing == Standing.WITHHELD:
         return True
@@ -359,8 +361,8 @@ def _is_copy(connection: Connection, match: Match, photo: Photo, records: Sequen
 
 
 def _judge(connection: Connection, original: int, standing: Standing, reason: str) -> None:
-    """A verdict against a photo is final, and a pass is never replaced by that of a lesser check."""
-    current = Standing(connection.execute(_VERDICT, {"pk": original}).one().standing)
+    """A finding against a photo is final, and a pass is never replaced by that of a lesser check."""
+    current = Standing(connection.execute(_STANDING, {"pk": original}).one().standing)
     if current not in COUNTING or standing in COUNTING[: COUNTING.index(current) + 1]:
         return
     with pairs.reindexing(connection, [original]):
@@ -370,7 +372,7 @@ def _judge(connection: Connection, original: int, standing: Standing, reason: st
 
 
 def _insert_photo(
-    connection: Connection, photo: Photo, records: Sequence[people.Record], original: int | None
+    connection: Connection, photo: Photo, records: Sequence[registry.Record], original: int | None
 ) -> int:
     row = {
         "id": photo.id,
@@ -388,7 +390,7 @@ def _insert_photo(
         **_listing_columns(photo.listing),
     }
     if original:
-        row |= connection.execute(_VERDICT, {"pk": original}).one()._asdict()
+        row |= connection.execute(_STANDING, {"pk": original}).one()._asdict()
     if row["standing"] == Standing.WITHHELD:
         row |= {"query": "", **_listing_columns(_NO_LISTING)}
         records = ()

@@ -8,7 +8,7 @@ import structlog
 from sqlalchemy import Connection, Executable, bindparam, delete, exists, func, insert, or_, select, update
 
 from app.evidence.photos import Standing
-from app.store import answers, people, tables
+from app.store import answers, registry, tables
 from app.store.database import Database
 from app.store.jobs import NOT_A_ROW, JobStore, Status
 from app.store.spending import day_of
@@ -90,7 +90,7 @@ def _trim(job_ids: Sequence[str], connection: Connection) -> None:
 
 
 def _execute(statement: Executable, connection: Connection) -> None:
-    people.lock_evidence(connection)
+    registry.lock_evidence(connection)
     connection.execute(statement)
 
 
@@ -129,7 +129,7 @@ class StoredPictures:
         """Until the job is deleted, keep any picture of these photos that is offered."""
 
         def hold(connection: Connection) -> None:
-            people.lock_evidence(connection)
+            registry.lock_evidence(connection)
             if connection.scalar(_PIN_JOB, {"job": job_id}):
                 showable = connection.scalars(_SHOWABLE, {"ids": photo_ids})
                 _HOLD.many(connection, [{"job_id": job_id, "photo_id": photo_id} for photo_id in showable])
@@ -153,7 +153,7 @@ class StoredPictures:
             return fits
 
         def store(connection: Connection) -> None:
-            people.lock_evidence(connection)
+            registry.lock_evidence(connection)
             connection.execute(_DELETE_UNHELD)
             if takes(connection):
                 connection.execute(insert(pictures), {"photo_id": photo_id, "size": len(jpeg), "jpeg": jpeg})

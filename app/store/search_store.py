@@ -16,7 +16,7 @@ from app.evidence.vetoes import with_stated_veto
 from app.leads.odds import LeadKind, Odds
 from app.leads.ports import Files
 from app.search.ports import Asked
-from app.store import answers, leads, people, photos
+from app.store import answers, leads, photos, registry
 from app.store.chains import StoredGraph
 from app.store.coordination import Leases, LocalLocks, ServiceStates
 from app.store.database import Database
@@ -127,8 +127,8 @@ class SqlSearchStore:
 
     async def records_of(self, person: Person) -> Sequence[Person]:
         def find(connection: Connection) -> list[Person]:
-            by_id = people.by_id(connection, people.ids_of(person)).values()
-            found = {record.pk: record for record in (*by_id, *people.named(connection, person.names))}
+            by_id = registry.by_id(connection, registry.ids_of(person)).values()
+            found = {record.pk: record for record in (*by_id, *registry.named(connection, person.names))}
             return [record.person for record in found.values() if record.photo_count]
 
         return await self._db.read(find) if self._visibility.reuse else []
