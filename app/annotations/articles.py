@@ -3,6 +3,7 @@
 An article extractor throws the captions away with the pictures, and takes a consent page for an article.
 """
 
+import asyncio
 import json
 import re
 import tomllib
@@ -16,10 +17,14 @@ from urllib.parse import unquote, urlsplit
 
 from app.common.text import parse_html, printable
 from app.errors import PhotoSkipped
+from app.evidence.photos import Listing
+from app.photos.download import Downloader
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
 
+# Extraction holds a thread for seconds on the largest pages, and articles are far smaller.
+_MAX_PAGE_BYTES = 3_000_000
 # Finding the article takes about 2 KB of memory for each element, and tens of bytes for each character.
 _MAX_ELEMENTS = 100_000
 _MAX_CHARACTERS = 2_000_000
@@ -59,6 +64,21 @@ class Page:
     """What hides all or part of the article, such as "a sign-in page"."""
 
 
+async def source_page(downloader: Downloader, listing: Listing) -> Page:
+    """The page that published a photo. Raises PhotoSkipped with the reason."""
+    download = await downloader.get(listing.page_url, max_bytes=_MAX_PAGE_BYTES)
+    page = Page("")
+    if download.may_be_a_page:
+        page = await asyncio.to_thread(
+            read_page, download.content, download.content_type, download.url, listing.image_url
+        )
+    if not page.wall and _redirected_away(listing.page_url, download.url):
+        return Page("", "a redirect to another page")
+    if not page.text and not page.wall:
+        raise PhotoSkipped("no_text", "The page has no text that could be read.")
+    return page
+
+
 def read_page(
     data: bytes, content_type: str | None = None, url: str | None = None, image_url: str = ""
 ) -> Page:
@@ -83,8 +103,8 @@ def read_page(
     if not (wall := _find_wall(tree, lines)):
         return Page(printable("\n".join(captions + lines)))
     # A paywall lets the start of the article through. The words around any other wall are its own.
-    start = [line for line in lines if not wall.words.search(line)] if wall is _PAYWALL else []
-    return Page(printable("\n".join(captions + start)), wall.name)
+    start = [line for line in lines if not _PAYWALL_WORDS.search(line)] if wall == _PAYWALL else []
+    return Page(printable("\n".join(captions + start)), wall)
 
 
 def _cells_in(table: "HtmlElement") -> int:
@@ -106,25 +126,15 @@ def _check_size(size: int, most: int, parts: str) -> None:
         raise PhotoSkipped("too_large", f"It has more than {most:,} {parts}.")
 
 
-@dataclass(frozen=True)
-class Wall:
-    name: str
-    words: re.Pattern[str]
-    heading: re.Pattern[str]
-
-
-def _any_of(patterns: Sequence[str]) -> re.Pattern[str]:
-    return re.compile("|".join(patterns), re.IGNORECASE)
-
-
 _WALLS = {
-    name: Wall(name, _any_of(wording["words"]), _any_of(wording["headings"]))
+    name: {part: re.compile("|".join(patterns), re.IGNORECASE) for part, patterns in wording.items()}
     for name, wording in tomllib.loads(Path(__file__).with_name("walls.toml").read_text("utf-8")).items()
 }
-_PAYWALL = _WALLS["a paywall"]
+_PAYWALL = "a paywall"
+_PAYWALL_WORDS = _WALLS[_PAYWALL]["words"]
 
 
-def _find_wall(tree: "HtmlElement", lines: Sequence[str]) -> Wall | None:
+def _find_wall(tree: "HtmlElement", lines: Sequence[str]) -> str | None:
     """`lines` are what was extracted as the page's article."""
     headings = [" ".join(each.text_content().split()) for each in tree.xpath("//head/title | (//h1)[1]")]
     # A title also names its site: "Sign in | Harbour News".
@@ -132,9 +142,9 @@ def _find_wall(tree: "HtmlElement", lines: Sequence[str]) -> Wall | None:
         part.strip(".…!? ") for heading in headings for part in re.split(r" [-|–—·•] ", heading[:300])
     ]
     length = sum(map(len, lines))
-    for wall in _WALLS.values():
-        its_own = sum(len(line) for line in lines if wall.words.search(line))
-        titled = any(map(wall.heading.fullmatch, headings))
+    for wall, wording in _WALLS.items():
+        its_own = sum(len(line) for line in lines if wording["words"].search(line))
+        titled = any(map(wording["headings"].fullmatch, headings))
         if titled and its_own > length / 4:
             return wall
         if its_own > length / 2 and length - its_own < _SHORTEST_WHOLE_ARTICLE:
@@ -143,10 +153,10 @@ def _find_wall(tree: "HtmlElement", lines: Sequence[str]) -> Wall | None:
             return wall
     # The extractor may drop a paywall's box, and leave the start of the article looking whole.
     shown = " ".join(tree.xpath(_OUTSIDE_MENUS))
-    return _PAYWALL if length < 2 * _SHORTEST_WHOLE_ARTICLE and _PAYWALL.words.search(shown) else None
+    return _PAYWALL if length < 2 * _SHORTEST_WHOLE_ARTICLE and _PAYWALL_WORDS.search(shown) else None
 
 
-def redirected_away(asked: str, reached: str) -> bool:
+def _redirected_away(asked: str, reached: str) -> bool:
     """Whether a redirect led to a front page, or to an address that marks a wall in any language."""
     before, after = urlsplit(asked), urlsplit(reached)
     if not after.path.strip("/") and not after.query:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from app.annotations.annotator import MAX_CALLS
-from app.annotations.folders import File, store_asset
+from app.annotations.engine import MAX_CALLS
+from app.annotations.files import File
 from app.annotations.service import Annotations
 from app.annotations.table import result_row, table_of
 from app.annotations.uploads import FOR_BATCHES
@@ -55,7 +55,13 @@ class AnnotationBatches(BatchKind[NewAnnotationBatch, AnnotationBatchView]):
     async def upload(self, caller: Caller, name: str, files: Sequence[File]) -> ListedAsset:
         self.require_starter(caller)
         self._annotations.require_model(caller)
-        return await store_asset(self.uploads, caller.owner, name, files)
+        try:
+            upload = await self.uploads.add_asset(caller.owner, files)
+        except BadInput as error:
+            if error.code == "uploads_full":
+                raise
+            return ListedAsset(name=name, problem=error.message[:1000])
+        return ListedAsset(name=name, upload_id=upload.id, notes=upload.notes)
 
     async def delete_upload(self, caller: Caller, upload_id: str) -> None:
         """Two batches of the same files share their uploads, so the first to end must leave them."""
@@ -154,7 +160,7 @@ class AnnotationBatches(BatchKind[NewAnnotationBatch, AnnotationBatchView]):
                 upload = await self.uploads.describe(caller.owner, asset.upload_id)
             except NotFound as error:
                 raise NotFound(f"{asset.name!r}: {error.message}") from None
-            if await self._annotations.annotator.earlier(caller.owner, self._run_request(request, upload.id)):
+            if await self._annotations.earlier(caller.owner, self._run_request(request, upload.id)):
                 already_read += 1
                 continue
             # If the schema asks nothing about this asset, its row will say so.
@@ -165,7 +171,7 @@ class AnnotationBatches(BatchKind[NewAnnotationBatch, AnnotationBatchView]):
     def _run_request(self, batch: BatchRequest, upload_id: str) -> RunRequest:
         # Paid answers are stored under this key, so its text must never change.
         question = (
-            self._annotations.annotator.model_for(None).name,
+            self._annotations.model_for(None).name,
             batch.definition.model_dump_json(),
             batch.options.model_dump_json(),
         )

@@ -91,7 +91,8 @@ def withhold(value: Any, names: Sequence[str]) -> Any:
 
 
 def _span(cited: Mapping[str, Any], asset: Asset) -> Citation:
-    snippet, start, end = _text(cited.get("snippet")), _offset(cited.get("start")), _offset(cited.get("end"))
+    snippet = _text(cited.get("snippet"))
+    start, end = (None if (at := _number(cited.get(key))) is None else int(at) for key in ("start", "end"))
     ours = same_uuid(asset.uuid, cited.get("asset_uuid"))
     span = {
         "asset_uuid": asset.uuid if ours else None,
@@ -102,13 +103,10 @@ def _span(cited: Mapping[str, Any], asset: Asset) -> Citation:
     }
     if not ours:
         return _marked(span, "It does not cite this document.")
-    if not snippet.strip():
+    if not snippet.strip() or not (places := _places(snippet, asset.text) or _retyped(snippet, asset.text)):
         return _marked(span, "The snippet is not in the text.")
-    if start is not None and end == start + len(snippet) and asset.text.startswith(snippet, start):
+    if start is not None and start >= 0 and end == start + len(snippet) and asset.text[start:end] == snippet:
         return _marked(span)
-    places = _places(snippet, asset.text) or _retyped_places(snippet, asset.text)
-    if not places:
-        return _marked(span, "The snippet is not in the text.")
     if len(places) > 1:
         return _marked(span, "The snippet occurs more than once, and not at these offsets.")
     start, end = places[0]
@@ -121,7 +119,7 @@ def _places(snippet: str, text: str) -> list[tuple[int, int]]:
     return [(at, at + len(snippet)) for at in (first, text.find(snippet, first + 1)) if at >= 0]
 
 
-def _retyped_places(snippet: str, text: str) -> list[tuple[int, int]]:
+def _retyped(snippet: str, text: str) -> list[tuple[int, int]]:
     """Models quote line ends, no-break spaces and macOS's separate accents in their usual forms."""
     words, flat = " ".join(snippet.split()), re.sub(r"\s+", " ", text)
     for form in ("NFC", "NFD"):
@@ -176,8 +174,3 @@ def _number(value: object) -> float | None:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return value if abs(value) < 1e9 else None
-
-
-def _offset(value: object) -> int | None:
-    number = _number(value)
-    return int(number) if number is not None and number >= 0 and number == int(number) else None

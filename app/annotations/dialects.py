@@ -85,11 +85,9 @@ def _from_shorthand(part: Any) -> Any:
 
 def _check_size(schema: Mapping[str, Any]) -> None:
     level: list[Any] = [schema]
-    parts = 0
     for _ in range(_MAX_NESTING):
         values = (part.values() if isinstance(part, Mapping) else part for part in level)
         level = [value for group in values for value in group if isinstance(value, Mapping | list)]
-        parts += len(level)
     if level:
         raise bad_schema("#", f"it is deeper than {MAX_DEPTH} levels")
     try:
@@ -98,9 +96,6 @@ def _check_size(schema: Mapping[str, Any]) -> None:
         raise bad_schema("#", "it holds a number or a character that JSON cannot") from None
     if size > MAX_BYTES:
         raise bad_schema("#", f"it is larger than {MAX_BYTES:,} bytes")
-    # Checking validity takes time for each part, however small.
-    if parts > 2 * MAX_PARTS:
-        raise bad_schema("#", f"it has more than {2 * MAX_PARTS} objects and lists, so it is too large")
 
 
 def _check_validity(schema: Schema | bool) -> None:
@@ -130,7 +125,7 @@ class _Restater:
             raise bad_schema(path, "its references and options are nested too deeply")
         self._parts += 1
         if self._parts > 2 * MAX_PARTS:
-            raise bad_schema(path, f"its references expand to more than {2 * MAX_PARTS} parts")
+            raise bad_schema(path, f"it is too large: it expands to more than {2 * MAX_PARTS} parts")
         plain = {
             keyword: self._restate_within(keyword, value, path, above)
             for keyword, value in _modern(schema).items()

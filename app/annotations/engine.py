@@ -15,6 +15,8 @@ from app.errors import BadInput
 
 log = structlog.get_logger()
 
+MAX_CALLS = 2
+"""For one asset. The second is for a first call whose answer was lost to a timeout or a crash."""
 TIMEOUT_SECONDS = 120.0
 # Room for the answer. A cut-off one is billed and useless, so these are generous.
 _TOKENS_PER_FIELD = 150
@@ -101,7 +103,11 @@ class Engine:
         fitter, skipped = Fitter(asset, self._prompts), Counter[str]()
         values: dict[str, dict[str, Any]] = {}
         for section, schema in self._sections.items():
-            for uuid, entry in self._entries(section, answer, asset, skipped).items():
+            if section == DOCUMENT:
+                entries = {} if answer.get(section) is None else {asset.uuid: answer[section]}
+            else:
+                entries = match_by_uuid(answer.get(section), MEDIA_SECTIONS[section], asset, skipped)
+            for uuid, entry in entries.items():
                 try:
                     values[uuid], left_out = fitter.fit(entry, schema, section)
                     skipped["invalid_fields"] += left_out
@@ -134,15 +140,6 @@ class Engine:
         if section == DOCUMENT:
             return [asset.uuid]
         return [medium.uuid for medium in asset.media if medium.kind == MEDIA_SECTIONS[section]]
-
-    @staticmethod
-    def _entries(
-        section: str, answer: Mapping[str, Any], asset: Asset, skipped: Counter[str]
-    ) -> dict[str, Any]:
-        given = answer.get(section)
-        if section == DOCUMENT:
-            return {} if given is None else {asset.uuid: given}
-        return match_by_uuid(given, MEDIA_SECTIONS[section], asset, skipped)
 
     def _max_tokens(self, asset: Asset) -> int:
         tokens = sum(_TOKENS_PER_CLIP_SECOND * (medium.seconds or 0) for medium in asset.media)

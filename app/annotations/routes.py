@@ -7,12 +7,12 @@ from typing import Annotated
 from fastapi import APIRouter, File, Form, Query, Response, UploadFile
 
 from app.annotations.batches import AnnotationBatches
-from app.annotations.files import MAX_MEDIA_BYTES
-from app.annotations.folders import MAX_ASSET_BYTES
+from app.annotations.files import MAX_ASSET_BYTES, MAX_MEDIA_BYTES
 from app.annotations.schemas import AnnotationSchema
 from app.annotations.service import Annotations
 from app.annotations.uploads import Upload, Uploads
 from app.annotations.views import BatchQuote, ListedAsset, NewAnnotationBatch, NewRun, Quote, SchemaView
+from app.errors import BadInput
 from app.web.deps import CallerDep
 from app.web.job_routes import add_job_routes, add_list_route, add_start_route, service_of
 from app.web.middleware import body_limit
@@ -29,8 +29,6 @@ _PLACE = {"type": "object", "properties": {"place": {"type": "string", "descript
 _SCHEMA = example(name="Place", jsonSchema={"type": "object", "properties": {"document": _PLACE}})
 
 AnnotationsDep = Annotated[Annotations, service_of(Annotations)]
-
-
 Batches = Annotated[AnnotationBatches, service_of(AnnotationBatches)]
 
 _LONGEST_FILE_NAME = 200
@@ -93,8 +91,11 @@ async def upload_asset(
     ] = None,
 ) -> Upload:
     """Keep a document and its media for 7 days, to be named in runs. None of it ever goes to Rekognition."""
+    annotations.require_model(caller)
+    if not text.strip() and not files:
+        raise BadInput("nothing_to_annotate", "Give some text, or at least one file.")
     async with received(annotations.uploads, files or []) as named:
-        return await annotations.upload(caller, text, named)
+        return await annotations.uploads.add(caller, text, named)
 
 
 @router.delete("/api/annotations/uploads/{upload_id}", status_code=204)
@@ -115,12 +116,7 @@ async def _search_id(
     return search_id
 
 
-add_start_route(
-    router,
-    Annotations,
-    "Annotate text, an upload, a hop or a chain. With no vision model it gives 422.",
-    _RUN,
-)
+add_start_route(router, Annotations, "Annotate text, an upload, a hop or a chain.", _RUN)
 add_list_route(router, Annotations, parent=_search_id)
 add_job_routes(router, Annotations, on_delete="Its result goes too.")
 

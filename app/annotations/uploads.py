@@ -2,12 +2,14 @@
 
 import asyncio
 import gc
+import hashlib
+import uuid
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from app.annotations.files import LONGEST_TEXT, check_media_size, read_medium
+from app.annotations.files import LONGEST_TEXT, MAX_FILES, File, check_media_size, read_asset, read_medium
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.llm import Asset, Medium, MediumKind
 from app.common.shapes import Shape
@@ -15,10 +17,9 @@ from app.errors import BadInput, NotFound
 from app.store.documents import Document, Documents
 from app.store.retention import DAY
 
-MAX_FILES = 20
 UPLOAD_DAYS = 7
 
-_LONGEST_FILE_NAME = 200
+_GONE = f"There is no such upload. Uploads are kept for {UPLOAD_DAYS} days."
 # On its way to a model, an upload is in memory about eight times over.
 _LARGE_BYTES = 3_000_000
 
@@ -60,8 +61,8 @@ class Upload(Shape):
         """Without the content its media are empty, which is enough to price a call."""
         ends = accumulate(file.size for file in self.files)
         media = tuple(
-            Medium(file.kind, content[end - file.size : end], file.mime_type, file.uuid, file.seconds)
-            for file, end in zip(self.files, ends, strict=True)
+            Medium(f.kind, content[end - f.size : end], f.mime_type, f.uuid, f.seconds, f.name)
+            for f, end in zip(self.files, ends, strict=True)
         )
         return Asset(self.text, media, self.id)
 
@@ -81,10 +82,10 @@ class Uploads:
         self,
         caller: Caller,
         text: str,
-        files: Sequence[tuple[str, bytes]],
+        files: Sequence[File],
         check: Callable[[Sequence[Medium]], None] = lambda media: None,
     ) -> Upload:
-        """Files are given as names and bytes. `check` may refuse them once their kinds are known."""
+        """`check` may refuse the files once their kinds are known."""
         caller.require_entry()
         if len(text) > LONGEST_TEXT:
             raise BadInput("text_too_long", f"The text is longer than {LONGEST_TEXT:,} characters.")
@@ -92,31 +93,32 @@ class Uploads:
             raise BadInput("too_many_files", f"There are more than {MAX_FILES} files.")
         check_media_size(sum(len(data) for _, data in files))
         self._rate_limit.take(caller.client)
-        names = [name[:_LONGEST_FILE_NAME] for name, _ in files]
         media = []
-        for name, (_, data) in zip(names, files, strict=True):
+        for name, data in files:
             media.append(await asyncio.to_thread(read_medium, data, name))
             # Converting a recording can make it larger.
             check_media_size(sum(len(medium.data) for medium in media))
         check(media)
-        return await self.save(caller.owner, Asset(text, tuple(media)), names, FOR_ONE_JOB)
+        return await self._save(caller.owner, Asset(text, tuple(media)), FOR_ONE_JOB)
+
+    async def add_asset(self, owner: str, files: Sequence[File]) -> Upload:
+        """The same files always get the same id, by which a later batch finds what was paid for already."""
+        upload_id = await asyncio.to_thread(_content_id, owner, files)
+        with suppress(NotFound):
+            await self._documents.keep_longer(FOR_BATCHES.kind, upload_id, UPLOAD_DAYS * DAY)
+            return await self.describe(owner, upload_id)
+        asset, notes = await asyncio.to_thread(read_asset, files)
+        return await self._save(owner, replace(asset, uuid=upload_id), FOR_BATCHES, notes)
 
     async def describe(self, owner: str, upload_id: str) -> Upload:
         """It reads none of the media."""
         return Upload.model_validate((await self._find(owner, upload_id)).data)
 
-    async def renew(self, owner: str, upload_id: str) -> Upload:
-        """Keep it for another week from now."""
-        found = await self._find(owner, upload_id)
-        await self._documents.keep_longer(found.kind, upload_id, UPLOAD_DAYS * DAY)
-        return Upload.model_validate(found.data)
-
     async def get(self, owner: str, upload_id: str) -> tuple[Upload, Asset]:
         found = await self._find(owner, upload_id)
         upload = Upload.model_validate(found.data)
-        content = await self._documents.content(found.kind, upload_id, owner)
-        if content is None:
-            raise _no_such_upload()
+        if (content := await self._documents.content(found.kind, upload_id, owner)) is None:
+            raise NotFound(_GONE)
         return upload, upload.asset(content)
 
     @asynccontextmanager
@@ -136,18 +138,15 @@ class Uploads:
     async def delete(self, caller: Caller, upload_id: str, quota: Quota = FOR_ONE_JOB) -> None:
         caller.require_entry()
         if not await self._documents.delete(quota.kind, upload_id, caller.owner):
-            raise NotFound("There is no such upload.")
+            raise NotFound(_GONE)
 
     async def _find(self, owner: str, upload_id: str) -> Document:
         for quota in (FOR_ONE_JOB, FOR_BATCHES):
             if found := await self._documents.get(quota.kind, upload_id, owner):
                 return found
-        raise _no_such_upload()
+        raise NotFound(_GONE)
 
-    async def save(
-        self, owner: str, asset: Asset, names: Sequence[str], quota: Quota, notes: Sequence[str] = ()
-    ) -> Upload:
-        """`names` are those of its media."""
+    async def _save(self, owner: str, asset: Asset, quota: Quota, notes: Sequence[str] = ()) -> Upload:
         content = b"".join(medium.data for medium in asset.media)
         count, own_bytes = await self._documents.usage(quota.kind, owner)
         if count >= quota.uploads_each or own_bytes + len(content) > quota.bytes_each:
@@ -155,17 +154,7 @@ class Uploads:
             raise BadInput("uploads_full", f"You may keep {limits}. Delete one first.")
         if (await self._documents.usage(quota.kind, None))[1] + len(content) > quota.bytes_in_all:
             raise BadInput("uploads_full", "The server has no room for more uploads until older ones expire.")
-        files = tuple(
-            UploadedFile(
-                uuid=m.uuid,
-                kind=m.kind,
-                name=name,
-                mime_type=m.mime_type,
-                size=len(m.data),
-                seconds=m.seconds,
-            )
-            for m, name in zip(asset.media, names, strict=True)
-        )
+        files = tuple(UploadedFile(**vars(medium), size=len(medium.data)) for medium in asset.media)
         upload = Upload(id=asset.uuid, text=asset.text, files=files, notes=tuple(notes))
         await self._documents.put(
             quota.kind, owner, upload, id=upload.id, content=content, keep_seconds=UPLOAD_DAYS * DAY
@@ -173,5 +162,6 @@ class Uploads:
         return upload
 
 
-def _no_such_upload() -> NotFound:
-    return NotFound(f"There is no such upload. Uploads are kept for {UPLOAD_DAYS} days.")
+def _content_id(owner: str, files: Sequence[File]) -> str:
+    digests = [(name, hashlib.sha256(data).hexdigest()) for name, data in files]
+    return str(uuid.UUID(bytes=hashlib.sha256(ascii([owner, digests]).encode()).digest()[:16], version=4))

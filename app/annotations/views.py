@@ -17,8 +17,6 @@ NOTICE = (
     "This is a model's reading. It may be wrong, it is not evidence, and it says nothing of who is pictured."
 )
 
-Id = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
-
 MAX_NOTES = 30
 
 Words = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
@@ -36,10 +34,10 @@ class AssetName(Shape):
     model_config = ConfigDict(extra="forbid")
 
     text: Annotated[str, StringConstraints(pattern=r"\S", max_length=LONGEST_TEXT)] | None = None
-    upload_id: Id | None = None
-    search_id: Id | None = None
+    upload_id: Words | None = None
+    search_id: Words | None = None
     """A found search: its chain's photos and their source pages."""
-    hop_id: Id | None = None
+    hop_id: Words | None = None
     """With `searchId`, only this hop."""
 
     @model_validator(mode="after")
@@ -52,7 +50,7 @@ class AssetName(Shape):
 
 
 class _WithSchema(NewJob):
-    schema_id: Id = ""
+    schema_id: Words = ""
     """`context`, `provenance`, or the id or name of a saved schema."""
     definition: AnnotationSchema | None = None
     """The schema itself, in place of `schemaId`."""
@@ -131,7 +129,7 @@ class ListedAsset(Shape):
 
     name: Words
     """What its row is called: the name of its file or folder."""
-    upload_id: Id | None = None
+    upload_id: Words | None = None
     problem: Words | None = None
     """Why it cannot be read. It still gets a row, which says this."""
     notes: tuple[Words, ...] = Field(default=(), max_length=MAX_NOTES)

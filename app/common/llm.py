@@ -190,6 +190,8 @@ class Medium:
     uuid: str = field(default_factory=new_uuid)
     seconds: float | None = None
     """A clip's length."""
+    name: str = ""
+    """Of its file, or its photo's title."""
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 import av
 from PIL import Image
 
-from app.annotations.annotator import MAX_CALLS
 from app.annotations.citations import WITHHELD
-from app.annotations.engine import Engine
+from app.annotations.engine import MAX_CALLS, Engine
+from app.annotations.files import MAX_FILES
 from app.annotations.schemas import AnnotationSchema
 from app.annotations.service import Annotations
-from app.annotations.uploads import MAX_FILES, Upload
+from app.annotations.uploads import Upload
 from app.annotations.views import AssetName, NewRun, RunView, SchemaView
 from app.common.llm import Asset, LanguageModel, Medium, record
 from app.errors import BadInput, BudgetSpent, InvalidAnswer, SameframeError, ServiceError

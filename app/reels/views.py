@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
-from app.annotations.uploads import MAX_FILES as MAX_MEDIA
+from app.annotations.files import MAX_FILES as MAX_MEDIA
 from app.budget import Dollars
 from app.common.shapes import Event, Shape
 from app.evidence.chains import DISCLAIMER

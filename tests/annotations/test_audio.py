@@ -6,7 +6,7 @@ import av
 import numpy as np
 import pytest
 
-from app.annotations.uploads import read_medium
+from app.annotations.files import read_medium
 from app.errors import BadInput
 from tests.annotations.samples import clip
 

@@ -1,6 +1,6 @@
 import pytest
 
-from app.annotations.uploads import read_medium
+from app.annotations.files import read_medium
 from app.errors import BadInput
 from tests.annotations.samples import clip, picture
 

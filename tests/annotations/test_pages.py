@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from app.annotations.annotator import source_page
-from app.annotations.articles import Page, read_page
+from app.annotations.articles import Page, read_page, source_page
 from app.errors import PhotoSkipped
 from app.evidence.photos import Listing
 from app.photos.download import Download

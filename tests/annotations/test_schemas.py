@@ -45,7 +45,7 @@ BOMB = {f"d{n}": {"anyOf": [ref(f"d{n + 1}")] * 9} for n in range(12)} | {"d12":
         (with_field({"$ref": "#"}), "recursive"),
         (with_field(ref("a"), a=fields(b=ref("b")), b={"items": ref("a")}), "recursive"),
         (with_field(ref("absent")), "must name an entry"),
-        (with_field(ref("d0"), **BOMB), "expand to more than"),
+        (with_field(ref("d0"), **BOMB), "expands to more than"),
         (with_field({"anyOf": [{}] * 5000}), "too large"),
         (with_field({"anyOf": [TEXT | {"pattern": f"a{n}"} for n in range(31)]}), "30 patterns"),
         (nested(9), "deeper than 8"),
