@@ -13,18 +13,15 @@ from app.common.proxies import Proxies, RoutingTransport
 from app.common.rate_limits import LocalRateLimiter
 from app.leads.ports import Catalogue
 from app.names import NameIndex
+from app.photos.commons_files import FindFile
 from app.photos.cutouts import CutoutModel
 from app.photos.download import Downloader, GuardedDownloader
-from app.photos.supplied import FindFile
-from app.providers.brave import Brave
 from app.providers.commons import Commons
 from app.providers.gemini import FREE_CALLS_PER_DAY, Gemini
-from app.providers.google import Google
 from app.providers.llama import Llama
 from app.providers.openai import OpenAICompatible
 from app.providers.rekognition import Rekognition
-from app.providers.searxng import Searxng
-from app.providers.serper import Serper
+from app.providers.web_search import Brave, Google, Searxng, Serper
 from app.providers.wikidata import Wikidata
 from app.providers.wikimedia import Wikimedia, user_agent
 from app.search.ports import ImageSource, Recogniser
@@ -82,7 +79,7 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
             settings.trusted_image_hosts,
             user_agent(settings.contact),
             proxies=proxies,
-            find_thumbnail=commons.thumbnail_of,
+            find_file=commons.file,
         )
         stack.push_async_callback(downloader.aclose)
         free = WikimediaServices(commons, Wikidata(wikimedia, url=settings.wikidata_url), downloader)
@@ -95,7 +92,7 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
 
         rate = settings.rekognition_per_second
         limiter = shared_limiter(Rekognition.name, rate, 1) or LocalRateLimiter(rate, 1)
-        rekognition = Rekognition(limiter, settings.aws_region)
+        rekognition = Rekognition(limiter)
         stack.push_async_callback(rekognition.aclose)
         yield Adapters(
             sources=tuple(_sources(settings, client, store)),

@@ -8,19 +8,19 @@ import asyncio
 import math
 import sys
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
 from enum import StrEnum
 from functools import partial
-from typing import Annotated, Any, Protocol, Self, TypeVar
+from typing import Annotated, Protocol, Self, TypeVar
 
 from pydantic import ConfigDict, Field
 
 from app.common.llm import LanguageModel, Prompt, Reply
 from app.common.metrics import Metrics
 from app.common.rate_limits import RateLimiter
-from app.common.retries import ATTEMPTS, OnWait, with_retries
+from app.common.retries import ATTEMPTS, OnWait, finished_anyway, with_retries
 from app.common.shapes import Shape
 from app.common.wording import money
 from app.errors import BudgetSpent, ServiceError
@@ -246,7 +246,8 @@ class Wallet:
             ):
                 if keep or call in _STORED_CALLS:
                     patience = LAST_MODEL_ANSWER_SECONDS if call is Call.LLM else LAST_ANSWER_SECONDS
-                    return await _finished_anyway(answer(claim), patience)
+                    # The caller keeps its locks until the answer is stored.
+                    return await finished_anyway(answer(claim), patience)
                 return await answer(claim)
 
         return await with_retries(attempt, attempts=attempts, on_wait=self.on_wait)
@@ -330,18 +331,3 @@ class Wallet:
         finally:
             self._in_flight.discard(landed)
             landed.set()
-
-
-async def _finished_anyway(sending: Coroutine[Any, Any, T], seconds: float) -> T:
-    """A cancelled caller waits for the answer, and so keeps its locks until the answer is stored."""
-    task = asyncio.create_task(sending)
-    try:
-        return await asyncio.shield(task)
-    except asyncio.CancelledError:
-        deadline = asyncio.get_running_loop().call_later(seconds, task.cancel)
-        # A job that is cancelled and whose process then stops is cancelled twice.
-        while not task.done():
-            with suppress(asyncio.CancelledError, Exception):
-                await asyncio.shield(task)
-        deadline.cancel()
-        raise

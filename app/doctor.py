@@ -34,9 +34,10 @@ from app.photos.prepare import jpeg_of, prepare
 from app.photos.scene_check import scene_question
 from app.planner.plan import Candidate, PlanTask
 from app.planner.questions import plan_question, summary_question
-from app.providers import google, openai, serper
+from app.providers import openai
 from app.providers.base import VISION_REMEDY
 from app.providers.rekognition import IAM_POLICY
+from app.providers.web_search import Serper
 from app.search.ports import ImageSource, Picture, Pictures, Recogniser
 from app.settings import Settings
 from app.store import Store
@@ -108,7 +109,7 @@ async def examine(
         if store and (quota := daily_quota(settings, adapters, store)):
             yield await _quota(quota)
         if store and paid:
-            await store.service_states.note(serper.LONG_PAGES, None)  # the account may have been paid for
+            await store.service_states.note(Serper.LONG_PAGES, None)  # the account may have been paid for
         findings = await asyncio.gather(*(_run(check, store, paid, settings.demo) for check in checks))
         for finding in (*_merged(checks, findings), *(await _cooldowns(store, findings) if store else ())):
             yield finding
@@ -210,7 +211,9 @@ def _services_advice(settings: Settings, adapters: Adapters) -> Iterator[Finding
         yield _advise("The demo uses no paid service, so none is tested.", remedy)
         return
     if "google" in settings.sources:
-        yield _advise(f"Google is among the image sources. {google.ENDED}", google.USE_SERPER)
+        message = "Google is among the image sources. Google set 2027-01-01 as the end of this API."
+        remedy = "Serper has the same results. Set SAMEFRAME_SERPER_API_KEY, and remove Google's settings."
+        yield _advise(message, remedy)
     if settings.sources == ("commons",):
         message = "Commons is the only image source. It has almost no press photos, so many pairs are missed."
         remedy = "Set SAMEFRAME_SERPER_API_KEY, and name serper in SAMEFRAME_IMAGE_SOURCES if that is set."
@@ -222,7 +225,7 @@ def _services_advice(settings: Settings, adapters: Adapters) -> Iterator[Finding
         message = "No model checks scenes, so only the free screen guards against pasted-together pictures."
         yield _advise(message, f"Unset SAMEFRAME_SCREEN_CUTOUTS. {VISION_REMEDY}")
     unpriced = settings.openai_model and settings.openai_usd_per_million_in is None
-    if unpriced and not openai.is_loopback(settings.openai_url or openai.URL):
+    if unpriced and not openai.is_loopback(settings.openai_url or openai.SERVICE.url):
         price = openai.UNKNOWN_PRICE
         message = (
             f"No prices are set for {settings.openai_model}, so a million tokens count as ${price.read:g} in "

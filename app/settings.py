@@ -272,11 +272,6 @@ class Settings(BaseSettings):
         return self.wikimedia_per_minute or (200 if self.contact else 10)
 
     @property
-    def aws_region(self) -> str | None:
-        """boto3 reads every other standard name itself, but knows this one only as AWS_DEFAULT_REGION."""
-        return os.environ.get("AWS_REGION")
-
-    @property
     def folder(self) -> Path:
         """Where this mode keeps its files."""
         return self.data_dir / self.mode

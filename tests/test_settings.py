@@ -44,7 +44,7 @@ def test_aws_keys_in_the_file_mean_live_and_reach_boto3():
 
     settings = load(f"{AWS}AWS_REGION=eu-west-1")
 
-    assert (settings.mode, settings.aws_region) == ("live", "eu-west-1")
+    assert (settings.mode, os.environ["AWS_REGION"]) == ("live", "eu-west-1")
     assert boto3.Session().get_credentials().secret_key == SECRET
 
 

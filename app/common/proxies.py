@@ -33,9 +33,8 @@ _WRONG_PASSWORD = ("407", "Invalid username", "Requested ")
 _TIMEOUTS = ("connect", "read")
 
 # A proxy may block some hosts and pass others. One that has passed nothing yet is taken to block all
-# downloads after this many failures over this long.
+# downloads after this many failures, spread over its `patience_seconds`.
 FAILURES_BEFORE_GIVING_UP = 4
-SECONDS_BEFORE_GIVING_UP = 5.0
 _PROXYS_OWN_STATUSES = (403, 502, 503, 504)
 
 NO_REUSE = httpx.Limits(max_connections=None, max_keepalive_connections=0)
@@ -46,6 +45,7 @@ class Proxy:
     variable: str
     url: httpx.URL | None = field(repr=False)
     """With any password. None if the variable holds nothing that we can use."""
+    patience_seconds: float = 5
 
     @classmethod
     def parse(cls, variable: str, text: str) -> Self:
@@ -278,7 +278,7 @@ class ProxyRoute:
         if not self.has_worked:
             self._failed_at.append(now := asyncio.get_running_loop().time())
             failures, seconds = len(self._failed_at), now - self._failed_at[0]
-            if failures >= FAILURES_BEFORE_GIVING_UP and seconds >= SECONDS_BEFORE_GIVING_UP:
+            if failures >= FAILURES_BEFORE_GIVING_UP and seconds >= self._proxy.patience_seconds:
                 self._failed_at.clear()
                 remedy = (
                     "Sameframe asks it for hosts by their numeric addresses, which it must allow. "

@@ -1,12 +1,13 @@
-"""The one retry rule for outside services."""
+"""The one retry rule for outside services, and how a call to one is let go."""
 
+import asyncio
 import math
 import random
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import stamina
 
@@ -56,3 +57,18 @@ async def with_retries(
         return wait
 
     return await stamina.AsyncRetryingCaller(attempts=attempts, timeout=None)(next_wait, call)
+
+
+async def finished_anyway(call: Coroutine[Any, Any, T], seconds: float) -> T:
+    """A caller that is cancelled waits for `call` to end, and cancels it once after `seconds`."""
+    task = asyncio.create_task(call)
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        deadline = asyncio.get_running_loop().call_later(seconds, task.cancel)
+        # A job that is cancelled and whose process then stops is cancelled twice.
+        while not task.done():
+            with suppress(asyncio.CancelledError, Exception):
+                await asyncio.shield(task)
+        deadline.cancel()
+        raise

@@ -10,6 +10,7 @@ import httpx
 from cachetools import LRUCache
 
 from app.errors import BudgetSpent, PhotoSkipped, ServiceError
+from app.evidence.photos import Listing
 
 COMMONS = "commons"
 """The source whose pictures are Wikimedia's at any address, since a mirror may serve them."""
@@ -35,8 +36,8 @@ _ORIGINAL = re.compile(
     re.IGNORECASE,
 )
 
-FindThumbnail = Callable[[str], Awaitable[str | None]]
-"""Asks Commons for the address of a file's thumbnail, by the file's name."""
+FindFile = Callable[[str], Awaitable[Listing | None]]
+"""Asks Commons for a file, by its name. Its listing has the address of a thumbnail."""
 
 
 def is_wikimedia(url: httpx.URL, source: str) -> bool:
@@ -47,21 +48,19 @@ def is_commons_original(url: str) -> bool:
     return _ORIGINAL.fullmatch(url) is not None
 
 
-async def avoid_original(url: str, find_thumbnail: FindThumbnail) -> str:
+async def avoid_original(url: str, find_file: FindFile) -> str:
     """The thumbnail's address if `url` is a Commons original, as web searches often list. Otherwise `url`."""
     if not (original := _ORIGINAL.fullmatch(url)):
         return url
-    file_name = unquote(original[1])
     try:
         async with asyncio.timeout(LOOK_UP_SECONDS):
-            # No file's name holds a bar, and the API would read it as two names.
-            address = None if "|" in file_name else await find_thumbnail(file_name)
+            listing = await find_file(unquote(original[1]))
     except (TimeoutError, BudgetSpent, ServiceError) as error:
         message = "Wikimedia Commons could not be asked for the picture's thumbnail just now."
         raise PhotoSkipped("unavailable", message, temporary=True) from error
-    if not address:
+    if not listing:
         raise PhotoSkipped("gone", "Wikimedia Commons no longer has the picture, or it is too small to use.")
-    return address
+    return listing.image_url
 
 
 class WikimediaLimit:

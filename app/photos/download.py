@@ -6,20 +6,20 @@ import socket
 import ssl
 import string
 import zlib
-from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import aclosing, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
-from typing import Protocol, TypeVar
+from typing import Protocol
 from urllib.parse import quote_from_bytes
 
 import httpx
 
 from app.common.proxies import NO_REUSE, Proxies, Proxy, ProxyRoute, traced, trusted_certificates
-from app.common.retries import retry_after_seconds
+from app.common.retries import finished_anyway, retry_after_seconds
 from app.errors import PhotoSkipped
-from app.photos.commons_files import FindThumbnail, WikimediaLimit, avoid_original, is_wikimedia
+from app.photos.commons_files import FindFile, WikimediaLimit, avoid_original, is_wikimedia
 
 MAX_BYTES = 20_000_000
 MAX_REDIRECTS = 5
@@ -31,7 +31,6 @@ _PORTS = {"http": 80, "https": 443}
 _COMPRESSIONS = re.compile(r"\b(?:gzip|deflate|br|zstd)\b")
 
 OnStart = Callable[[], object]
-_T = TypeVar("_T")
 
 Address = IPv4Address | IPv6Address
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
@@ -127,7 +126,7 @@ class GuardedDownloader:
     """Fetches from public addresses only, within limits on size, redirects and time.
 
     It drives a transport rather than a client, so there are no cookies or automatic redirects to
-    switch off. `trusted_hosts` are `host:port` pairs that may be private. With `find_thumbnail`, an
+    switch off. `trusted_hosts` are `host:port` pairs that may be private. With `find_file`, an
     original on Wikimedia Commons is replaced by its thumbnail.
     """
 
@@ -137,7 +136,7 @@ class GuardedDownloader:
         user_agent: str,
         *,
         proxies: Proxies | None = None,
-        find_thumbnail: FindThumbnail | None = None,
+        find_file: FindFile | None = None,
         max_seconds: float = MAX_SECONDS,
         resolver: Resolver = system_resolver,
         transport: httpx.AsyncBaseTransport | None = None,
@@ -145,7 +144,7 @@ class GuardedDownloader:
         self._trusted = {host.strip().lower() for host in trusted_hosts}
         self._max_seconds = max_seconds
         self._resolver = resolver
-        self._find_thumbnail = find_thumbnail
+        self._find_file = find_file
         self._wikimedia = WikimediaLimit()
         self._headers = {
             b"User-Agent": user_agent.encode(),
@@ -166,8 +165,8 @@ class GuardedDownloader:
     async def get(
         self, url: str, *, max_bytes: int = MAX_BYTES, source: str = "", on_start: OnStart | None = None
     ) -> Download:
-        if self._find_thumbnail:
-            url = await avoid_original(url, self._find_thumbnail)
+        if self._find_file:
+            url = await avoid_original(url, self._find_file)
         try:
             return await self._follow(httpx.URL(url), max_bytes, source, on_start)
         except (TimeoutError, httpx.TimeoutException) as error:
@@ -193,7 +192,8 @@ class GuardedDownloader:
                     on_start()
                 # Only the host's time counts, not the wait for a slot.
                 deadline = clock() + seconds_left
-                answer = await _run_to_cleanup(self._request(url, max_bytes, deadline))
+                # Cancelled at most once, so that it always gets to close its connection.
+                answer = await finished_anyway(self._request(url, max_bytes, deadline), 0)
             if isinstance(answer, Download):
                 return answer
             url, seconds_left = answer, deadline - clock()
@@ -291,20 +291,6 @@ def _location(response: httpx.Response) -> str:
     """Hosts send file names unescaped, in any encoding, and expect the same bytes back."""
     raw = next(value for name, value in response.headers.raw if name.lower() == b"location")
     return quote_from_bytes(raw, safe=string.punctuation)
-
-
-async def _run_to_cleanup(request: Coroutine[object, None, _T]) -> _T:
-    """Cancel `request` at most once, and wait for it, so that it always gets to close its connection."""
-    task = asyncio.create_task(request)
-    try:
-        return await asyncio.shield(task)
-    except asyncio.CancelledError:
-        task.cancel()
-        ending = asyncio.gather(task, return_exceptions=True)
-        while not ending.done():
-            with suppress(asyncio.CancelledError):
-                await asyncio.shield(ending)
-        raise
 
 
 def _refusal(response: httpx.Response) -> PhotoSkipped:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,6 +16,7 @@ from app.evidence.captions import surname
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.photos import Listing
+from app.photos.commons_files import FindFile
 from app.photos.download import Download, Downloader
 from app.photos.loader import PictureLoader
 from app.search.ports import Picture
@@ -51,9 +52,6 @@ _MAIN_PICTURE = (
 # A lazily loaded picture has a placeholder in `src`.
 _ADDRESS_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "src")
 
-FindFile = Callable[[str], Awaitable[Listing | None]]
-"""Asks Commons for a file, by its name."""
-
 
 class SuppliedPictureFinder:
     """Implements `SuppliedPictures`. Only the demo has no `find_file`."""
@@ -88,8 +86,7 @@ class SuppliedPictureFinder:
             raise PhotoSkipped("gone", "The demo has only its own pictures, and none from Wikimedia Commons.")
         if not (self._find_file and (name := commons_file(address))):
             return None
-        # No file's name holds a bar, and the API would read it as two names.
-        if "|" in name or not (listing := await self._find_file(name)):
+        if not (listing := await self._find_file(name)):
             raise PhotoSkipped("gone", "Wikimedia Commons has no such picture, or it is too small to use.")
         return replace(listing, supplied=True)
 

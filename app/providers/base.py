@@ -6,10 +6,12 @@ An error is always in our own words. A vendor's text is never passed on, because
 import asyncio
 import json
 import re
+import tomllib
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any, Generic, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -20,44 +22,12 @@ from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, m
 
 from app.common.retries import retry_after_seconds
 from app.errors import ServiceError
-from app.evidence.photos import Listing
 
 VISION_REMEDY = "Set SAMEFRAME_GEMINI_API_KEY, or name a model with vision in SAMEFRAME_OPENAI_MODEL."
 CONNECT_SECONDS = 3.0
 REPLY_SECONDS = 12.0
 
-# By code: what went wrong, and how to mend it, unless the service has something more exact to say.
-_WORDING = {
-    "unreachable": (
-        "could not be reached",
-        "Check the network, any proxy in HTTPS_PROXY, and {address} if it is set.",
-    ),
-    "timeout": ("did not answer in time", "Try again."),
-    "dropped": ("dropped the connection", "Try again."),
-    "rate_limited": ("asked us to slow down", "Try again in a minute."),
-    "unavailable": ("is unavailable", "Try again later."),
-    "bad_reply": ("sent a reply that could not be read", "Check {address}, and any proxy on the way."),
-    "bad_settings": (
-        "could not be called with these settings",
-        "Look for stray characters in its key and in {address}.",
-    ),
-    "bad_key": ("refused the credentials", "{key_remedy}"),
-    "out_of_credit": ("has no quota or credit left", "Add credit to the account, or raise its limit."),
-    "bad_image": ("could not read the picture", ""),
-    "blocked": ("withheld its answer", "Change the prompt or picture."),
-    "too_long": ("cannot read so long a prompt", "Send less at once."),
-    "cut_off": ("ran out of room for its answer", "Ask for less at once."),
-    "empty_answer": ("gave an empty answer", "Try again."),
-}
-_RETRYABLE = {"unreachable", "timeout", "dropped", "rate_limited", "unavailable"}
-_BILLED = {"timeout", "dropped", "bad_reply", "blocked", "cut_off", "empty_answer"}
-_COOLDOWN_SECONDS = {
-    "bad_key": 600,
-    "disabled": 600,
-    "out_of_credit": 3600,
-    "not_in_plan": 3600,
-    "gone": 3600,
-}
+_TABLE = tomllib.loads(Path(__file__).with_name("services.toml").read_text("utf-8"))
 
 T = TypeVar("T")
 R = TypeVar("R", bound="ReplyModel")
@@ -67,8 +37,6 @@ PhpMap = Annotated[dict[str, T], BeforeValidator(lambda value: {} if value == []
 
 LONGEST_TEXT = 300
 LONGEST_LINK = 2048
-LONG_PAGE = 100
-"""The most results that are read of one answer."""
 
 # Joiners stay, because they are part of the spelling in Persian and Indic scripts.
 _UNPRINTABLE = regex.compile(r"(?![\s\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}]")
@@ -78,31 +46,40 @@ _OPERATORS = re.compile(r'["“”„\\:*?|~<>]')
 # Other unprintable characters are common in file names: macOS puts a narrow space before "PM".
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _LONGEST_MARKUP = 20 * LONGEST_TEXT
-# Instagram and Facebook give a picture to search engines' crawlers, and a web page to everyone else.
-_CRAWLER_HOSTS = ("lookaside.instagram.com", "lookaside.fbsbx.com", "lookaside.facebook.com")
 
 
 @dataclass(frozen=True)
 class Service:
-    """Names an outside service and its settings, and words the errors that it can cause."""
+    """An outside service as services.toml describes it. It words the errors that the service can cause."""
 
     name: str
     title: str
     address_setting: str
+    url: str = ""
+    model: str = ""
     key_remedy: str = ""
     cools_down: bool = False
     """After a lasting refusal, searches try the others of its kind first."""
+    refusals: Sequence[Mapping[str, Any]] = ()
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        return cls(name, **_TABLE[name])
 
     def error(self, code: str, problem: str = "", remedy: str = "", **traits: Any) -> ServiceError:
         """`problem` ends a sentence that begins with the title. The code decides whatever is left out."""
-        usual_problem, usual_remedy = _WORDING.get(code, ("", ""))
-        usual: dict[str, Any] = {
-            "remedy": remedy or usual_remedy.format(address=self.address_setting, key_remedy=self.key_remedy),
-            "retryable": code in _RETRYABLE,
-            "billed": code in _BILLED,
-            "cooldown_seconds": _COOLDOWN_SECONDS.get(code, 0) if self.cools_down else 0,
-        }
+        usual = _TABLE["codes"].get(code, {}) | ({} if self.cools_down else {"cooldown_seconds": 0})
+        usual_problem = usual.pop("problem", "")
+        usual["remedy"] = remedy or usual.get("remedy", "").format_map(vars(self))
         return ServiceError(self.name, code, f"{self.title} {problem or usual_problem}.", **usual | traits)
+
+    def refusal(self, status: int, said: str) -> ServiceError | None:
+        """Names a cause that the status does not tell by itself, from the reply's text."""
+        for rule in map(dict, self.refusals):
+            statuses, words = rule.pop("status", ".*"), rule.pop("said", "")
+            if re.fullmatch(statuses, str(status)) and re.search(words, said, re.IGNORECASE):
+                return self.error(remedy=rule.pop("remedy", "").format_map(vars(self)), **rule)
+        return None
 
     def proxy_failed(self) -> ServiceError:
         remedy = "Check the address and the password in HTTPS_PROXY, and that the proxy allows this service."
@@ -125,12 +102,10 @@ class Service:
             return self.error("rate_limited" if status == 429 else "unavailable", retry_after=retry_after)
         if status in (401, 403) and self.key_remedy:
             return self.error("bad_key")
-        if status == 402:
-            return self.error("out_of_credit")
+        if status in (402, 410):
+            return self.error("out_of_credit" if status == 402 else "gone")
         if status == 407:
             return self.proxy_failed()
-        if status == 410:
-            return self.error("gone", "has been withdrawn", "Update Sameframe, or use another service.")
         if status in (400, 413, 422):
             remedy = "Its rules may have changed. Update Sameframe, and report this if it goes on."
         else:
@@ -202,8 +177,6 @@ class Endpoint:
     client: httpx.AsyncClient
     url: str
     headers: Mapping[str, str] = field(repr=False)
-    refusal: Callable[[int, str], ServiceError | None] = lambda status, said: None
-    """Names a cause that the status does not tell by itself, from the reply's text in lower case."""
 
     async def send(self, seconds: float = REPLY_SECONDS, **request: Any) -> httpx.Response:
         """GET with `params`, or POST with `json`. A redirect is not followed: it would carry off the key."""
@@ -226,8 +199,9 @@ class Endpoint:
         return parse(self.service, shape, response.content)
 
     def failure(self, status: int, response: httpx.Response) -> ServiceError:
-        named = self.refusal(status, response.text.lower())
-        return named or self.service.by_status(status, retry_after(response))
+        return self.service.refusal(status, response.text) or self.service.by_status(
+            status, retry_after(response)
+        )
 
 
 class Preloaded(Generic[T]):
@@ -295,31 +269,3 @@ def http_url(link: str | None) -> str:
     except ValueError:
         return ""
     return link if parts.scheme in ("http", "https") and parts.hostname else ""
-
-
-class WebResult(ReplyModel):
-    """One result of a web search, unchecked. Each source says where its reply has these."""
-
-    image: str | None = None
-    page: str | None = None
-    title: str | None = None
-    thumbnail: str | None = None
-
-
-def to_listings(source: str, results: Sequence[WebResult]) -> list[Listing]:
-    """Each picture once.
-
-    A link that is never a picture takes no place. The engine's thumbnail of it is too small for all but large
-    faces, so it comes last.
-    """
-    found: dict[str, Listing] = {}
-    for result in results[:LONG_PAGE]:
-        link = http_url(result.image)
-        address = urlsplit(link)
-        if address.path.lower().endswith(".svg"):  # a drawing, and so is its thumbnail
-            continue
-        use_thumbnail = not link or address.hostname in _CRAWLER_HOSTS
-        if url := http_url(result.thumbnail) if use_thumbnail else link:
-            page, title = http_url(result.page), strip_html(result.title)
-            found.setdefault(url, Listing(source, url, page, title, thumbnail=use_thumbnail))
-    return sorted(found.values(), key=lambda listing: listing.thumbnail)

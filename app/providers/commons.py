@@ -26,8 +26,7 @@ from app.providers.base import (
 )
 from app.providers.wikimedia import ITEM_ID, ApiReply, Statement, Wikimedia, statement_values
 
-URL = "https://commons.wikimedia.org"
-SERVICE = Service("commons", "Wikimedia Commons", "SAMEFRAME_COMMONS_URL")
+SERVICE = Service.named("commons")
 DEPICTS = "P180"
 # Of the few widths that Wikimedia serves, those that can show faces, best first. A file that is no wider
 # than the width asked for comes as its original, which Wikimedia throttles.
@@ -96,7 +95,7 @@ class Commons:
 
     def __init__(self, wikimedia: Wikimedia, *, url: str | None = None) -> None:
         self._wikimedia = wikimedia
-        self._url = url or URL
+        self._url = url or SERVICE.url
 
     async def mentioning(self, names: Sequence[str], offset: int = 0) -> Files:
         # A phrase matches in a file's name, description and categories, "Ada Example in 2016" included.
@@ -139,15 +138,13 @@ class Commons:
 
     async def file(self, file_name: str) -> Listing | None:
         """With its licence and date. None if it has gone, or is too small to have a thumbnail."""
+        if "|" in file_name:
+            return None  # No file's name holds a bar, and the API would read it as two names.
         reply = await extra_call(partial(self._query, {"titles": f"File:{file_name}", "redirects": 1}))
         leads = list(filter(None, map(_lead, reply.pages)))
         if leads and leads[0].thumbnail_width:
             leads = await extra_call(partial(self.thumbnails, leads))
         return leads[0].listing if leads else None
-
-    async def thumbnail_of(self, file_name: str) -> str | None:
-        listing = await self.file(file_name)
-        return listing.image_url if listing else None
 
     async def _query(self, which: Mapping[str, str | int], width: int = THUMBNAIL_WIDTHS[0]) -> _Files:
         get = partial(self._wikimedia.get, SERVICE, self._url, _Files)

@@ -1,7 +1,7 @@
 """Gemini, through google-genai and our own HTTP client."""
 
+import json
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -15,9 +15,7 @@ from app.providers.base import Preloaded, Service, network_call, retry_after
 if TYPE_CHECKING:
     from google.genai import Client, errors, types
 
-URL = "https://generativelanguage.googleapis.com"
-SERVICE = Service("gemini", "Gemini", "SAMEFRAME_GEMINI_URL", "Check SAMEFRAME_GEMINI_API_KEY.")
-DEFAULT_MODEL = "gemini-3.5-flash-lite"
+SERVICE = Service.named("gemini")
 FREE_CALLS_PER_DAY = 20
 """The free tier's quota for most models."""
 
@@ -36,16 +34,6 @@ SHORTEST_DEADLINE_SECONDS = 10
 
 _RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"([0-9]+(?:\.[0-9]+)?)s"')
 
-# JSON Schema keywords that Gemini accepts, by the kind of value that each takes.
-_PLAIN = {
-    *("type", "required", "enum", "format", "title", "description", "propertyOrdering"),
-    *("minItems", "minimum", "maximum", "$id", "$anchor", "$ref"),
-}
-_ONE_SCHEMA = {"items", "additionalProperties"}
-_LIST_OF_SCHEMAS = {"anyOf", "oneOf", "prefixItems"}
-# The keys of these are names, which may well be "pattern" or "default".
-_NAMED_SCHEMAS = {"properties", "$defs"}
-
 
 class Gemini:
     name = SERVICE.name
@@ -54,11 +42,11 @@ class Gemini:
     def __init__(
         self, client: httpx.AsyncClient, *, key: str, model: str | None = None, url: str | None = None
     ) -> None:
-        self.model = (model or DEFAULT_MODEL).removeprefix("models/")
+        self.model = (model or SERVICE.model).removeprefix("models/")
         self._price = replace(PRICES.get(self.model, UNKNOWN_PRICE), picture_tokens=2400, sound_factor=4)
         # The "latest" aliases exist only in the beta API.
         version = "v1beta" if self.model.endswith("-latest") else "v1"
-        self._sdk = Preloaded(partial(_connect, client, key, url or URL, version))
+        self._sdk = Preloaded(partial(_connect, client, key, url or SERVICE.url, version))
 
     def most_usd(self, prompt: Prompt) -> float:
         return self._price.most(prompt)
@@ -94,7 +82,9 @@ class Gemini:
         return types.GenerateContentConfig(
             system_instruction=prompt.system,
             response_mime_type="application/json",
-            response_json_schema=supported_schema(prompt.schema),
+            response_json_schema=json.loads(
+                json.dumps(dict(prompt.schema)), object_hook=_describing_max_items
+            ),
             max_output_tokens=prompt.max_tokens + THINKING_TOKENS,
             thinking_config=types.ThinkingConfig(
                 # Thinking levels came with Gemini 3.
@@ -138,84 +128,16 @@ def _answer(response: "types.GenerateContentResponse") -> tuple[str, str]:
 def _failure(error: "errors.APIError") -> ServiceError:
     if not isinstance(response := error.response, httpx.Response):
         return SERVICE.error("bad_reply")
-    status, said = response.status_code, response.text
-    if 400 <= status < 500 and (refusal := _refusal(status, said)):
-        return refusal
-    delay = _RETRY_DELAY.search(said)
-    return SERVICE.by_status(status, float(delay[1]) if delay else retry_after(response))
+    delay = _RETRY_DELAY.search(response.text)
+    wait = float(delay[1]) if delay else retry_after(response)
+    return SERVICE.refusal(response.status_code, response.text) or SERVICE.by_status(
+        response.status_code, wait
+    )
 
 
-def _refusal(status: int, said: str) -> ServiceError | None:
-    """One status has many causes, and only the text tells them apart. Waiting cures none of these."""
-    other_model = f"SAMEFRAME_GEMINI_MODEL to a current model, such as {DEFAULT_MODEL}"
-    if status in (402, 429) and (remedy := _spent_remedy(status, said)):
-        return SERVICE.error("out_of_credit", remedy=remedy)
-    if "location is not supported" in said or "not available in your country" in said:
-        remedy = (
-            "Turn on billing in Google AI Studio."
-            if "billing" in said
-            else "Run Sameframe in a country that Gemini serves, or remove SAMEFRAME_GEMINI_API_KEY."
-        )
-        return SERVICE.error("unserved_location", "is not offered in this machine's country", remedy)
-    if status == 403 and ("SERVICE_DISABLED" in said or "API_KEY_SERVICE_BLOCKED" in said):
-        remedy = "Allow the Generative Language API for this key, or make a new key in Google AI Studio."
-        return SERVICE.error("disabled", "is switched off for this key", remedy)
-    if status == 400 and ("API_KEY" in said or "API key" in said):
-        return SERVICE.error("bad_key")
-    if status == 413 or (status == 400 and "exceeds the maximum number of tokens" in said):
-        return SERVICE.error("too_long")
-    if status == 400:
-        remedy = f"Set {other_model}. If the request has a schema of your own, simplify it."
-        return SERVICE.error("refused", "refused the request (HTTP 400)", remedy)
-    # A wrong base address is a 404 too, but its reply says nothing of a model.
-    if status == 404 and "NOT_FOUND" in said:
-        return SERVICE.error("gone", "does not know this model", f"Set {other_model}.")
-    return None
-
-
-def _spent_remedy(status: int, said: str) -> str | None:
-    if "spending cap" in said:
-        return "Raise the project's monthly spending cap in Google AI Studio."
-    if status == 402 or "credits are depleted" in said:
-        return "The prepaid credit is spent. Buy more in Google AI Studio."
-    if re.search(r"limit: 0\b", said):
-        return "This model has no free quota. Turn on billing in Google AI Studio, or choose another model."
-    if "PerDay" in said:
-        return "Today's quota is spent. Wait for tomorrow's, or turn on billing in Google AI Studio."
-    return None
-
-
-def supported_schema(schema: Any) -> Any:
-    """The part of a JSON Schema that Gemini accepts. The caller enforces the rest on the answer."""
-    if not isinstance(schema, Mapping):
-        return schema
-    kept: dict[str, Any] = {}
-    for keyword, value in _restated(schema).items():
-        if keyword in _NAMED_SCHEMAS:
-            kept[keyword] = {name: supported_schema(part) for name, part in value.items()}
-        elif keyword in _LIST_OF_SCHEMAS:
-            kept[keyword] = [supported_schema(part) for part in value]
-        elif keyword in _ONE_SCHEMA:
-            kept[keyword] = supported_schema(value)
-        elif keyword in _PLAIN:
-            kept[keyword] = value
-    if "$ref" in kept:
-        return {keyword: value for keyword, value in kept.items() if keyword.startswith("$")}
-    return kept
-
-
-def _restated(schema: Mapping[str, Any]) -> dict[str, Any]:
-    """Say with a supported keyword what an unsupported one means, where that is possible."""
-    restated = dict(schema)
-    if len(parts := restated.get("allOf", ())) == 1 and isinstance(parts[0], Mapping):
-        restated = {**parts[0], **restated}
-    if "const" in restated:
-        restated["enum"] = [restated["const"]]
-    if "maxItems" in restated:  # Documented, but a large one gets a bare 400.
-        most = f"The most items allowed is {restated['maxItems']}."
-        restated["description"] = f"{restated.get('description', '')} {most}".strip()
-    if "definitions" in restated:
-        restated["$defs"] = {**restated["definitions"], **restated.get("$defs", {})}
-    if "$ref" in restated:
-        restated["$ref"] = restated["$ref"].replace("/definitions/", "/$defs/")
-    return restated
+def _describing_max_items(part: dict[str, Any]) -> dict[str, Any]:
+    """`maxItems` is documented, but a large one gets a bare 400. The caller enforces it on the answer."""
+    if isinstance(part.get("maxItems"), int):
+        most = f"The most items allowed is {part.pop('maxItems')}."
+        part["description"] = f"{part.get('description', '')} {most}".strip()
+    return part

@@ -20,10 +20,7 @@ from app.common.llm import THINKING_TOKENS, Media, Price, Prompt, Reply, parse_j
 from app.errors import InvalidAnswer, ServiceError
 from app.providers.base import Endpoint, Envelope, ReplyModel, Service, member, parse, retry_after
 
-URL = "https://api.openai.com/v1"
-SERVICE = Service(
-    "openai", "The OpenAI-compatible server", "SAMEFRAME_OPENAI_URL", "Check SAMEFRAME_OPENAI_API_KEY."
-)
+SERVICE = Service.named("openai")
 # Dearer than most models, so that the spending cap errs on the safe side.
 UNKNOWN_PRICE = Price(10, 50)
 
@@ -42,10 +39,6 @@ _NO_PICTURES = re.compile(
     r"image input|not a multimodal model|not support (multimodal|images|vision)|at most 0 image"
     r"|image_url is only supported|unknown variant `image_url`"
 )
-_ONE_PICTURE = re.compile(r"at most \d+ image|only supports (a single|one) image")
-_TOO_LONG = re.compile(r"context[_ ](length|size|window)|max_model_len|tokens'? is too large")
-_UNKNOWN_MODEL = re.compile(r"model.*(not[_ ]found|does not exist)|not a valid model|no endpoints found for")
-_NO_CREDIT = re.compile(r"insufficient_quota|per.day|key limit exceeded")
 _MESSAGE = ("choices", 0, "message")
 
 
@@ -83,7 +76,7 @@ class OpenAICompatible:
         least_seconds: float = 0,
     ) -> None:
         """With `vision` None, the model is taken to see until the server refuses a picture."""
-        address = f"{(url or URL).removesuffix('/chat/completions')}/chat/completions"
+        address = f"{(url or SERVICE.url).removesuffix('/chat/completions')}/chat/completions"
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._api = Endpoint(SERVICE, client, address, headers)
         self._model = model
@@ -164,7 +157,7 @@ class OpenAICompatible:
             self.sees = self._vision is True
             remedy = "Name one with vision in SAMEFRAME_OPENAI_MODEL, or set SAMEFRAME_OPENAI_VISION=false."
             return SERVICE.error("text_only", "has a model that takes no pictures", remedy)
-        if refusal := _refusal(status, said):
+        if refusal := SERVICE.refusal(status, said):
             return refusal
         if not all(part.is_picture for part in prompt.media) and (status == 400 or "audio" in said):
             remedy = "Leave the clips out, or name a model that hears in SAMEFRAME_OPENAI_MODEL."
@@ -226,7 +219,7 @@ def _refused_part(response: httpx.Response, request: dict[str, Any]) -> str | No
     if response.status_code not in (400, 422):
         return None
     said = response.text.lower()
-    if _TOO_LONG.search(said):
+    if (refusal := SERVICE.refusal(response.status_code, said)) and refusal.code == "too_long":
         return "room_to_think"
     if "max_tokens" in request and "max_completion_tokens" in said:
         return "max_tokens"
@@ -235,30 +228,6 @@ def _refused_part(response: httpx.Response, request: dict[str, Any]) -> str | No
     return next(
         (name for name in ("reasoning_effort", "temperature") if name in request and name in said), None
     )
-
-
-def _refusal(status: int, said: str) -> ServiceError | None:
-    """One status has many causes, and only the text tells them apart. Waiting cures none of these."""
-    if status in (403, 429) and _NO_CREDIT.search(said):
-        return SERVICE.error("out_of_credit")
-    if status == 403 and "flagged" in said:
-        return SERVICE.error("blocked", "declined the prompt", billed=False)
-    if status == 403 and "unsupported_country" in said:
-        return SERVICE.error(
-            "unserved_location", "is not offered in this machine's country", "Use another server."
-        )
-    if _ONE_PICTURE.search(said):
-        remedy = "Use a model that takes several. With vLLM, raise --limit-mm-per-prompt to 6 images or more."
-        return SERVICE.error("too_many_pictures", "does not take so many pictures at once", remedy)
-    if status == 413 or (status in (400, 422) and _TOO_LONG.search(said)):
-        return SERVICE.error("too_long", remedy="Send less at once, or give the model a longer context.")
-    if status in (400, 403, 404) and _UNKNOWN_MODEL.search(said):
-        remedy = "Check SAMEFRAME_OPENAI_MODEL. With Ollama, run `ollama pull` for that model first."
-        return SERVICE.error("gone", "does not know this model", remedy)
-    if status == 404 and "audio" not in said:
-        remedy = "Check SAMEFRAME_OPENAI_URL, which for most servers ends in /v1."
-        return SERVICE.error("refused", "has no chat API at this address (HTTP 404)", remedy)
-    return None
 
 
 def _answer(reply: _Reply) -> tuple[str, str | None]:

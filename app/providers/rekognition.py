@@ -37,12 +37,7 @@ if TYPE_CHECKING:
     from botocore.exceptions import BotoCoreError, ClientError
     from mypy_boto3_rekognition import RekognitionClient
 
-SERVICE = Service(
-    "rekognition",
-    "Amazon Rekognition",
-    "AWS_REGION or AWS_ENDPOINT_URL_REKOGNITION",
-    "Check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and any AWS_SESSION_TOKEN, and this machine's clock.",
-)
+SERVICE = Service.named("rekognition")
 ACTION = "rekognition:RecognizeCelebrities"
 IAM_POLICY = json.dumps(
     {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": ACTION, "Resource": "*"}]}, indent=2
@@ -51,14 +46,6 @@ DEFAULT_REGION = "us-east-1"
 MAX_BYTES = 5 * 1024 * 1024
 THREADS = 32
 
-_BAD_IMAGE = {
-    "InvalidImageFormatException",
-    "ImageTooLargeException",
-    "InvalidParameterException",
-    "ValidationException",
-}
-_BAD_KEY = {"UnrecognizedClientException", "InvalidSignatureException", "IncompleteSignatureException"}
-_THROTTLED = {"ProvisionedThroughputExceededException", "ThrottlingException"}
 _SSO_LOGIN = "Run `aws sso login`, with `--profile` and the name in AWS_PROFILE if that is set."
 # It holds the account's number, and visitors see a search's error.
 _ARN = re.compile(r"arn:aws\S+")
@@ -94,10 +81,10 @@ class Rekognition:
     name = SERVICE.name
     usd = 0.001
 
-    def __init__(self, rate_limiter: RateLimiter, region: str | None = None) -> None:
-        """The credentials, and a region that is not given, come from AWS's standard chain."""
+    def __init__(self, rate_limiter: RateLimiter) -> None:
+        """The credentials and the region come from AWS's standard chain."""
         self.rate_limiter = rate_limiter
-        self._client = Preloaded(partial(_connect, region))
+        self._client = Preloaded(_connect)
         # boto3 blocks. In a pool of its own, slow calls cannot hold up the decoding of pictures.
         self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="rekognition")
 
@@ -113,7 +100,7 @@ class Rekognition:
         self._client.close(lambda client: client.close())
 
 
-def _connect(region: str | None) -> "RekognitionClient":
+def _connect() -> "RekognitionClient":
     import boto3
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError, NoCredentialsError
@@ -126,7 +113,8 @@ def _connect(region: str | None) -> "RekognitionClient":
         max_pool_connections=THREADS,
     )
     try:
-        session = boto3.Session(region_name=region)
+        # boto3 reads every other standard name itself, but knows this one only as AWS_DEFAULT_REGION.
+        session = boto3.Session(region_name=os.environ.get("AWS_REGION"))
         if (proxies := Proxies.from_environment()).by_scheme:
             _use_proxies(session, proxies)
         # A client keeps for good the credentials that it was built with, even if there were none.
@@ -273,26 +261,7 @@ def _refusal(error: "ClientError") -> ServiceError:
         )
         problem = f"has no usable credentials, because AWS refused the profile's {error.operation_name} call"
         return SERVICE.error("no_credentials", problem, remedy)
-    if code in _BAD_IMAGE or status == 413:
-        return SERVICE.error("bad_image")
-    if code in _THROTTLED:
-        remedy = "Lower SAMEFRAME_REKOGNITION_PER_SECOND, or ask AWS for a higher quota."
-        return SERVICE.error("rate_limited", remedy=remedy)
-    if code == "AccessDeniedException":
-        remedy = f"Allow {ACTION} for these credentials. `sameframe doctor` prints the IAM policy."
-        return SERVICE.error("access_denied", "denied access", remedy)
-    if code == "SubscriptionRequiredException":
-        remedy = "Finish signing up for the AWS account, or move it to a paid plan."
-        return SERVICE.error("not_in_plan", "is not open to this AWS account", remedy)
-    if code == "ExpiredTokenException":
-        remedy = (
-            "Replace AWS_SESSION_TOKEN and its two keys. "
-            "A profile in AWS_PROFILE renews its own after `aws sso login`."
-        )
-        return SERVICE.error("bad_key", "refused temporary credentials that have expired", remedy)
-    if code in _BAD_KEY:
-        return SERVICE.error("bad_key")
-    return SERVICE.by_status(status)
+    return SERVICE.refusal(status, code) or SERVICE.by_status(status)
 
 
 def _recognition(reply: _Reply) -> Recognition:

@@ -13,8 +13,7 @@ from app.names import Match
 from app.providers.base import PhpMap, ReplyModel, Service, clean_text, member, strip_operators
 from app.providers.wikimedia import ITEM_ID, ApiReply, Statement, Wikimedia, statement_values
 
-URL = "https://www.wikidata.org"
-SERVICE = Service("wikidata", "Wikidata", "SAMEFRAME_WIKIDATA_URL")
+SERVICE = Service.named("wikidata")
 HUMAN = "Q5"
 # Many people have no English label, only the default for all languages.
 LANGUAGES = ("en", "mul")
@@ -90,7 +89,7 @@ class Wikidata:
 
     def __init__(self, wikimedia: Wikimedia, *, url: str | None = None) -> None:
         self._wikimedia = wikimedia
-        self._url = url or URL
+        self._url = url or SERVICE.url
 
     @property
     def busy(self) -> bool:

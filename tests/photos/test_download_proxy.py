@@ -38,13 +38,13 @@ async def proxy(host):
         yield proxy
 
 
-def through(address, names=NAMES | {KNOWN_HOST: PUBLIC}, trusted=()):
+def through(address, names=NAMES | {KNOWN_HOST: PUBLIC}, trusted=(), **timings):
     async def resolve(name):
         if name not in names:
             raise socket.gaierror(socket.EAI_NONAME, "unknown")
         return [names[name]]
 
-    proxies = Proxies(dict.fromkeys(("http", "https"), Proxy.parse("ALL_PROXY", address)))
+    proxies = Proxies(dict.fromkeys(("http", "https"), replace(Proxy.parse("ALL_PROXY", address), **timings)))
     return aclosing(GuardedDownloader(trusted, "Sameframe/test", proxies=proxies, resolver=resolve))
 
 
@@ -100,10 +100,9 @@ async def test_https_is_tried_when_the_proxy_tunnels_to_no_other_port(proxy):
 
 
 @each_kind
-async def test_one_blocked_or_missing_host_does_not_fail_the_rest(scheme, proxy, monkeypatch):
-    monkeypatch.setattr("app.common.proxies.SECONDS_BEFORE_GIVING_UP", 0)
+async def test_one_blocked_or_missing_host_does_not_fail_the_rest(scheme, proxy):
     proxy.allows = lambda target: BLOCKED not in target
-    async with through(f"{scheme}://127.0.0.1:{proxy.port}") as downloader:
+    async with through(f"{scheme}://127.0.0.1:{proxy.port}", patience_seconds=0) as downloader:
         missing = await failure(PhotoSkipped, downloader, "https://missing.test/")
         for _ in range(FAILURES_BEFORE_GIVING_UP + 1):
             blocked = await failure(PhotoSkipped, downloader, "https://blocked.test/")
@@ -121,10 +120,9 @@ async def test_one_blocked_or_missing_host_does_not_fail_the_rest(scheme, proxy,
         ("https://other.test/", True, "certif"),
     ],
 )
-async def test_a_proxy_that_lets_nothing_through_is_named(url, allowed, reason, proxy, monkeypatch):
-    monkeypatch.setattr("app.common.proxies.SECONDS_BEFORE_GIVING_UP", 0)
+async def test_a_proxy_that_lets_nothing_through_is_named(url, allowed, reason, proxy):
     proxy.allows = lambda target: allowed
-    async with through(f"127.0.0.1:{proxy.port}") as downloader:
+    async with through(f"127.0.0.1:{proxy.port}", patience_seconds=0) as downloader:
         for _ in range(FAILURES_BEFORE_GIVING_UP - 1):
             assert (await failure(PhotoSkipped, downloader, url)).temporary
         error = await failure(ServiceError, downloader, url)

@@ -11,7 +11,7 @@ import pytest
 
 from app.common.llm import Media, Prompt
 from app.errors import ServiceError
-from app.providers.gemini import Gemini, supported_schema
+from app.providers.gemini import Gemini
 from app.providers.llama import Llama
 
 KEY = "key-that-must-not-leak"
@@ -199,11 +199,15 @@ async def test_a_proxy_variable_does_not_break_the_sdks_unused_client(client, re
     assert (await Gemini(client, key=KEY).complete(PROMPT)).text == "{}"
 
 
-def test_a_limit_on_items_is_put_in_words():
+async def test_a_limit_on_items_is_put_in_words(gemini, respx_mock):
     tags = {"type": "array", "maxItems": 500, "description": "Tags."}
     schema = {"properties": {"maxItems": {"type": "integer"}, "rows": {"maxItems": 2, "items": tags}}}
+    route = respx_mock.route().respond(json=answer({"text": "{}"}))
 
-    assert supported_schema(schema)["properties"] == {
+    await gemini.complete(replace(PROMPT, schema=schema))
+
+    sent = json.loads(route.calls.last.request.content)["generationConfig"]["responseJsonSchema"]
+    assert sent["properties"] == {
         "maxItems": {"type": "integer"},
         "rows": {
             "description": "The most items allowed is 2.",
@@ -228,32 +232,6 @@ async def test_a_late_answer_may_have_been_billed(gemini, llama, respx_mock):
     for model in (gemini, llama):
         error = await failure(model, replace(PROMPT, timeout_seconds=0.02))
         assert (error.code, error.billed) == ("timeout", True)
-
-
-def test_unsupported_keywords_go_and_properties_of_the_same_name_stay():
-    schema = {
-        "type": "object",
-        "properties": {
-            "pattern": {"type": "string", "pattern": "^a", "maxLength": 3, "default": "a"},
-            "tags": {"type": "array", "uniqueItems": True, "items": {"anyOf": [{"const": "x"}]}},
-            "place": {"allOf": [{"$ref": "#/definitions/default"}], "description": "Where"},
-        },
-        "required": ["pattern"],
-        "additionalProperties": False,
-        "definitions": {"default": {"type": "string", "minLength": 1}},
-    }
-
-    assert supported_schema(schema) == {
-        "type": "object",
-        "properties": {
-            "pattern": {"type": "string"},
-            "tags": {"type": "array", "items": {"anyOf": [{"enum": ["x"]}]}},
-            "place": {"$ref": "#/$defs/default"},
-        },
-        "required": ["pattern"],
-        "additionalProperties": False,
-        "$defs": {"default": {"type": "string"}},
-    }
 
 
 async def test_llama_is_sent_the_bare_schema_and_a_token_limit(llama, respx_mock):

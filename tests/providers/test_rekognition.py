@@ -39,10 +39,10 @@ def endpoint():
 async def connect(monkeypatch):
     opened = []
 
-    def connect(region=None, **variables):
+    def connect(**variables):
         for name, value in variables.items():
             monkeypatch.setenv(f"AWS_{name.upper()}", value)
-        opened.append(Rekognition(LocalRateLimiter(5, 1), region))
+        opened.append(Rekognition(LocalRateLimiter(5, 1)))
         return opened[-1]
 
     yield connect

@@ -13,10 +13,7 @@ from app.errors import ServiceError
 from app.evidence.people import Person
 from app.evidence.photos import Listing
 from app.evidence.queries import Query
-from app.providers.brave import Brave
-from app.providers.google import Google
-from app.providers.searxng import Searxng
-from app.providers.serper import Serper
+from app.providers.web_search import Brave, Google, Searxng, Serper
 from app.store import Store
 from tests.migrated import migrated_sqlite
 

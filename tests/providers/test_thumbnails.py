@@ -118,9 +118,7 @@ async def downloaded_from(url, commons):
         return ["93.184.216.34"]
 
     transport = httpx.MockTransport(lambda request: httpx.Response(200))
-    downloader = GuardedDownloader(
-        (), "test", find_thumbnail=commons.thumbnail_of, resolver=resolver, transport=transport
-    )
+    downloader = GuardedDownloader((), "test", find_file=commons.file, resolver=resolver, transport=transport)
     return (await downloader.get(url)).url
 
 

@@ -8,7 +8,7 @@ import pytest
 from app.chains.service import Searches
 from app.common.callers import NOBODY, OPERATOR
 from app.errors import DailyCapReached, DatabaseUnavailable
-from app.providers import serper
+from app.providers.base import Service
 from tests.product import EXAMPLE, client_for, finished_search, open_app, open_live_app
 
 BROWSER = {"Accept": "text/html,*/*;q=0.8", "Sec-Fetch-Mode": "navigate"}
@@ -92,7 +92,7 @@ async def test_head_answers_as_get_does_on_a_shared_link_and_other_pages(client)
 async def test_a_visitor_is_not_told_to_change_settings_and_the_operator_is(monkeypatch):
     def with_a_bad_key(adapters):
         monkeypatch.setattr(
-            adapters.sources[0], "search", AsyncMock(side_effect=serper.SERVICE.error("bad_key"))
+            adapters.sources[0], "search", AsyncMock(side_effect=Service.named("serper").error("bad_key"))
         )
         return replace(adapters, seeing_model=None, planner_model=None)
 
@@ -123,9 +123,12 @@ async def test_a_visitor_is_not_told_to_change_settings_and_the_operator_is(monk
     ("error", "told"),
     [
         (DailyCapReached(5), "Try again after midnight UTC."),
-        (serper.SERVICE.error("unavailable"), "Try again later."),
-        (serper.SERVICE.error("out_of_credit"), "Only whoever runs this server"),
-        (serper.SERVICE.not_reached(OSError("CERTIFICATE_VERIFY_FAILED")), "Only whoever runs this server"),
+        (Service.named("serper").error("unavailable"), "Try again later."),
+        (Service.named("serper").error("out_of_credit"), "Only whoever runs this server"),
+        (
+            Service.named("serper").not_reached(OSError("CERTIFICATE_VERIFY_FAILED")),
+            "Only whoever runs this server",
+        ),
         (DatabaseUnavailable("disk full"), "Only whoever runs this server"),
     ],
 )
