@@ -11,8 +11,7 @@ import typer
 
 from app import features
 from app.cli.diagnose import doctor, screen
-from app.cli.forget import forget
-from app.cli.operate import backup, restore, serve, spend, worker
+from app.cli.operate import backup, forget, restore, serve, spend, worker
 from app.cli.terminal import ExitCode, complain
 from app.errors import BadInput, BadSettings, SameframeError
 

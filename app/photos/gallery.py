@@ -179,7 +179,7 @@ class Photos:
     async def pending(self, caller: Caller) -> list[PendingRejection]:
         caller.require_operator()
         reports = await self._evidence.pending_rejections()
-        return [PendingRejection(photo=PhotoView.of(r.photo), rejections=r.owners) for r in reports]
+        return [PendingRejection(photo=PhotoView.of(photo), rejections=count) for photo, count in reports]
 
     def _loading(self, photo: Photo) -> Load:
         return partial(self._images.shared, photo.id, partial(self._pictures.load, photo))

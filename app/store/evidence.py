@@ -1,7 +1,7 @@
 """The stored evidence, as people browse and correct it outside a search."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sqlalchemy import Connection, delete, func, select
 
@@ -26,14 +26,6 @@ from app.store.tables import rejections
 
 _REJECT = Upsert(rejections)
 _PKS = select(tables.photos.c.pk).where(among(tables.photos.c.id, "ids"))
-
-
-@dataclass(frozen=True)
-class Report:
-    """A photo that visitors have rejected and the operator has not ruled on."""
-
-    photo: Photo
-    owners: int
 
 
 class Evidence:
@@ -179,8 +171,8 @@ class Evidence:
 
         return await self._db.read(rejected)
 
-    async def pending_rejections(self, limit: int = 100) -> list[Report]:
-        """The most reported first."""
+    async def pending_rejections(self, limit: int = 100) -> list[tuple[Photo, int]]:
+        """Photos that the operator has not ruled on, with how many have rejected each, the most first."""
         query = (
             select(rejections.c.photo, func.count())
             .join_from(rejections, tables.photos)
@@ -190,9 +182,9 @@ class Evidence:
             .limit(limit)
         )
 
-        def pending(connection: Connection) -> list[Report]:
+        def pending(connection: Connection) -> list[tuple[Photo, int]]:
             counts = dict(connection.execute(query).all())
-            return list(map(Report, photos.load(connection, list(counts), None), counts.values()))
+            return list(zip(photos.load(connection, list(counts), None), counts.values(), strict=True))
 
         return await self._db.read(pending)
 
