@@ -8,7 +8,7 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from app.common.llm import Media, Prompt
+from app.common.llm import Medium, Prompt
 from app.demo import Demo
 from app.errors import BadSettings
 from app.photos.cutouts import CutoutModel
@@ -46,7 +46,7 @@ class Server:
     def _part(part):
         if "text" in part:
             return part["text"]
-        return Media(base64.b64decode(part["image_url"]["url"].partition(",")[2]), "image/jpeg")
+        return Medium("image", base64.b64decode(part["image_url"]["url"].partition(",")[2]), "image/jpeg")
 
 
 @pytest.fixture

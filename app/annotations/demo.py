@@ -9,7 +9,7 @@ from typing import Any
 from app.annotations.citations import JUSTIFICATION_SUFFIX
 from app.annotations.dialects import Schema, fits
 from app.annotations.sections import options_of
-from app.common.llm import UUID_FIELD, Media, Prompt
+from app.common.llm import UUID_FIELD, Medium, Prompt
 from app.demo.world import Scene, identify
 
 Script = Mapping[str, tuple[Any, dict[str, Any]]]
@@ -33,7 +33,7 @@ def answer(prompt: Prompt) -> dict[str, Any] | None:
     if "document" in sections:
         filled["document"] = _fill(sections["document"], _read_page(heading.split()[-1], text))
     for label, medium in pairwise(prompt.parts) if "per_image" in sections else ():
-        if isinstance(label, str) and isinstance(medium, Media):
+        if isinstance(label, str) and isinstance(medium, Medium):
             uuid, scene = label.split()[-1], identify(medium.data)
             entry = _fill(sections["per_image"]["items"], _look_at(uuid, scene) if scene else {})
             filled.setdefault("per_image", []).append(entry | {UUID_FIELD: uuid})

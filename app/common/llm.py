@@ -44,23 +44,27 @@ _ECHO = (
 MediumKind = Literal["image", "audio"]
 
 
-@dataclass(frozen=True)
-class Media:
-    data: bytes
-    mime_type: str
-    seconds: float = 0
-    """A clip's length, which its price depends on."""
+def new_uuid() -> str:
+    return str(uuid4())
 
-    @property
-    def is_picture(self) -> bool:
-        return self.mime_type.startswith("image/")
+
+@dataclass(frozen=True)
+class Medium:
+    kind: MediumKind
+    data: bytes = field(repr=False)
+    mime_type: str
+    uuid: str = field(default_factory=new_uuid)
+    seconds: float | None = None
+    """A clip's length, which its price depends on."""
+    name: str = ""
+    """Of its file, or its photo's title."""
 
 
 @dataclass(frozen=True)
 class Prompt:
     system: str
-    parts: tuple[str | Media, ...]
-    """The user message, in order. Media needs a model that `sees`."""
+    parts: tuple[str | Medium, ...]
+    """The user message, in order. A medium needs a model that `sees`."""
     schema: Mapping[str, Any]
     """JSON Schema for the answer, with only the keywords that every API takes. The caller validates."""
     max_tokens: int = 1024
@@ -71,8 +75,8 @@ class Prompt:
     timeout_seconds: float = 20
 
     @property
-    def media(self) -> list[Media]:
-        return [part for part in self.parts if isinstance(part, Media)]
+    def media(self) -> list[Medium]:
+        return [part for part in self.parts if isinstance(part, Medium)]
 
     @property
     def text(self) -> str:
@@ -129,8 +133,8 @@ class Price:
         text = f"{prompt.system}{json.dumps(dict(prompt.schema))}{prompt.text}".encode()
         read: float = len(text) + _FRAMING_TOKENS * (len(prompt.parts) + 2)
         for part in prompt.media:
-            sound_tokens = (part.seconds + 1) * _SOUND_TOKENS_PER_SECOND * self.sound_factor
-            read += self.picture_tokens if part.is_picture else sound_tokens
+            sound_tokens = ((part.seconds or 0) + 1) * _SOUND_TOKENS_PER_SECOND * self.sound_factor
+            read += self.picture_tokens if part.kind == "image" else sound_tokens
         return self._usd(read, prompt.max_tokens + self.thinking_tokens)
 
     def of(self, prompt: Prompt, read: int | None, written: int | None, sound: int = 0) -> float:
@@ -178,22 +182,6 @@ def _finite(literal: str) -> float:
     return number
 
 
-def new_uuid() -> str:
-    return str(uuid4())
-
-
-@dataclass(frozen=True)
-class Medium:
-    kind: MediumKind
-    data: bytes = field(repr=False)
-    mime_type: str
-    uuid: str = field(default_factory=new_uuid)
-    seconds: float | None = None
-    """A clip's length."""
-    name: str = ""
-    """Of its file, or its photo's title."""
-
-
 @dataclass(frozen=True)
 class Asset:
     """A document with its images and clips."""
@@ -216,13 +204,13 @@ def system_message(asset: Asset) -> str:
     return f"{_RULES}\n{_ECHO}" if asset.media else _RULES
 
 
-def user_message(task: str, asset: Asset) -> Iterator[str | Media]:
+def user_message(task: str, asset: Asset) -> Iterator[str | Medium]:
     yield f"Task: {task}"
     # A part of its own, with no closing marker, so that nothing in the text can pretend to end it.
     yield f"Document UUID: {asset.uuid}\nIts text is all that follows this line.\n{asset.text}"
     for medium in asset.media:
         yield f"{medium.kind.capitalize()} UUID: {medium.uuid}"
-        yield Media(medium.data, medium.mime_type, medium.seconds or 0)
+        yield medium
 
 
 def match_by_uuid(entries: Any, kind: MediumKind, asset: Asset, skipped: Counter[str]) -> dict[str, Any]:

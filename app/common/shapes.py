@@ -34,13 +34,7 @@ class Failure(Shape):
 
     @classmethod
     def of(cls, error: ServiceError) -> Self:
-        return cls(
-            code=error.code,
-            service=error.service,
-            message=error.message,
-            remedy=error.remedy,
-            retryable=error.retryable,
-        )
+        return cls.model_validate(error, from_attributes=True)
 
     def as_error(self) -> ServiceError:
         return ServiceError(self.service, self.code, self.message, remedy=self.remedy)

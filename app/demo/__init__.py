@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from app import features
-from app.common.llm import Media, Prompt, Reply
+from app.common.llm import Medium, Prompt, Reply
 from app.demo.world import CAST, SCENES, SOURCE, Scene, identify
 from app.errors import PhotoSkipped, ServiceError
 from app.evidence.names import fold
@@ -185,7 +185,7 @@ class DemoModel(_Slow):
     sees = True
 
     def most_usd(self, prompt: Prompt) -> float:
-        return _USD_PER_ANSWER + _USD_PER_PICTURE * sum(isinstance(part, Media) for part in prompt.parts)
+        return _USD_PER_ANSWER + _USD_PER_PICTURE * len(prompt.media)
 
     async def complete(self, prompt: Prompt) -> Reply:
         answer, _ = await asyncio.gather(
@@ -207,7 +207,7 @@ def _check_scenes(prompt: Prompt) -> dict[str, Any]:
     findings = [
         {"_system_asset_source_uuid": label.split()[-1], "single_scene": scene.kind == "real"}
         for label, picture in pairwise(prompt.parts)
-        if isinstance(label, str) and isinstance(picture, Media) and (scene := identify(picture.data))
+        if isinstance(label, str) and isinstance(picture, Medium) and (scene := identify(picture.data))
     ]
     return {"document": {}, "per_image": findings}
 

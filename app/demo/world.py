@@ -9,12 +9,12 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
 from PIL import Image
 
+from app.common.wording import listed
 from app.errors import PhotoSkipped
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.people import Person
@@ -25,12 +25,6 @@ SOURCE = "demo"
 PICTURES = Path(__file__).with_name("pictures")
 INDEX = PICTURES / "index.jsonl"
 """A line for each picture, with the boxes of its `faces` and its `fingerprint`."""
-
-_LICENCE_URLS = {
-    "CC0": "https://creativecommons.org/publicdomain/zero/1.0/",
-    "CC BY 4.0": "https://creativecommons.org/licenses/by/4.0/",
-    "CC BY-SA 4.0": "https://creativecommons.org/licenses/by-sa/4.0/",
-}
 
 
 @dataclass(frozen=True)
@@ -107,7 +101,7 @@ class Scene:
             title=self.title,
             author=self.author,
             licence=self.licence,
-            licence_url=_LICENCE_URLS.get(self.licence or ""),
+            licence_url=_EVENTS["licences"].get(self.licence),
             taken_on=self.taken_on,
             taken_on_source=self.taken_on and SOURCE,
         )
@@ -129,29 +123,15 @@ class Scene:
         return any(character.person.id == person_id for character in self.characters)
 
 
-def _characters(keys: str) -> tuple[Character, ...]:
-    return tuple(CAST[key] for key in keys.split())
-
-
-def _title(characters: tuple[Character, ...], event: str) -> str:
-    *others, last = (character.person.name for character in characters)
-    return f"{', '.join(others)} and {last} at {event}" if others else f"{last} at {event}"
-
-
 def _read_scenes() -> Iterator[Scene]:
-    numbers = count()
-
-    def real(events: list[dict[str, Any]]) -> Iterator[Scene]:
-        for event in events:
-            for characters in map(_characters, event["photos"]):
-                title = _title(characters, event["name"])
-                facts = event["author"], event.get("licence"), event.get("date"), event.get("listed", True)
-                yield Scene(next(numbers), "real", characters, event["backdrop"], title, *facts)
-
-    yield from real(_EVENTS["events"])
-    for fake in _EVENTS["fakes"]:
-        yield Scene(next(numbers), fake["kind"], _characters(fake["people"]), "stars", fake["title"])
-    yield from real(_EVENTS["later_events"])
+    photos = ((event, keys) for event in _EVENTS["events"] for keys in event["photos"])
+    for number, (event, keys) in enumerate(photos):
+        characters = tuple(CAST[key] for key in keys.split())
+        title = (
+            event.get("title") or f"{listed([each.person.name for each in characters])} at {event['name']}"
+        )
+        facts = event.get("author"), event.get("licence"), event.get("date"), event.get("listed", True)
+        yield Scene(number, event.get("kind", "real"), characters, event["backdrop"], title, *facts)
 
 
 SCENES = tuple(_read_scenes())

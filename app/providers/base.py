@@ -57,6 +57,7 @@ class Service:
     address_setting: str
     url: str = ""
     model: str = ""
+    prices: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     key_remedy: str = ""
     cools_down: bool = False
     """After a lasting refusal, searches try the others of its kind first."""
@@ -64,7 +65,8 @@ class Service:
 
     @classmethod
     def named(cls, name: str) -> Self:
-        return cls(name, **_TABLE[name])
+        own = dict(_TABLE[name])
+        return cls(name, **_TABLE.get(own.pop("like", None), {}), **own)
 
     def error(self, code: str, problem: str = "", remedy: str = "", **traits: Any) -> ServiceError:
         """`problem` ends a sentence that begins with the title. The code decides whatever is left out."""

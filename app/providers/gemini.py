@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -19,15 +18,8 @@ SERVICE = Service.named("gemini")
 FREE_CALLS_PER_DAY = 20
 """The free tier's quota for most models."""
 
-PRICES = {
-    "gemini-3.1-flash-lite": Price(0.25, 1.50),
-    "gemini-3.5-flash-lite": Price(0.30, 2.50),
-    "gemini-3.6-flash": Price(1.50, 7.50),
-    "gemini-3.8-flash": Price(1.50, 7.50),
-    "gemini-4-hydrogen": Price(1.50, 7.50),
-}
 # Dearer than any model that we know, so that the spending cap errs on the safe side.
-UNKNOWN_PRICE = Price(5, 25)
+UNKNOWN_PRICE = 5, 25
 
 # The SDK sends its timeout to the server, which refuses a shorter one. Our own limit is kept outside the SDK.
 SHORTEST_DEADLINE_SECONDS = 10
@@ -43,7 +35,9 @@ class Gemini:
         self, client: httpx.AsyncClient, *, key: str, model: str | None = None, url: str | None = None
     ) -> None:
         self.model = (model or SERVICE.model).removeprefix("models/")
-        self._price = replace(PRICES.get(self.model, UNKNOWN_PRICE), picture_tokens=2400, sound_factor=4)
+        self._price = Price(
+            *SERVICE.prices.get(self.model, UNKNOWN_PRICE), picture_tokens=2400, sound_factor=4
+        )
         # The "latest" aliases exist only in the beta API.
         version = "v1beta" if self.model.endswith("-latest") else "v1"
         self._sdk = Preloaded(partial(_connect, client, key, url or SERVICE.url, version))

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import NonNegativeFloat, NonNegativeInt
 
-from app.common.llm import THINKING_TOKENS, Media, Price, Prompt, Reply, parse_json
+from app.common.llm import THINKING_TOKENS, Medium, Price, Prompt, Reply, parse_json
 from app.errors import InvalidAnswer, ServiceError
 from app.providers.base import Endpoint, Envelope, ReplyModel, Service, member, parse, retry_after
 
@@ -151,15 +151,15 @@ class OpenAICompatible:
         return request
 
     def _failure(self, status: int, response: httpx.Response, prompt: Prompt) -> ServiceError:
-        said = response.text.lower()
+        said, kinds = response.text.lower(), {part.kind for part in prompt.media}
         # llama.cpp and Ollama refuse media with a 500, and OpenRouter with a 404, so the status says little.
-        if any(part.is_picture for part in prompt.media) and _NO_PICTURES.search(said):
+        if "image" in kinds and _NO_PICTURES.search(said):
             self.sees = self._vision is True
             remedy = "Name one with vision in SAMEFRAME_OPENAI_MODEL, or set SAMEFRAME_OPENAI_VISION=false."
             return SERVICE.error("text_only", "has a model that takes no pictures", remedy)
         if refusal := SERVICE.refusal(status, said):
             return refusal
-        if not all(part.is_picture for part in prompt.media) and (status == 400 or "audio" in said):
+        if "audio" in kinds and (status == 400 or "audio" in said):
             remedy = "Leave the clips out, or name a model that hears in SAMEFRAME_OPENAI_MODEL."
             return SERVICE.error("no_sound", "has a model that takes no sound", remedy)
         if status in (400, 422):
@@ -188,9 +188,9 @@ def _user_content(prompt: Prompt) -> str | list[dict[str, Any]]:
     return [{"type": "text", "text": p} if isinstance(p, str) else _media_part(p) for p in prompt.parts]
 
 
-def _media_part(media: Media) -> dict[str, Any]:
+def _media_part(media: Medium) -> dict[str, Any]:
     data = base64.b64encode(media.data).decode()
-    if media.is_picture:
+    if media.kind == "image":
         return {"type": "image_url", "image_url": {"url": f"data:{media.mime_type};base64,{data}"}}
     if media.mime_type not in _SOUND_FORMATS:
         raise SERVICE.error("no_sound", "takes sound only as WAV or MP3", "Convert the clip to one of those.")

@@ -57,11 +57,6 @@ SHORTEST_BACKOFF_SECONDS, LONGEST_BACKOFF_SECONDS = 5.0, 600.0
 # Short enough that a look-up whose request hangs has time to send it again.
 URGENT_REPLY_SECONDS = 5.0
 
-# "Search is busy" and its kin, which arrive as HTTP 200.
-_TEMPORARY = re.compile(
-    r"cirrussearch-.*(?:too-busy|backend)-error|search-backend-error|internal_api_error.*"
-)
-
 R = TypeVar("R", bound="ApiReply")
 
 
@@ -229,17 +224,20 @@ class Wikimedia:
         response = await api.send(seconds, params={**params, "format": "json"})
         if response.status_code == 429:
             raise self._back_off(service, response)
-        if response.status_code == 403:
-            remedy = "Set SAMEFRAME_CONTACT to your email address or web page, as Wikimedia's policy asks."
-            raise service.error("refused", "refused this client", remedy)
         if not response.is_success:
             raise api.failure(response.status_code, response)
         # Twenty famous people's records are megabytes of JSON.
         reply = await asyncio.to_thread(parse, service, shape, response.content, object_hook=_without_sources)
         if reply.error_code in ("maxlag", "ratelimited"):
             raise self._back_off(service, response)
+        if reply.error_code == "no-such-entity":
+            message = f"{service.title} does not know an id that we sent."
+            raise NoSuchEntity(service.name, message, reply.error_id)
         if reply.error_code:
-            raise _refusal(service, reply.error_code, reply.error_id)
+            remedy = "Update Sameframe, and report this if it goes on."
+            raise service.refusal(200, reply.error_code) or service.error(
+                "refused", "refused the request", remedy
+            )
         return reply
 
     def _back_off(self, service: Service, response: httpx.Response) -> ServiceError:
@@ -248,13 +246,3 @@ class Wikimedia:
         seconds = SHORTEST_BACKOFF_SECONDS if seconds is None else seconds
         self._quiet_until = time.monotonic() + min(seconds, LONGEST_BACKOFF_SECONDS)
         return service.error("rate_limited", retry_after=seconds)
-
-
-def _refusal(service: Service, code: str, entity_id: str | None) -> ServiceError:
-    if _TEMPORARY.fullmatch(code):
-        return service.error("unavailable", "is too busy to answer")
-    if code == "no-such-entity":
-        return NoSuchEntity(service.name, f"{service.title} does not know an id that we sent.", entity_id)
-    if code == "urlparamnormal":
-        return service.error("no_thumbnail", "could not scale a file")
-    return service.error("refused", "refused the request", "Update Sameframe, and report this if it goes on.")

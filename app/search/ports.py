@@ -28,20 +28,13 @@ class Results:
 
 
 class ImageSource(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def states_licences(self) -> bool:
-        """Whether its listings ever do. If not, a search for free photos does not ask it."""
-
-    @property
-    def usd(self) -> float:
-        """The most that one query costs. Zero makes it a free call."""
-
-    @property
-    def keep_seconds(self) -> float:
-        """How long its terms let a result list outlive the search that asked for it."""
+    name: str
+    states_licences: bool
+    """Whether its listings ever do. If not, a search for free photos does not ask it."""
+    usd: float
+    """The most that one query costs. Zero makes it a free call."""
+    keep_seconds: float
+    """How long its terms let a result list outlive the search that asked for it."""
 
     async def search(self, query: Query) -> Results: ...
 
@@ -54,11 +47,8 @@ class Recognition:
 
 
 class Recogniser(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def usd(self) -> float: ...
+    name: str
+    usd: float
 
     @property
     def rate_limiter(self) -> RateLimiter | None: ...

@@ -6,7 +6,7 @@ from structlog.testing import capture_logs
 from app.annotations.citations import WITHHELD, check_justification, withhold
 from app.annotations.engine import Engine, Skipped
 from app.annotations.schemas import DEFAULT_PROMPT, RunOptions
-from app.common.llm import Asset, Media, Medium, Reply, new_uuid
+from app.common.llm import Asset, Medium, Reply, new_uuid
 from app.errors import BadInput
 from tests.annotations.samples import TEXT, UUID, fields, schema
 
@@ -37,7 +37,11 @@ def test_the_prompt_heads_the_text_labels_each_medium_and_asks_for_the_uuids_bac
     assert ASSET.uuid in document.splitlines()[0]
     assert document.endswith(ASSET.text)
     assert [label.split()[-1] for label in media[::2]] == [ONE.uuid, TWO.uuid, CLIP.uuid]
-    assert media[1::2] == [Media(b"1", "image/jpeg"), Media(b"2", "image/jpeg"), Media(b"3", "audio/wav", 10)]
+    assert [(part.data, part.mime_type, part.seconds) for part in media[1::2]] == [
+        (b"1", "image/jpeg", None),
+        (b"2", "image/jpeg", None),
+        (b"3", "audio/wav", 10),
+    ]
     assert UUID in prompt.system
     assert ASSET.text not in prompt.system
     sections = prompt.schema["properties"]

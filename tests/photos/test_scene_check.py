@@ -3,7 +3,7 @@ import io
 import pytest
 from PIL import Image
 
-from app.common.llm import Media, new_uuid
+from app.common.llm import Medium, new_uuid
 from app.errors import BudgetSpent
 from app.photos.scene_check import ModelSceneChecker
 from tests.planner.fakes import ScriptedModel, wallet
@@ -33,7 +33,7 @@ async def test_one_call_sends_each_whole_picture_after_its_uuid_shrunk_if_large(
     sent = {
         prompt.parts[index - 1].split()[-1]: Image.open(io.BytesIO(part.data)).size
         for index, part in enumerate(prompt.parts)
-        if isinstance(part, Media)
+        if isinstance(part, Medium)
     }
     assert sent == {A: (120, 90), B: (1024, 512), C: (120, 90)}
 

@@ -89,6 +89,15 @@ async def fetch(tmp_path, html, address=ARTICLE):
         return await SuppliedPictureFinder(downloader, loader, None).fetch(address, PEOPLE)
 
 
+async def test_a_page_cannot_give_its_picture_a_licence(tmp_path):
+    stated = '<link rel="license" href="https://creativecommons.org/publicdomain/zero/1.0/">'
+    html = f'{stated}<figure><img src="/200.png" alt="CC0"><figcaption>Public domain</figcaption></figure>'
+
+    listing, _ = await fetch(tmp_path, html)
+
+    assert (listing.licence, listing.licence_url) == (None, None)
+
+
 async def test_a_picture_that_is_too_small_gives_way_to_the_next(tmp_path):
     listing, picture = await fetch(tmp_path, '<img src="/1.png"><img src="/200.png">')
 

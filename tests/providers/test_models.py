@@ -9,7 +9,7 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from app.common.llm import Media, Prompt
+from app.common.llm import Medium, Prompt
 from app.errors import ServiceError
 from app.providers.gemini import Gemini
 from app.providers.llama import Llama
@@ -17,7 +17,7 @@ from app.providers.llama import Llama
 KEY = "key-that-must-not-leak"
 SCHEMA = {"type": "object", "properties": {"stop": {"type": "boolean"}}}
 PROMPT = Prompt("You plan.", ("Pick a name.",), SCHEMA, max_tokens=500, temperature=0.2)
-PICTURE = Media(b"\xff\xd8\xff", "image/jpeg")
+PICTURE = Medium("image", b"\xff\xd8\xff", "image/jpeg")
 
 
 @pytest.fixture
@@ -83,7 +83,9 @@ async def test_gemini_with_no_usage_costs_the_most_that_it_could(gemini, respx_m
 
 async def test_the_dearest_reply_stays_within_what_was_reserved(gemini, respx_mock):
     """A token for each byte of text, nine tiles of picture, a minute of MP3, and all the output."""
-    prompt = replace(PROMPT, parts=("語" * 1000, PICTURE, Media(bytes(960_000), "audio/mpeg", seconds=60)))
+    prompt = replace(
+        PROMPT, parts=("語" * 1000, PICTURE, Medium("audio", bytes(960_000), "audio/mpeg", seconds=60))
+    )
 
     def dearest(request):
         return httpx.Response(

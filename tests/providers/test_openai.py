@@ -8,7 +8,7 @@ from dataclasses import replace
 import httpx
 import pytest
 
-from app.common.llm import Media, Price, Prompt
+from app.common.llm import Medium, Price, Prompt
 from app.errors import ServiceError
 from app.planner.questions import PLAN_SCHEMA
 from app.providers.openai import OpenAICompatible
@@ -16,9 +16,9 @@ from app.providers.openai import OpenAICompatible
 KEY = "key-that-must-not-leak"
 SCHEMA = {"type": "object", "properties": {"stop": {"type": "boolean", "description": "Whether to stop."}}}
 PROMPT = Prompt("You plan.", ("Pick", "a name."), SCHEMA, max_tokens=500, temperature=0.2)
-PICTURE = Media(b"\xff\xd8\xff\xfe", "image/jpeg")
+PICTURE = Medium("image", b"\xff\xd8\xff\xfe", "image/jpeg")
 WITH_PICTURE = replace(PROMPT, parts=("First", PICTURE, "Last"))
-WITH_SOUND = replace(PROMPT, parts=("Listen", Media(bytes(80_000), "audio/wav", seconds=10)))
+WITH_SOUND = replace(PROMPT, parts=("Listen", Medium("audio", bytes(80_000), "audio/wav", seconds=10)))
 PRICE = Price(2, 8)
 
 
@@ -66,7 +66,7 @@ async def test_text_goes_as_one_string_and_the_model_is_shown_the_schema(connect
 @pytest.mark.parametrize("path", ["/v1", "/v1/chat/completions"])
 async def test_a_local_server_needs_no_key_and_gets_media_in_order(connect, respx_mock, path):
     route = respx_mock.post("http://localhost:11434/v1/chat/completions").mock(answer())
-    prompt = replace(PROMPT, parts=("First", PICTURE, "Then", Media(b"ID3", "audio/mpeg")))
+    prompt = replace(PROMPT, parts=("First", PICTURE, "Then", Medium("audio", b"ID3", "audio/mpeg")))
 
     await connect(url=f"http://localhost:11434{path}", key=None).complete(prompt)
 
@@ -329,7 +329,7 @@ async def test_a_model_that_refuses_sound_may_still_see(connect, respx_mock, rep
 
 
 async def test_sound_in_a_format_that_the_api_lacks_is_not_sent(connect):
-    error = await failure(connect(), replace(PROMPT, parts=(Media(b"OggS", "audio/ogg"),)))
+    error = await failure(connect(), replace(PROMPT, parts=(Medium("audio", b"OggS", "audio/ogg"),)))
 
     assert "WAV or MP3" in error.message
 
