@@ -226,6 +226,7 @@ class CutoutModel:
             return await asyncio.to_thread(lambda: {key: screen(decode(jpegs[key]).image) for key in jpegs})
 
     def preload(self) -> _Fetch:
+        """The current attempt, which begins now if none is under way and one is due."""
         if self._fetch is None or (self._fetch.error and self._fetch.idle_seconds > self._retry_seconds):
             self._fetch = _Fetch()
             # A daemon, so that a download never keeps the process from stopping.

@@ -24,16 +24,16 @@ from app.photos.screen import screen_faces
 from app.search.ports import Picture
 from app.store.retention import StoredPictures
 
-MAX_BYTES = 500_000_000
-MAX_AGE_SECONDS = 7 * 24 * 3600
+T = TypeVar("T")
 
+CACHE_BYTES = 500_000_000
+CACHE_SECONDS = 7 * 24 * 3600
 _PHOTO_ID = re.compile(r"[\w-]{1,100}", re.ASCII)
 _FREE_SHARE = 0.1
 _ABANDONED_SECONDS = 600
-_T = TypeVar("_T")
-_RETRY_SECONDS = 60
-LONGEST_WAIT_SECONDS = 0.25
+_LOST_SECONDS = 60
 
+LONGEST_WAIT_SECONDS = 0.25
 _TURNS_A_REQUEST = 10
 _QUICK_SECONDS = 0.004
 
@@ -48,7 +48,7 @@ class PictureCache:
     """
 
     def __init__(
-        self, folder: Path, *, max_bytes: int = MAX_BYTES, max_age_seconds: float = MAX_AGE_SECONDS
+        self, folder: Path, *, max_bytes: int = CACHE_BYTES, max_age_seconds: float = CACHE_SECONDS
     ) -> None:
         self._folder = folder
         self._max_bytes = max_bytes
@@ -148,7 +148,7 @@ class PictureLoader:
         self._backpressure = backpressure
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="pictures")
         # Otherwise each view of a shared result would fetch a lost picture once more.
-        self._lost: TTLCache[str, tuple[str, str]] = TTLCache(maxsize=1024, ttl=_RETRY_SECONDS)
+        self._lost: TTLCache[str, tuple[str, str]] = TTLCache(maxsize=1024, ttl=_LOST_SECONDS)
 
     async def fetch(self, listing: Listing, on_start: OnStart | None = None) -> Picture:
         # This wait comes before `on_start`, or a busy process would take every host for slow.
@@ -230,5 +230,5 @@ class PictureLoader:
             raise PhotoSkipped("changed", "The address now holds a different picture.")
         return picture
 
-    async def _compute(self, work: Callable[[], _T]) -> _T:
+    async def _compute(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._pool, work)
