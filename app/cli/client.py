@@ -6,7 +6,6 @@ One process at a time may run a SQLite file's jobs, so a command goes through th
 import asyncio
 import re
 import secrets
-import signal
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from typing import Any, TypeVar, cast
@@ -16,8 +15,9 @@ from httpx_sse import EventSource
 from pydantic import TypeAdapter, ValidationError
 from starlette.types import ASGIApp, Message
 
-from app.cli.terminal import command_settings, err, plain, print_json
+from app.cli.terminal import command_settings, err, plain, print_json, stopped_by_signals
 from app.common.shapes import Shape, invalid_input
+from app.common.tasks import stop_tasks
 from app.common.text import without_surrogates
 from app.errors import BadInput, DatabaseInUse, SameframeError, ServiceError
 from app.evidence.people import Person, UnresolvedName
@@ -125,7 +125,7 @@ async def request(
 @contextmanager
 def open_client(*, as_json: bool = False, process: ProcessKind = "command") -> Iterator[Client]:
     """With `as_json`, an error also goes to standard output, as the API's problem reply."""
-    with _stopped_by_signals(), _reporting_errors(as_json), asyncio.Runner() as runner:
+    with stopped_by_signals(), _reporting_errors(as_json), asyncio.Runner() as runner:
         settings, stack = command_settings(), AsyncExitStack()
         try:
             yield Client(settings, runner.run(connect(settings, process, stack)), runner)
@@ -157,19 +157,6 @@ async def connect(settings: Settings, process: ProcessKind, stack: AsyncExitStac
         trust_env=False,
     )
     return await stack.enter_async_context(http)
-
-
-@contextmanager
-def _stopped_by_signals() -> Iterator[None]:
-    # Stopped from outside, a command must cancel its job just as it does for Ctrl-C.
-    on_terminate = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    # A script's background job starts with SIGINT ignored, and then neither signal would stop it.
-    on_interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, on_interrupt)
-        signal.signal(signal.SIGTERM, on_terminate)
 
 
 @contextmanager
@@ -259,5 +246,4 @@ class _Exchange(httpx.AsyncByteStream):
             yield message.get("body", b"")
 
     async def aclose(self) -> None:
-        self._task.cancel()
-        await asyncio.wait([self._task])
+        await stop_tasks(self._task)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.terminal import ExitCode, out, plain
-from app.errors import PhotoSkipped
+from app.cli.terminal import ExitCode, out, plain, read_file
+from app.errors import BadInput, PhotoSkipped
 
 if TYPE_CHECKING:
     from app.doctor import Check, Finding
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _STYLES = {"ok": "green", "note": "yellow", "failed": "bold red"}
 _HEALTH_WIDTH, _SUBJECT_WIDTH = 8, 13
+_MAX_PICTURE_BYTES = 100_000_000
 
 
 def doctor(
@@ -112,21 +113,10 @@ def _screened(file: str, screens: Sequence["Screen"]) -> _Report:
     from app.photos.prepare import decode
 
     try:
-        decoded = decode(_read(Path(file)))
-    except PhotoSkipped as error:
+        decoded = decode(read_file(Path(file), _MAX_PICTURE_BYTES))
+    except (BadInput, PhotoSkipped) as error:
         return _Report(file, "unreadable", error.message)
-    except OSError as error:
-        return _Report(file, "unreadable", f"{error.strerror}.")
     for check in screens:
         if reason := check(decoded.image):
             return _Report(file, "composite", reason, *decoded.original_size)
     return _Report(file, "scene", "No seam, gutter or inset was found.", *decoded.original_size)
-
-
-def _read(path: Path) -> bytes:
-    limit = 100_000_000
-    with path.open("rb") as stream:
-        data = stream.read(limit + 1)
-    if len(data) > limit:
-        raise PhotoSkipped("too_large", f"The file is larger than {limit // 10**6} MB.")
-    return data

@@ -1,32 +1,24 @@
 """The operator's commands: `serve`, `worker`, `spend`, `backup`, `restore` and `forget`."""
 
 import asyncio
-import gc
 import json
-import signal
-import sys
-from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import AsyncExitStack, ExitStack, aclosing, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app import features
-from app.cli.terminal import command_settings, confirm, describe, err, out, plain
+from app.cli.terminal import command_settings, confirm, describe, err, out, plain, stopped_by_signals
 from app.common.wording import count
-from app.errors import BadInput, BadSettings
+from app.errors import BadInput
 from app.evidence.people import Person, UnresolvedName
 
 if TYPE_CHECKING:
     from app.settings import Settings
     from app.store import Store
     from app.store.forgetting import Removal
-
-T = TypeVar("T")
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_LARGE_BLOCK_BYTES = 8 << 20
 
 _MAX_TITLES_LISTED = 10
 
@@ -42,7 +34,6 @@ def serve(
 
     from app.web.server import run_server
 
-    _release_large_blocks()
     asyncio.run(run_server(settings, host, port))
 
 
@@ -51,54 +42,10 @@ def worker(
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="Serve metrics on this port.")] = None,
 ) -> None:
     """Run queued jobs until stopped. Needs PostgreSQL."""
-    import structlog
-
-    from app.common.logs import configure_logs
     from app.settings import load_settings
-    from app.wiring import open_product
+    from app.web.server import run_worker
 
-    settings = load_settings()
-    if settings.database.startswith("sqlite"):
-        raise BadSettings(
-            "A worker needs a PostgreSQL SAMEFRAME_DATABASE_URL. On SQLite, `sameframe serve` runs the jobs."
-        )
-    configure_logs(settings.log_level, settings.log_format, settings.secrets)
-    for warning in settings.warnings:
-        structlog.get_logger().warning("setting_ignored", message=warning)
-
-    async def work() -> None:
-        stopping = asyncio.Event()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-        async with AsyncExitStack() as stack:
-            product = await stack.enter_async_context(open_product(settings, process="worker"))
-            if port is not None:
-                from app.common.metrics import serve_metrics
-
-                await stack.enter_async_context(
-                    serve_metrics(product.metrics, product.jobs.measure_queue, host, port)
-                )
-            gc.freeze()  # As a server does.
-            structlog.get_logger().info(
-                "worker_started",
-                mode=settings.mode,
-                because=settings.mode_reason,
-                jobs=settings.concurrent_jobs,
-            )
-            await stopping.wait()
-
-    _release_large_blocks()
-    asyncio.run(work())
-
-
-def _release_large_blocks() -> None:
-    """Left alone, glibc keeps freed blocks of up to 32 MB in each thread that ever handled an upload."""
-    if sys.platform == "linux":
-        import ctypes
-
-        with suppress(AttributeError):  # another C library
-            for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-                ctypes.CDLL(None).mallopt(option, _LARGE_BLOCK_BYTES)
+    asyncio.run(run_worker(load_settings(), host, port))
 
 
 def spend(
@@ -162,7 +109,8 @@ def restore(
         if not replace:
             message = f"The database at {database} is damaged ({damage}). Add --replace to replace it."
             raise BadInput("not_empty", message)
-        kept, still_forgotten = _run(backup.replace_damaged(database, file, settings.mode))
+        with stopped_by_signals():
+            kept, still_forgotten = asyncio.run(backup.replace_damaged(database, file, settings.mode))
         out.print(
             plain(f"The database was damaged, and is now {kept}. Delete that when you no longer need it.")
         )
@@ -186,16 +134,8 @@ def with_store(
         async with aclosing(await open_store(chosen)) as store:
             await command(chosen, store)
 
-    _run(run())
-
-
-def _run(work: Coroutine[Any, Any, T]) -> T:
-    """SIGTERM stops it as Ctrl-C does, so that it removes its temporary files."""
-    with ExitStack() as stack:
-        with suppress(ValueError):  # Only the main thread can handle signals.
-            before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-            stack.callback(signal.signal, signal.SIGTERM, before)
-        return asyncio.run(work)
+    with stopped_by_signals():
+        asyncio.run(run())
 
 
 def forget(

@@ -3,9 +3,10 @@
 import os
 import re
 import shutil
+import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -152,6 +153,21 @@ def writing(path: Path, kept: str) -> Iterator[Path]:
                 shutil.copymode(file, draft)
     except OSError as error:
         raise BadInput("bad_file", f"{path} cannot be written: {error.strerror}. {kept}") from None
+
+
+@contextmanager
+def stopped_by_signals() -> Iterator[None]:
+    """SIGTERM stops a command as Ctrl-C does, so that it cancels its job and removes its temporary files."""
+    # SIGINT is set too, since a script's background job starts with it ignored.
+    handlers = {
+        signal.SIGTERM: lambda *_: signal.raise_signal(signal.SIGINT),
+        signal.SIGINT: signal.default_int_handler,
+    }
+    with ExitStack() as restore:
+        with suppress(ValueError):  # Only the main thread can handle signals.
+            for number, handler in handlers.items():
+                restore.callback(signal.signal, number, signal.signal(number, handler))
+        yield
 
 
 def command_settings() -> "Settings":

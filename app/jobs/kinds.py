@@ -14,6 +14,7 @@ from pydantic import ConfigDict
 from app.budget import Spent
 from app.common.callers import Caller
 from app.common.shapes import Event, Failure, Shape
+from app.common.tasks import stop_tasks
 from app.common.wording import DEMO_NOTICE
 from app.errors import NotFound
 from app.exports.formats import Export, Format
@@ -219,9 +220,7 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await stop_tasks(*tasks)
         return await self.get(caller, job_id)
 
     async def events(self, caller: Caller, job_id: str, after: int = 0) -> AsyncGenerator[StoredEvent] | None:

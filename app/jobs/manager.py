@@ -12,7 +12,7 @@ from app.common.callers import Caller, ClientRateLimiter
 from app.common.metrics import Metrics
 from app.common.shapes import Shape
 from app.errors import BadInput, Busy, DailyCapReached, ShareSpent, TooMany, TryLater
-from app.jobs.running import Attempts, Chore, Chores, Handler, LocalRunner, Runner
+from app.jobs.running import Attempts, Chore, Handler, LocalRunner, Runner
 from app.settings import Settings
 from app.store import Job, Status, Store
 from app.store.retention import DAY
@@ -144,7 +144,7 @@ def make_runner(attempts: Attempts, chores: Sequence[Chore] = (), *, worker: boo
 
     `chores` run hourly, after the store's expiry.
     """
-    hourly = Chores([attempts.store.expire, *chores])
+    hourly = [attempts.store.expire, *chores]
     if file := attempts.store.db.file:
         return LocalRunner(attempts, hourly, file)
 

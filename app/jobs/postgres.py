@@ -6,7 +6,7 @@ Each kind of job has its own queue, and its own Procrastinate worker in each of 
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, LiteralString, TypeVar
@@ -22,8 +22,9 @@ from procrastinate.schema import SchemaManager
 from procrastinate.worker import Worker
 from sqlalchemy import Connection, column, exists, inspect, select, table, text
 
+from app.common.tasks import stop_tasks
 from app.errors import DatabaseUnavailable
-from app.jobs.running import Attempts, Chores
+from app.jobs.running import Attempts, Chore, do_chores
 from app.store import Job
 from app.store.coordination import up_for
 from app.store.database import CONNECTION_OPTIONS, advisory_lock, libpq_url
@@ -47,7 +48,7 @@ log = structlog.get_logger()
 
 
 class PostgresRunner:
-    def __init__(self, attempts: Attempts, chores: Chores, *, worker: bool) -> None:
+    def __init__(self, attempts: Attempts, chores: Sequence[Chore], *, worker: bool) -> None:
         """Unless it is a `worker`, it only queues jobs."""
         self._attempts = attempts
         self._db = attempts.store.db
@@ -65,12 +66,10 @@ class PostgresRunner:
         await self._db.write(_apply_schema)
         await self._app.open_async()
         if self._is_worker:
-            self._chores.start()
             self._workers = [self._worker(kind, slots) for kind, slots in self._attempts.slots.items()]
             await self._sweep()
-            self._loops = list(
-                map(asyncio.create_task, (*map(self._work, self._workers), self._keep_sweeping()))
-            )
+            loops = (*map(self._work, self._workers), self._keep_sweeping(), do_chores(self._chores))
+            self._loops = list(map(asyncio.create_task, loops))
 
     async def submit(self, job: Job) -> None:
         ticket = self._task.configure(
@@ -84,9 +83,7 @@ class PostgresRunner:
     async def stop(self) -> None:
         self._connector.retrying = False
         self._db.stop_waiting()
-        for loop in self._loops:
-            loop.cancel()
-        await asyncio.gather(*self._loops, self._chores.stop(), return_exceptions=True)
+        await stop_tasks(*self._loops)
         await self._app.close_async()
 
     def _worker(self, kind: str, slots: int) -> Worker:

@@ -18,6 +18,7 @@ from sqlalchemy import ColumnElement
 from app.budget import Wallet
 from app.common.metrics import Metrics
 from app.common.shapes import Failure, Journal, Shape
+from app.common.tasks import stop_tasks
 from app.errors import DatabaseUnavailable, JobOver, SameframeError, ServiceError
 from app.store import Job, Status, Store
 from app.store.batch_rows import is_latest_attempt
@@ -110,9 +111,7 @@ class Attempts:
         try:
             await asyncio.wait([work, over], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            work.cancel()
-            over.cancel()
-            await asyncio.gather(work, over, return_exceptions=True)
+            await stop_tasks(work, over)
             await journal.flush()
         if work.cancelled() and not over.cancelled():
             return over.result()
@@ -155,30 +154,16 @@ def _ending_for(error: Exception) -> Ending | None:
     return Ending(Status.FAILED, error=_UNEXPECTED)
 
 
-class Chores:
-    """Housekeeping that runs soon after the start, and then hourly."""
-
-    def __init__(self, chores: Sequence[Chore]) -> None:
-        self._chores = chores
-        self._task: asyncio.Task[None] | None = None
-
-    def start(self) -> None:
-        self._task = asyncio.create_task(self._repeat())
-
-    async def stop(self) -> None:
-        if self._task:
-            self._task.cancel()
-            await asyncio.wait([self._task])
-
-    async def _repeat(self) -> None:
-        await asyncio.sleep(FIRST_CHORES_AFTER_SECONDS)
-        while True:
-            for chore in self._chores:
-                try:
-                    await chore()
-                except Exception:
-                    log.exception("chore_failed")
-            await asyncio.sleep(CHORES_EVERY_SECONDS)
+async def do_chores(chores: Sequence[Chore]) -> None:
+    """Housekeeping: soon after the start, and then hourly until this is cancelled."""
+    await asyncio.sleep(FIRST_CHORES_AFTER_SECONDS)
+    while True:
+        for chore in chores:
+            try:
+                await chore()
+            except Exception:
+                log.exception("chore_failed")
+        await asyncio.sleep(CHORES_EVERY_SECONDS)
 
 
 class Runner(Protocol):
@@ -198,7 +183,7 @@ class Runner(Protocol):
 class LocalRunner:
     """Runs jobs as tasks in this process."""
 
-    def __init__(self, attempts: Attempts, chores: Chores, database: Path) -> None:
+    def __init__(self, attempts: Attempts, chores: Sequence[Chore], database: Path) -> None:
         self._attempts = attempts
         self._chores = chores
         self._database = database
@@ -206,13 +191,14 @@ class LocalRunner:
         self._waiting = defaultdict[str, list[tuple[int, int, str]]](list)
         self._arrivals = itertools.count()
         self._running = defaultdict[str, set[asyncio.Task[None]]](set)
+        self._loops: list[asyncio.Task[None]] = []
         self._started: ExitStack | None = None
 
     async def start(self, *, resume: bool = True) -> None:
         started = ExitStack()
         started.enter_context(exclusive_use(self._database))
         self._started = started
-        self._chores.start()
+        self._loops = [asyncio.create_task(do_chores(self._chores))]
         if resume:
             for job in await self._attempts.store.jobs.unfinished():
                 await self.submit(job)
@@ -227,10 +213,7 @@ class LocalRunner:
         started, self._started = self._started, None
         if started:
             with started:
-                tasks = [task for running in self._running.values() for task in running]
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, self._chores.stop(), return_exceptions=True)
+                await stop_tasks(*self._loops, *itertools.chain(*self._running.values()))
 
     def _fill_slots(self, kind: str) -> None:
         waiting, running = self._waiting[kind], self._running[kind]

@@ -10,21 +10,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from weakref import WeakValueDictionary
 
-from sqlalchemy import (
-    BindParameter,
-    ColumnElement,
-    Connection,
-    Double,
-    bindparam,
-    delete,
-    extract,
-    func,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, Double, bindparam, delete, extract, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 
 from app.common.shapes import Failure
+from app.common.tasks import stop_tasks
 from app.errors import SETUP_FAULTS, DatabaseUnavailable, ServiceError
 from app.store.database import Database
 from app.store.sql import Upsert, among, to_json
@@ -43,12 +33,12 @@ _REPEAT_SECONDS = 60
 _SET = Upsert(service_states, "called_at", "failure", "cooldown_until")
 
 
-def up_for(seconds: float | BindParameter[float]) -> ColumnElement[bool]:
+def up_for(seconds: float | ColumnElement[float]) -> ColumnElement[bool]:
     """Whether PostgreSQL has run for this long. Before that, silence may be its own fault."""
     return DATABASE_TIME - extract("epoch", func.pg_postmaster_start_time()).cast(Double) > seconds
 
 
-_SECONDS: BindParameter[float] = bindparam("seconds", type_=Double)
+_SECONDS: ColumnElement[float] = bindparam("seconds", type_=Double)
 _UNTIL = DATABASE_TIME + _SECONDS
 _MINE = leases.c.holder == bindparam("me")
 _TAKE = (
@@ -71,10 +61,8 @@ class LocalLocks:
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    @asynccontextmanager
-    async def hold(self, key: str) -> AsyncIterator[None]:
-        async with self._locks.setdefault(key, asyncio.Lock()):
-            yield
+    def hold(self, key: str) -> asyncio.Lock:
+        return self._locks.setdefault(key, asyncio.Lock())
 
     async def aclose(self) -> None:
         pass
@@ -114,9 +102,7 @@ class Leases:
                     )
 
     async def aclose(self) -> None:
-        if self._renewer:
-            self._renewer.cancel()
-            await asyncio.wait([self._renewer])
+        await stop_tasks(self._renewer)
 
     async def _keep_renewing(self) -> None:
         while True:

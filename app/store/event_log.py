@@ -12,6 +12,7 @@ import structlog
 from sqlalchemy import BigInteger, Connection, bindparam, select, text, update
 
 from app.common.shapes import Event
+from app.common.tasks import stop_tasks
 from app.errors import DatabaseUnavailable
 from app.store.database import CONNECTION_OPTIONS, Database, libpq_url
 from app.store.redaction import Names
@@ -105,9 +106,7 @@ class Notifier:
             connection.execute(_NOTIFY, {"channel": _CHANNEL, "topics": list(names)})
 
     async def aclose(self) -> None:
-        if self._listener:
-            self._listener.cancel()
-            await asyncio.wait([self._listener])
+        await stop_tasks(self._listener)
 
     async def _listen(self) -> None:
         import psycopg
@@ -211,10 +210,7 @@ class EventLog:
                     await pause(signal)
 
     async def aclose(self) -> None:
-        tasks = [*self._reads.values(), *([self._flusher] if self._flusher else [])]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await stop_tasks(*self._reads.values(), self._flusher)
         with suppress(DatabaseUnavailable):
             await self.flush()
 

@@ -60,12 +60,13 @@ def create_app(
         _attach(app, product)
 
     # Routes are tried in order, and /healthz must be quick.
-    for router in (routes.router, *features.load(("routes", "pages"), "router"), openapi.router):
+    for router in (routes.router, *features.load(("routes", "pages"), "router")):
         app.include_router(router)
     # Windows takes types from its registry, which often calls JavaScript plain text. Browsers then refuse it.
     mimetypes.add_type("text/javascript", ".js")
     for feature, folder in features.static_folders().items():
         app.mount(f"/static/{feature}", StaticFiles(directory=folder))
+    app.mount("/static/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))
     app.state.problem_page = problem_page
     answer_errors_with_problems(app)

@@ -1,17 +1,14 @@
-"""The OpenAPI document, and a page for it that needs no network."""
+"""The OpenAPI document."""
 
 import json
 from collections.abc import Mapping
-from importlib.resources import files
-from typing import Any, Literal
+from typing import Any
 
-from fastapi import APIRouter, FastAPI
-from fastapi.responses import FileResponse, HTMLResponse, Response
+from fastapi import FastAPI
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from app.demo import Demo
-from app.web.middleware import CONTENT_SECURITY_POLICY
 from app.web.problems import MEDIA_TYPE, Problem
 
 PERSON_A, PERSON_B = "Barack Obama", "Angela Merkel"
@@ -32,42 +29,9 @@ _MEANINGS = {
     502: "An outside service failed.",
     503: "The server is full, the day's cap is reached, or a picture's host is busy. See `Retry-After`.",
 }
-_PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Sameframe API</title>
-<link rel="icon" href="docs/favicon.png">
-<link rel="stylesheet" href="docs/swagger-ui.css">
-<main id="api"></main>
-<script src="docs/swagger-ui-bundle.js"></script>
-<script src="docs/start.js"></script>
-</html>
-"""
-_START = 'SwaggerUIBundle({url: "openapi.json", dom_id: "#api", deepLinking: true, validatorUrl: null});'
 
 _Responses = dict[int | str, dict[str, Any]]
 _event_shapes: set[type[BaseModel]] = {Problem}
-
-router = APIRouter(include_in_schema=False)
-
-
-@router.get("/docs")
-async def page() -> HTMLResponse:
-    # Swagger UI's stylesheet draws its icons from data: addresses.
-    return HTMLResponse(
-        _PAGE, headers={"Content-Security-Policy": f"{CONTENT_SECURITY_POLICY}; img-src 'self' data:"}
-    )
-
-
-@router.get("/docs/start.js")
-async def start_script() -> Response:
-    return Response(_START, media_type="text/javascript")
-
-
-@router.get("/docs/{name}")
-async def asset(name: Literal["swagger-ui.css", "swagger-ui-bundle.js", "favicon.png"]) -> FileResponse:
-    return FileResponse(str(files("fastapi_offline") / "static" / name))
 
 
 def problems(*statuses: int) -> _Responses:

@@ -1,6 +1,5 @@
 """Renders the templates, and an error as a page for a browser that was opening the address."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -14,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from app import features
 from app.budget import Budgets, Spent
 from app.common.callers import NOBODY, Caller
-from app.common.wording import count, host_of, money, origin, score, taken
+from app.common.wording import count, host_of, money, origin, score, service_name, taken
 from app.evidence.chains import DISCLAIMER
 from app.evidence.licences import is_free
 from app.evidence.verdicts import as_it_stands, headline, remaining
@@ -23,26 +22,12 @@ from app.exports.pack import Manifest
 from app.search.request import LONGEST_NAME
 from app.web.deps import CallerDep, ProductDep
 from app.web.problems import Problem
-from app.wiring import Prices, Product, StatusView
+from app.wiring import Prices, Product
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel has templates/ and static/ inside the package. A checkout has them beside it.
 _ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 STATIC = _ROOT / "static"
-_HEADINGS = {
-    403: "That is not open to you",
-    404: "There is nothing here",
-    405: "This address cannot be opened as a page",
-    410: "That has gone",
-    429: "That is too much at once",
-    502: "A service that Sameframe needs has failed",
-    503: "Sameframe cannot do that just now",
-}
-# For errors from the router, whose detail is only the name of the status.
-_MESSAGES = {
-    "Not Found": "The address may be mistyped or incomplete.",
-    "Method Not Allowed": "Go back, or start again from the first page.",
-}
 
 
 def spending(spent: Spent) -> str:
@@ -88,11 +73,16 @@ def _templates(root: str) -> Environment:
         as_it_stands=as_it_stands,
         score=score,
         segment=lambda text: quote(text, safe=""),
+        service_name=service_name,
         spending=spending,
         taken=lambda photo: taken(photo.taken_on, photo.taken_on_source),
     )
     templates.globals.update(
         disclaimer=DISCLAIMER,
+        event_names={
+            kind.name: {"progress": [event.name for event in kind.event_types], "endings": kind.endings()}
+            for kind in features.kinds()
+        },
         features=list(features.static_folders()),
         longest_name=LONGEST_NAME,
     )
@@ -107,58 +97,35 @@ def pack_report(export: Export, manifest: Manifest) -> str:
     return _templates("").get_template("pack.html").render(export=export, manifest=manifest, photos=photos)
 
 
-@dataclass(frozen=True)
 class Page:
     """What every template knows: who is asking, and where."""
 
-    status: StatusView
-    site: str
-    """The address that others reach this server at, with no final slash."""
-    root: str
-    path: str
-    address: str
-    """The path with its query, which signing in comes back to."""
-    event_names: dict[str, dict[str, list[str]]]
-    """By kind of job, for the scripts that follow one."""
+    def __init__(self, request: Request, product: Product, caller: Caller) -> None:
+        self.status = product.status(caller)
+        self.site = product.settings.public_url or str(request.base_url).rstrip("/")
+        """The address that others reach this server at, with no final slash."""
+        self._templates = _templates(product.settings.root_path)
+        path, query = request.scope["path"], request.scope["query_string"].decode(errors="replace")
+        # Signing in comes back to `address`.
+        self._known = {"status": self.status, "path": path, "address": quote(path) + (query and f"?{query}")}
 
     def render(self, template: str, *, code: int = 200, **values: Any) -> HTMLResponse:
-        known = {
-            "status": self.status,
-            "path": self.path,
-            "address": self.address,
-            "code": code,
-            "event_names": self.event_names,
-        }
-        markup = _templates(self.root).get_template(template).render(**known, **values)
+        markup = self._templates.get_template(template).render(**self._known, **values, code=code)
         # A page differs with who is asking, so no shared cache may keep it. After a sign-out, nor may Back.
         keep = "no-store" if self.status.signed_in else "private, no-cache"
         return HTMLResponse(markup, code, {"Cache-Control": keep})
 
 
-def page_for(request: Request, product: Product, caller: Caller) -> Page:
-    site = product.settings.public_url or str(request.base_url).rstrip("/")
-    event_names = {
-        kind.name: {"progress": [event.name for event in kind.event_types], "endings": kind.endings()}
-        for kind in features.kinds()
-    }
-    path, query = request.scope["path"], request.scope["query_string"].decode(errors="replace")
-    address = quote(path) + (query and f"?{query}")
-    return Page(product.status(caller), site, product.settings.root_path, path, address, event_names)
-
-
 async def _page(request: Request, product: ProductDep, caller: CallerDep) -> Page:
-    return page_for(request, product, caller)
+    return Page(request, product, caller)
 
 
 PageDep = Annotated[Page, Depends(_page)]
 
 
 def problem_page(request: Request, problem: Problem) -> Response:
-    page = page_for(request, request.app.state.product, getattr(request.state, "caller", NOBODY))
+    page = Page(request, request.app.state.product, getattr(request.state, "caller", NOBODY))
     if problem.status == 401:
         return page.render("sign-in.html", code=401)
-    heading = "Something went wrong" if problem.status >= 500 else "That address is not right"
-    message = " ".join(filter(None, (_MESSAGES.get(problem.detail, problem.detail), problem.remedy)))
-    return page.render(
-        "problem.html", code=problem.status, heading=_HEADINGS.get(problem.status, heading), message=message
-    )
+    message = " ".join(filter(None, (problem.detail, problem.remedy)))
+    return page.render("problem.html", code=problem.status, message=message)

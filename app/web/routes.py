@@ -1,8 +1,6 @@
 """Routes about the server and the caller's place on it, with the sign-in page and the operator's page."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
@@ -11,15 +9,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ConfigDict, Field
 
 from app.common.shapes import Shape
-from app.common.wording import service_name
 from app.errors import Busy
 from app.settings import Mode
 from app.store import Status
-from app.store.coordination import ServiceState
 from app.web.deps import CallerDep, ProductDep
+from app.web.middleware import CONTENT_SECURITY_POLICY
 from app.web.openapi import example, file_of, problems
 from app.web.rendering import PageDep
-from app.wiring import Product, StatusView
+from app.wiring import StatusView
 
 router = APIRouter(tags=["server"])
 
@@ -78,24 +75,16 @@ async def get_metrics(product: ProductDep, caller: CallerDep) -> Response:
     return Response(generate_latest(product.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
-@dataclass(frozen=True)
-class Service:
-    title: str
-    calls: int
-    """Today's, as is `usd`."""
-    usd: float
-    state: ServiceState | None
-    """None if it has never been called."""
-
-
 @router.get("/operator", include_in_schema=False)
 async def operator_page(page: PageDep, product: ProductDep, caller: CallerDep) -> Response:
     if not caller.may_search:
         return page.render("sign-in.html")
     if not caller.is_operator:
         message = "This page is for whoever runs this server, and needs their token."
-        return page.render("problem.html", code=403, heading="That is not open to you", message=message)
-    store, settings = product.store, product.settings
+        return page.render("problem.html", code=403, message=message)
+    store, settings, adapters = product.store, product.settings, product.adapters
+    models = (adapters.planner_model, adapters.seeing_model)
+    in_use = (adapters.catalogue, *adapters.sources, adapters.recogniser, *models, adapters.index)
     cap = store.spending.daily_cap_usd
     return page.render(
         "operator.html",
@@ -104,34 +93,22 @@ async def operator_page(page: PageDep, product: ProductDep, caller: CallerDep) -
         share_usd=cap * settings.visitor_share if cap and settings.public else None,
         running=await store.jobs.count(Status.RUNNING),
         queued=await store.jobs.count(Status.QUEUED),
-        services=await _services(product),
+        services=[service.name for service in in_use if service],
+        spends=await store.spending.recent(1),
+        states=await store.service_states.latest(),
         reports=await product.photos.pending(caller),
     )
-
-
-async def _services(product: Product) -> list[Service]:
-    """Those in use, and any other that was charged for today."""
-    store, adapters = product.store, product.adapters
-    calls, usd = Counter[str](), dict[str, float]()
-    for spend in await store.spending.recent(1):
-        calls[spend.service] += spend.calls
-        usd[spend.service] = usd.get(spend.service, 0) + spend.usd
-    in_use = (
-        adapters.catalogue,
-        *adapters.sources,
-        adapters.recogniser,
-        adapters.planner_model,
-        adapters.seeing_model,
-        adapters.index,
-    )
-    states = await store.service_states.latest()
-    return [
-        Service(service_name(name), calls[name], usd.get(name, 0), states.get(name))
-        for name in dict.fromkeys([*(service.name for service in in_use if service), *calls])
-    ]
 
 
 @router.get("/sign-in", include_in_schema=False)
 async def sign_in_page(page: PageDep, then: Annotated[str, Query(alias="next")] = "/") -> Response:
     then = then if _OUR_ADDRESS.fullmatch(then) and not then.startswith("/sign-in") else "/"
     return page.render("sign-in.html", then=then) if page.status.sign_in_offered else RedirectResponse(then)
+
+
+@router.get("/docs", include_in_schema=False)
+async def api_page(page: PageDep) -> Response:
+    response = page.render("api.html")
+    # Swagger UI's stylesheet draws its icons from data: addresses.
+    response.headers["Content-Security-Policy"] = f"{CONTENT_SECURITY_POLICY}; img-src 'self' data:"
+    return response

@@ -1,5 +1,7 @@
-"""Runs the app under uvicorn: decides whether it may listen, says what it is, and stops cleanly."""
+"""Runs a server or a worker: decides whether it may listen, says what it is, and stops cleanly."""
 
+import asyncio
+import ctypes
 import gc
 import json
 import os
@@ -17,6 +19,7 @@ import structlog
 import uvicorn
 
 from app.common.logs import configure_logs, wants_json
+from app.common.metrics import serve_metrics
 from app.common.wording import DEMO_NOTICE
 from app.errors import BadSettings
 from app.settings import Settings
@@ -27,6 +30,8 @@ GRACE_SECONDS = 5
 # Longer than a proxy's idle timeout, or the proxy could reuse a connection just as we close it.
 _KEEP_ALIVE_SECONDS = 75
 _MAX_OPEN_FILES = 65_536
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_LARGE_BLOCK_BYTES = 8 << 20
 
 log = structlog.get_logger()
 
@@ -36,6 +41,7 @@ async def run_server(settings: Settings, host: str, port: int) -> None:
     command_token = secrets.token_hex(24)
     configure_logs(settings.log_level, settings.log_format, settings.secrets | {command_token})
     _allow_many_connections()
+    _release_large_blocks()
     with _bound(host, port) as listener:
         settings = safe_to_listen(settings, listener.getsockname()[0])
         url = _local_url(listener)
@@ -50,6 +56,30 @@ async def run_server(settings: Settings, host: str, port: int) -> None:
                 _announce(settings, url)
                 await server.serve([listener])
     log.info("stopped")
+
+
+async def run_worker(settings: Settings, host: str, port: int | None) -> None:
+    """Run queued jobs until SIGTERM or Ctrl-C. With a `port`, it serves its metrics there."""
+    if settings.database.startswith("sqlite"):
+        raise BadSettings(
+            "A worker needs a PostgreSQL SAMEFRAME_DATABASE_URL. On SQLite, `sameframe serve` runs the jobs."
+        )
+    configure_logs(settings.log_level, settings.log_format, settings.secrets)
+    for warning in settings.warnings:
+        log.warning("setting_ignored", message=warning)
+    _release_large_blocks()
+    stopping = asyncio.Event()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(stop, stopping.set)
+    async with open_product(settings, process="worker") as product:
+        if port is not None:
+            serving = serve_metrics(product.metrics, product.jobs.measure_queue, host, port)
+            await product.closing.enter_async_context(serving)
+        gc.freeze()
+        log.info(
+            "worker_started", mode=settings.mode, because=settings.mode_reason, jobs=settings.concurrent_jobs
+        )
+        await stopping.wait()
 
 
 def safe_to_listen(settings: Settings, address: str) -> Settings:
@@ -141,6 +171,14 @@ def _allow_many_connections() -> None:
         wanted = _MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_OPEN_FILES)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def _release_large_blocks() -> None:
+    """Left alone, glibc keeps freed blocks of up to 32 MB in each thread that ever handled an upload."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # another C library
+            for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+                ctypes.CDLL(None).mallopt(option, _LARGE_BLOCK_BYTES)
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ async def test_the_docs_page_loads_only_our_own_files_and_has_no_inline_script(c
 
     assert len(addresses) == 4
     assert all(
-        [address.startswith("docs/") and (await client.get(address)).is_success for address in addresses]
+        [address.startswith("/static/") and (await client.get(address)).is_success for address in addresses]
     )
     assert "<script>" not in page.text
     assert "unsafe" not in page.headers["content-security-policy"]
