@@ -6,9 +6,9 @@ also stops look-alike letters, invisible characters, markup and links.
 """
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
 from importlib.resources import files
 from itertools import combinations, pairwise, product
 
@@ -16,45 +16,18 @@ from app.errors import InvalidAnswer
 from app.evidence.names import fold
 from app.evidence.people import Person
 
-# These read lower-case words with single spaces, in which "@" is one of the input's people.
-_CLAIMS = re.compile(
-    r"(?<!\w)(?:friend\w*|collaborat\w*|attend\w*|relat(?:ed|ion\w*|ives)|marri\w+|dat(?:ed|ing)|partner\w*"
-    r"|colleague\w*|family|wife|husband|lov(?:e|ed|es|ers?)|met|co ?(?:star|host|work|found|lead|produc)\w*"
-    r"|(?:connect|link)\w* (?:because|since|due)|(?:kn[eo]w\w*|see\w*|saw|meet\w*) (?:each|one an)\w*"
-    r"|(?:knows?|knowing|meets?|meeting|seeing|joined) (?:@|him|her|them)|known to @"
-    r"|(?:are|were|re|seem\w*|look\w*|became|remain\w*) (?:\w+ )?(?:close|involved|a pair)(?! to\b)"
-    r"|(?:is|was) (?:\w+ )?(?:close to|involved with) @|(?:are|were|re|got) (?:back )?together(?! in\b)"
-    r"|(?:go|goes|went) (?:way back|back a long|out (?:with|together)|together|to \w+ (?:same )?event)"
-    r"|(?:act|serv|grow|grew|ran|left|arriv|came|spen)\w* (?:\w+ )?(?:together|alongside)"
-    r"|(?:act|serv)(?:s|es|ed|ing) with|spen\w+ time|(?:close|real|long time) (?:connection|tie|link)s?"
-    r"|ties (?:to|with)|worked (?:\w+ )?(?:together|with|for|on)|works? with @|acquaint\w+|a couple(?! of)"
-    r"|(?:starr|perform|tour)ed (?:in|with|together|alongside)|spouses?|siblings?|team ?mates?|\w+friends?"
-    r"|(?:@ s|his|her) (?:brother|sister|father|mother|son|daughter|cousin|mentor|ally|rival))(?!\w)"
-)
-# Ordinary talk of scores and photos, which happens to use a word of the lists.
-_HARMLESS = re.compile(
-    r"\b(?:met (?:the |our )?(?:\w+ ){0,2}(?:threshold|bar|minimum|criteria|requirement)"
-    r"|(?:threshold|bar|minimum|criteria|requirement)s? (?:of \S+ )?(?:is|are|was|were|has been) (?:\w+ )?met"
-    r"|(?:scores|counts|confidences|figures|numbers) (?:are|were) (?:\w+ )?close"
-    r"|(?:photo|appearance) partners?|related (?:photo|image|picture|quer|search|result)\w*)\b"
-)
-_DATES = re.compile(
-    r"\b(?:january|february|march|april|june|july|august|september|october|november|december"
-    r"|(?:in|last|of) may|may \d+|\d+ may$|\w+day|tonight|years?|months?|weeks?|decades?|ago"
-    r"|(?:19|20)\d\ds?)\b"
-)
-_PRIVATE_SOURCES = re.compile(
-    r"\b(?:private\w*|personal\w*|leak\w*|insider\w*|confidential|secret\w*|rumou?r\w*|non ?public|not public"
-    r"|(?:inside|my|close) (?:sources?|information)|sources? (?:close|tells?|says?)|off the record)\b"
-)
-_PHRASES = (
-    (_CLAIMS, "it claims more than co-presence"),
-    (_DATES, "it gives a date"),
-    (_PRIVATE_SOURCES, "it cites a private source"),
-)
-# In the vocabulary, but with a capital they are more likely someone's name.
-_ALSO_NAMES = frozenset({"chance", "common", "drew", "hope", "hunt", "may", "rich", "stone", "will"})
-_CAPITALISED = frozenset({"I", "Rekognition", "coappearCount", "bestCoappearConfidence"})
+_WORDS = tomllib.loads(files("app.planner").joinpath("words.toml").read_text(encoding="utf-8"))
+_VOCABULARY = frozenset(word for group in _WORDS["vocabulary"].values() for word in group.split())
+_PHOTO = r"(?:photo(?:graph)?|image|picture|shot|frame|(?:co)?appearance|sighting)s?"
+_PHRASES = {
+    name: re.compile(rf"(?<!\w)(?:{'|'.join(phrases).replace('PHOTO', _PHOTO)})(?!\w)")
+    for name, phrases in _WORDS["phrases"].items()
+}
+_PROBLEMS = {
+    "claims": "it claims more than co-presence",
+    "dates": "it gives a date",
+    "private_sources": "it cites a private source",
+}
 _ENDINGS = (
     *((ending, "") for ending in ("s", "es", "ed", "ing", "ly", "er", "est")),
     *((ending, "e") for ending in ("ed", "ing", "er", "est", "y")),
@@ -91,29 +64,10 @@ _GROUP = re.compile(
     rf"(?P<people>{MARK}(?:(?: ,| and| or)+ {MARK})*)"
 )
 _NOT_A_LINK = re.compile(r"\b((?:start|continu|proceed|go|begin|compar|tie|tying|net|search)\w*) with\b")
-_PHOTO = r"(?:photo(?:graph)?|image|picture|shot|frame|(?:co)?appearance|sighting)s?"
-_ASSERTS = re.compile(
-    r"\b(?:(?:co)?appear(?:s|ed|ing)?|seen|sighted|spotted|pictured|photographed|show\w*|shar\w+|found"
-    rf"|together|confirmed|verified|recogni[sz]ed|{_PHOTO})\b"
-)
-_ASSERTS_OF_LIST = re.compile(
-    r"\b(?:(?:co)?appear(?:s|ed|ing)?|seen|sighted|spotted|pictured|photographed|show\w*|shar\w+|found"
-    rf"|together|between|(?:in|same) (?:\w+ ){{0,3}}{_PHOTO}|{_PHOTO} (?:of|\w+ing|has|links|includes))\b"
-)
-_SEEKS = re.compile(
-    r"\b(?:(?:look|search|seek|try|check|test|explor|prob|scann|hunt|aim|hop|query|attempt|verify)ing"
-    r"|(?:investigat|examin|inspect|target)ing|expanding (?:\w+ )*for"
-    r"|(?:look|search|searches|queries|check) for|in search of|whether|if|may|might|could|would|will|ll|let"
-    r"|no|not|likel\w+|chances?|odds|potential\w*|possib\w+|to (?:find|verify|confirm|check|reach|see))\b"
-)
 # "Checking the photo of A with B" takes that photo for granted.
 _PRESUPPOSES = re.compile(
     rf"\balready\b|(?:\b(?:the|his|her|their|this|that|these|those|more|another|\d+|two|three)|{MARK} s)"
     rf" (?!same|web|next)(?:(?!for )\w+ ){{0,2}}{_PHOTO}\b"
-)
-_ROUTE_OR_COMPARISON = re.compile(
-    r"\b(?:chain|path|route|bridge|through|via|hops|steps|apart|toward\w*"
-    r"|than|vs|versus|as many|out(?:weigh|rank)\w*)\b"
 )
 
 
@@ -201,8 +155,8 @@ def _spellings(person: Person) -> Iterator[str]:
 
 
 def _listed(plain: str) -> str | None:
-    plain = _HARMLESS.sub("-", plain)
-    return next((problem for phrases, problem in _PHRASES if phrases.search(plain)), None)
+    plain = _PHRASES["harmless"].sub("-", plain)
+    return next((problem for name, problem in _PROBLEMS.items() if _PHRASES[name].search(plain)), None)
 
 
 def _plain(sentence: str) -> str:
@@ -230,13 +184,13 @@ def _check_words(sentence: str, figures: Collection[float], extra_words: Collect
 
 
 def _is_ordinary(token: str, opens_clause: bool, extra_words: Collection[str]) -> bool:
-    if token in _CAPITALISED:
+    if token in _WORDS["capitalised"]:
         return True
     word = token.lower()
-    may_be_capital = opens_clause and token.istitle() and word not in _ALSO_NAMES
+    may_be_capital = opens_clause and token.istitle() and word not in _WORDS["also_names"]
     if token != word and not may_be_capital:
         return False
-    return any(stem in _vocabulary() or stem in extra_words for stem in _stems(word))
+    return any(stem in _VOCABULARY or stem in extra_words for stem in _stems(word))
 
 
 def _stems(word: str) -> Iterator[str]:
@@ -247,12 +201,6 @@ def _stems(word: str) -> Iterator[str]:
             yield stem + restored
             if stem[-1] == stem[-2] and not restored:
                 yield stem[:-1]
-
-
-@cache
-def _vocabulary() -> frozenset[str]:
-    lines = files("app.planner").joinpath("vocabulary.txt").read_text(encoding="utf-8").splitlines()
-    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
 
 
 def _check_pairs(
@@ -292,9 +240,9 @@ def _pairs_in(clause: str, implied: str) -> Iterator[tuple[str, str]]:
     groups = [group for group in _GROUP.finditer(clause) if not _is_sought(clause[: group.end()])]
     if not any(group["link"] for group in groups):
         named = [re.findall(MARK, group["people"]) for group in groups]
-        if _ASSERTS_OF_LIST.search(clause):
+        if _PHRASES["asserts_of_list"].search(clause):
             yield from (pair for people in named for pair in combinations(people, 2))
-        if _ASSERTS.search(clause) and not _ROUTE_OR_COMPARISON.search(clause):
+        if _PHRASES["asserts"].search(clause) and not _PHRASES["route_or_comparison"].search(clause):
             yield from (pair for before, after in pairwise(named) for pair in product(before, after))
         return
     subjects = list(implied)
@@ -307,10 +255,10 @@ def _pairs_in(clause: str, implied: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_sought(opening: str) -> bool:
-    seeking = _SEEKS.search(opening)
+    seeking = _PHRASES["seeks"].search(opening)
     return bool(seeking and not _PRESUPPOSES.search(opening, seeking.start()))
 
 
 def _is_route(link: str, clause: str) -> bool:
     """To be "linked to B through C" is to be in a chain, not in one photo."""
-    return link.startswith(("link", "connect")) and bool(_ROUTE_OR_COMPARISON.search(clause))
+    return link.startswith(("link", "connect")) and bool(_PHRASES["route_or_comparison"].search(clause))
