@@ -246,11 +246,14 @@ class Topic:
     A button on an earlier card makes that search the topic. The state changes only if a search begins.
     """
 
-    def __init__(self, product: Product, caller: Caller, state: State, key: str | None = None) -> None:
-        self.product, self.caller, self.state = product, caller, state
+    def __init__(self, product: Product, caller: Caller, conversation: Conversation, key: str = "") -> None:
+        self.product, self.caller = product, caller
+        self.state, self.turns = conversation.state, conversation.turns
         self.server, self.searches = product.server, product.service(Searches)
-        self.idempotency_key = key
-        """For the search that the message may start."""
+        self.idempotency_key = (
+            hashlib.sha256(f"chat {conversation.id} {key}".encode()).hexdigest() if key else None
+        )
+        """For the search, so that a crash before the turn is stored does not start a second."""
         self.search: SearchView | None = None
         self.found: SearchView | None = None
         """The search that has the last chain, which may be `search` itself."""

@@ -1,14 +1,16 @@
 """Answers a message about an earlier search, such as "why X?", "without X" or "shorter"."""
 
+from contextlib import suppress
+
 from app.chains.views import FollowUp, NewSearch, SearchView
 from app.chat import replies
 from app.chat.constraints import Constraint, Constraints, applied, combined, held_by, in_words
 from app.chat.conversations import State, Story, Topic
-from app.chat.intents import AboutSearch, Command, FeatureIntent, Lift, SearchAgain, Share, SupplyPhoto, Why
+from app.chat.intents import Command, FeatureIntent, Intent, Lift, SearchAgain, Share, SupplyPhoto, Why
 from app.chat.new_search import checked
 from app.chat.replies import Choice, PageLink, Reply
 from app.common.wording import count, score
-from app.errors import Conflict, Forbidden, Refusal
+from app.errors import Conflict, Forbidden, NotFound, Refusal
 from app.evidence.verdicts import headline, remaining_hop
 from app.evidence.views import ChainView, HopView, PersonView
 from app.names.spotting import bare_name, is_unchecked, names_part_of, reference
@@ -34,7 +36,22 @@ _HOW_TO_SUPPLY = (
 )
 
 
-async def follow_up(topic: Topic, search: SearchView, intent: AboutSearch, photo_id: str | None) -> Reply:
+async def answer(topic: Topic, intent: Intent, photo_id: str | None) -> Reply:
+    match intent:
+        case Command.STOP:
+            return await _stop(topic)
+        case Command.PUT_BACK:
+            return await _put_back(topic, photo_id)
+        case Lift():
+            return _lift(topic.state, intent)
+        case SupplyPhoto():
+            return await _supply_photo(topic, intent)
+    if topic.search:
+        return await _about(topic, topic.search, intent, photo_id)
+    return (replies.only_a_preview if topic.state.previewed else replies.no_search_yet)(topic.server)
+
+
+async def _about(topic: Topic, search: SearchView, intent: Intent, photo_id: str | None) -> Reply:
     match intent:
         case Why(None):
             return Reply(reply=_why_this_result(search, topic.found))
@@ -125,7 +142,16 @@ def _verify(search: SearchView, found: SearchView | None) -> Reply:
     return Reply(reply=f"{opening}\n{_hops(chain)}")
 
 
-def lift(state: State, intent: Lift) -> Reply:
+async def _stop(topic: Topic) -> Reply:
+    stopped = False
+    for search_id in {*(turn.search_id for turn in topic.turns), topic.search and topic.search.id}:
+        with suppress(NotFound):
+            if search_id and not (await topic.searches.job(search_id)).status.ended:
+                stopped |= (await topic.searches.cancel(topic.caller, search_id)).status == "cancelled"
+    return Reply(reply="Stopped. Nothing more will be spent." if stopped else "No search is running.")
+
+
+def _lift(state: State, intent: Lift) -> Reply:
     """It spends nothing: the user says when to search again."""
     if not (held := state.constraints):
         return Reply(reply="There are no constraints to remove.")
@@ -162,7 +188,7 @@ async def _take_out(topic: Topic, search: SearchView, photo_id: str | None) -> R
     return Reply(reply=f"{done} Looking for another way.", search=began, choices=(undo,))
 
 
-async def put_back(topic: Topic, photo_id: str | None) -> Reply:
+async def _put_back(topic: Topic, photo_id: str | None) -> Reply:
     """That photo, or else the last one that this conversation took out and that is still out."""
     photos, caller, state = topic.product.photos, topic.caller, topic.state
     for each in [photo_id] if photo_id else reversed(state.photos_taken_out):
@@ -179,8 +205,8 @@ async def put_back(topic: Topic, photo_id: str | None) -> Reply:
     return Reply(reply=f"{text} You can drop a constraint:" if choices else text, choices=choices)
 
 
-async def supply_photo(topic: Topic, intent: SupplyPhoto, awaited: tuple[str, ...]) -> Reply:
-    """`awaited` holds the names of the message before, if that lacked only the address."""
+async def _supply_photo(topic: Topic, intent: SupplyPhoto) -> Reply:
+    awaited, topic.state.photo_of = next(iter(topic.state.photo_of), ()), ()
     try:
         topic.caller.require_operator("supply a photo")
     except Forbidden as refusal:

@@ -2,7 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 from typing import ClassVar, Literal, Self
@@ -68,11 +69,12 @@ class Relationship:
     """A question that photos cannot answer."""
 
     names: tuple[str, ...] = ()
+    stated: Constraints = ()
 
 
 @dataclass(frozen=True)
 class Why:
-    name: str | None
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -151,9 +153,9 @@ def feature_intents() -> list[type[FeatureIntent]]:
     return features.load("chat", "INTENT")
 
 
-AboutSearch = Why | SearchAgain | Share | FeatureIntent | Command
-Constrained = FindChain | ChangeEnd | Swap | SearchAgain | ManyPeople | Unclear
-Intent = AboutSearch | Constrained | Relationship | Lift | Explore | SupplyPhoto
+AboutPeople = FindChain | ManyPeople | Relationship | Unclear
+_FollowUp = Why | SearchAgain | ChangeEnd | Swap | Lift | Share | FeatureIntent
+Intent = Command | AboutPeople | _FollowUp | Explore | SupplyPhoto
 
 COMMANDS: dict[str, Intent] = {command.name.lower(): command for command in Command} | {
     "shorter": SearchAgain("shorter"),
@@ -166,3 +168,24 @@ COMMANDS: dict[str, Intent] = {command.name.lower(): command for command in Comm
     "clear": Lift(None),
 }
 """Those that name nobody, by their names in `words.toml`."""
+
+
+def named(command: str, names: Sequence[str], stated: Constraints = ()) -> Intent | None:
+    """The intent that has this name. None unless it can take all of the people and the constraints."""
+    intent = None if names else COMMANDS.get(command)
+    match command, names:
+        case "link", [_] | [_, _]:
+            intent = FindChain(tuple(names))
+        case "link", [_, _, *_]:
+            intent = ManyPeople(tuple(names))
+        case "to" | "from", [name]:
+            intent = ChangeEnd("b" if command == "to" else "a", name)
+        case ("instead", [new, old]) | ("replace", [old, new]):
+            intent = ChangeEnd("b", new, instead_of=old)
+        case "steer", [] if stated:
+            intent = SearchAgain("any")
+        case "why" | "explore", [] | [_]:
+            intent = Why(*names) if command == "why" else Explore(*names)
+    if isinstance(intent, FindChain | ManyPeople | ChangeEnd | Swap | SearchAgain):
+        return replace(intent, stated=stated)
+    return None if stated else intent

@@ -26,7 +26,7 @@ from app.chat.constraints import (
 from app.chat.conversations import Question, Topic
 from app.chat.intents import ChangeEnd, FindChain, SearchAgain, Swap
 from app.chat.parser import misspelt_command
-from app.chat.replies import AskBack, Choice, NotUnderstood, PreviewOrder, Reply
+from app.chat.replies import AskBack, Choice, PreviewOrder, Reply
 from app.errors import BadInput, ServiceError
 from app.evidence.names import fold
 from app.evidence.people import Person, UnresolvedName
@@ -158,7 +158,7 @@ async def _ask_for_another(topic: Topic, one: FindChain, kept: Constraints, side
         if is_a_slip or not topic.server.demo or len(name.split()) not in (2, 3):
             where = "in the demo’s cast. Two real names get a preview" if topic.server.demo else "on Wikidata"
             unknown = replies.help_reply(topic.server, f"I know of nobody called “{name}” {where}.")
-            raise NotUnderstood(unknown) from None
+            raise AskBack(unknown, is_understood=False) from None
         # Wikidata is not asked yet: the preview needs the few calls that it allows.
         text = f"“{name}” is not in the demo’s cast. If that is a real person, who should I link them to?"
     else:
@@ -204,7 +204,7 @@ async def _preview(topic: Topic, pair: FindChain, kept: Constraints) -> Reply:
         if error.choices:
             return Reply(reply=replies.name_problem(error), choices=_choices(pair, error))
         text = f"{replies.name_problem(error)} Or try the demo’s cast."
-        raise NotUnderstood(replies.with_examples(text, topic.server)) from None
+        raise AskBack(replies.with_examples(text, topic.server), is_understood=False) from None
     except ServiceError as error:
         text = f"Real names get a preview from Wikimedia, but that failed. {error.message}"
         return replies.with_examples(f"{text} {topic.caller.remedy(error.code, error.remedy)}", topic.server)

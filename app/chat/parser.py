@@ -16,7 +16,7 @@ from rapidfuzz import fuzz, process
 
 from app.chat import intents
 from app.chat.constraints import KINDS, Constraint, cut_constraints
-from app.chat.intents import ChangeEnd, Command, FindChain, Intent, Lift, ManyPeople, Unclear, pattern
+from app.chat.intents import Command, FindChain, Intent, Lift, ManyPeople, Unclear, pattern
 from app.evidence.names import fold
 from app.names.spotting import JOINERS, Chance, Run, Sentence
 
@@ -123,13 +123,10 @@ class Reading:
         command = outline.command(_FILE["commands"])
         if stated and command in ("drop", "put_back", "stop") and not outline.has({"at", "for"}):
             return Lift(stated)
-        if stated and outline.has_only(_FILLER):
-            return intents.SearchAgain("any", stated)
-        intent = outline.download() or _command(command, outline.names()) or outline.about_people()
-        if isinstance(intent, intents.Constrained):
-            return replace(intent, stated=stated)
-        # A constraint beside any other request would be lost.
-        return Unclear(stated=stated) if stated and not isinstance(intent, intents.Relationship) else intent
+        if outline.has_only(_FILLER) and (stated or not command):
+            return intents.SearchAgain("any", stated) if stated else Command.HELP
+        intent = intents.named(command, outline.names(), stated) or (None if stated else outline.download())
+        return intent or replace(outline.about_people(), stated=stated)
 
 
 def _cut_photos(text: str) -> tuple[tuple[str, ...] | None, str]:
@@ -150,18 +147,6 @@ def _cut_photos(text: str) -> tuple[tuple[str, ...] | None, str]:
 def _without_punctuation(address: str) -> str:
     address = address.rstrip(".,;:!?'’]")
     return address.removesuffix(")") if address.count(")") > address.count("(") else address
-
-
-def _command(command: str, names: Sequence[str]) -> Intent | None:
-    match command:
-        case "to" | "from":
-            return ChangeEnd("b" if command == "to" else "a", names[0])
-        case "instead" | "replace":
-            new, old = names if command == "instead" else reversed(names)
-            return ChangeEnd("b", new, instead_of=old)
-        case "explore":
-            return intents.Explore(*names)
-    return intents.COMMANDS.get(command)
 
 
 class _Outline:
@@ -237,9 +222,7 @@ class _Outline:
         has_ended = len(group) > 2 and self._gap(*group[-2:]) == [","] != self._gap(*group[-3:-1])
         return group[:-1] if has_ended else group
 
-    def about_people(self) -> Intent:
-        if self.has_only(_FILLER):
-            return Command.HELP
+    def about_people(self) -> intents.AboutPeople:
         # An arrow says where two names part, even if Wikidata knows neither: "Tom and Jerry → Bo".
         if (sides := _ARROW.fullmatch(self.text)) and not any(map(self._is_a_list, sides.groups())):
             return FindChain(tuple(map(self._spelt, sides.groups())))

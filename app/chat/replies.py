@@ -126,12 +126,9 @@ class ChatReply(Reply):
 class AskBack(Exception):
     """Ends the handling of a message with a question. Nothing has been spent."""
 
-    def __init__(self, reply: Reply) -> None:
-        self.reply = reply
-
-
-class NotUnderstood(AskBack):
-    """Its reply is given unless the message is a misspelt command, or a model can read it."""
+    def __init__(self, reply: Reply, *, is_understood: bool = True) -> None:
+        """A message that is not understood may yet be a misspelt command, or one that a model can read."""
+        self.reply, self.is_understood = reply, is_understood
 
 
 def constraint_views(constraints: Constraints) -> tuple[ConstraintView, ...]:
@@ -196,11 +193,11 @@ def unclear(intent: Unclear, server: ServerView) -> Reply:
     return Reply(reply=text, choices=(search,) if intent.names else ())
 
 
-def stock_reply(intent: Intent, server: ServerView) -> Reply:
+def stock_reply(intent: Intent, server: ServerView) -> Reply | None:
     """To what the chat answers in words alone, or leaves to another page."""
     match intent:
-        case Relationship(names):
-            offer = Choice(label="Look for photos that link them", message=FindChain(names).message)
+        case Relationship(names, stated):
+            offer = Choice(label="Look for photos that link them", message=FindChain(names, stated).message)
             return Reply(reply=_WHAT_PHOTOS_SAY, choices=(offer,) if names else ())
         case ManyPeople(names, to, stated):
             how = (
@@ -220,7 +217,7 @@ def stock_reply(intent: Intent, server: ServerView) -> Reply:
         case Command.HISTORY:
             text = "Your searches are listed on a page of their own, each as it stands now."
             return Reply(reply=text, link=PageLink(label="History", path="/history"))
-    return help_reply(server)
+    return help_reply(server) if intent is Command.HELP else None
 
 
 def _with_query(path: str, **query: str) -> str:

@@ -1,19 +1,17 @@
 """The chat's page and routes. A message is read, passed to its handler, and stored with its reply."""
 
-import hashlib
-from contextlib import suppress
-
 from fastapi import APIRouter, Request, Response
 from jinja2 import Environment
 
 from app.chat import follow_ups, intents, new_search, replies
 from app.chat.constraints import held_by, in_words, missing_from
-from app.chat.conversations import Conversation, Conversations, Question, Topic, Transcript, Turn
+from app.chat.conversations import Conversations, Question, Topic, Transcript, Turn
 from app.chat.intents import Command, Intent, feature_intents
+from app.chat.model import read_by_model
 from app.chat.parser import LONGEST_MESSAGE, Reading, misspelt_command, parse
-from app.chat.replies import AskBack, ChatReply, Choice, Message, NotUnderstood, Offer, Reply
+from app.chat.replies import AskBack, ChatReply, Choice, Message, Offer, Reply
 from app.common.callers import ClientRateLimiter
-from app.errors import BadInput, Conflict, NotFound, ServiceError
+from app.errors import BadInput, Conflict, ServiceError
 from app.names.spotting import mention
 from app.web.deps import CallerDep, IdempotencyKey, ProductDep
 from app.web.openapi import PERSON_A, PERSON_B, example, problems
@@ -45,9 +43,7 @@ async def send_message(
     caller.require_entry()
     conversations = Conversations(product.store.documents, caller.owner)
     async with conversations.open(body.conversation_id, key) as conversation:
-        # The search has a key too, so that a crash before the turn is stored does not start a second.
-        search_key = hashlib.sha256(f"chat {conversation.id} {key}".encode()).hexdigest() if key else None
-        topic = Topic(product, caller, conversation.state, search_key)
+        topic = Topic(product, caller, conversation, key or "")
         if turn := next((turn for turn in conversation.turns if key and turn.idempotency_key == key), None):
             if turn.message != body.message:
                 raise Conflict(
@@ -57,7 +53,7 @@ async def send_message(
             reply = Reply(search=search, **{name: getattr(turn, name) for name in Offer.model_fields})
         else:
             await topic.load(body.search_id)
-            reply = await _answer(topic, body, conversation)
+            reply = await _answer(topic, body)
             offer = {name: getattr(reply, name) for name in Offer.model_fields}
             began = reply.search and reply.search.id
             turn = Turn(message=body.message, search_id=began, idempotency_key=key or None, **offer)
@@ -71,7 +67,7 @@ async def get_conversation(conversation_id: str, product: ProductDep, caller: Ca
     """One of the caller's own conversations. It is kept for 30 days after its last message."""
     caller.require_entry()
     conversation = await Conversations(product.store.documents, caller.owner).get(conversation_id)
-    await Topic(product, caller, conversation.state).load()
+    await Topic(product, caller, conversation).load()
     constraints = replies.constraint_views(conversation.state.constraints)
     return Transcript(id=conversation.id, turns=conversation.turns, constraints=constraints)
 
@@ -93,41 +89,22 @@ def add_to_templates(templates: Environment) -> None:
     templates.globals.update(feature_intents=feature_intents(), longest_message=LONGEST_MESSAGE)
 
 
-async def _answer(topic: Topic, message: Message, conversation: Conversation) -> Reply:
-    """Bad input and a failed service become replies. A limit or a ban raises Refusal."""
-    state, chips = topic.state, topic.state.constraints
-    awaited, state.photo_of = next(iter(state.photo_of), ()), ()
-    try:
-        match intent := await _read(topic, message.message):
-            case intents.SupplyPhoto():
-                reply = await follow_ups.supply_photo(topic, intent, awaited)
-            case Command.STOP:
-                reply = await _stop(topic, conversation)
-            case _:
-                reply = await _reply(topic, intent, message.photo_id)
-    except NotUnderstood as question:
-        meant = misspelt_command(message.message)
-        reply = (
-            Reply(reply="Did you mean:", choices=(Choice(label=meant, message=meant),))
-            if meant
-            else question.reply
-        )
-    except AskBack as question:
-        # The answer to a question about a card is about that card too.
-        choices = (
-            each.model_copy(update={"search_id": message.search_id}) for each in question.reply.choices
-        )
-        reply = question.reply.model_copy(update={"choices": tuple(choices)})
-    except (BadInput, Conflict) as error:
-        reply = Reply(reply=topic.caller.advice(error.message))
-    except ServiceError as error:
-        reply = Reply(reply=f"{error.message} {topic.caller.remedy(error.code, error.remedy)}".strip())
+async def _answer(topic: Topic, message: Message) -> Reply:
+    state, chips, text = topic.state, topic.state.constraints, message.message
+    intent, before, after = await _read(topic, text), "", ""
+    if not isinstance(intent, intents.SupplyPhoto):
+        state.photo_of = ()
+    reply, is_understood = await _attempt(topic, intent, message)
+    if not is_understood and (meant := misspelt_command(text)):
+        reply = Reply(reply="Did you mean:", choices=(Choice(label=meant, message=meant),))
+    elif not is_understood and (read := await read_by_model(topic, text, intent)):
+        (reply, _), before = await _attempt(topic, read[0], message), f"I read that as “{read[1]}”. "
     # Whatever the message was, no chip goes in silence. A preview says so itself.
     if (dropped := missing_from(state.constraints, chips)) and not reply.preview:
-        reply = reply.model_copy(update={"reply": f"{reply.reply} I have dropped “{in_words(dropped)}”."})
-    if (draft := state.draft) and draft.lacks_one_end:
-        reply = reply.model_copy(update={"waiting": replies.HalfPair(a=draft.a, b=draft.b)})
-    return reply
+        after = f" I have dropped “{in_words(dropped)}”."
+    draft = state.draft
+    waiting = replies.HalfPair(a=draft.a, b=draft.b) if draft and draft.lacks_one_end else None
+    return reply.model_copy(update={"reply": before + reply.reply + after, "waiting": waiting})
 
 
 async def _read(topic: Topic, text: str) -> Intent:
@@ -142,44 +119,32 @@ async def _read(topic: Topic, text: str) -> Intent:
     return reading.intent()
 
 
-async def _stop(topic: Topic, conversation: Conversation) -> Reply:
-    stopped = False
-    for search_id in {*(turn.search_id for turn in conversation.turns), topic.search and topic.search.id}:
-        with suppress(NotFound):
-            if search_id and not (await topic.searches.job(search_id)).status.ended:
-                stopped |= (await topic.searches.cancel(topic.caller, search_id)).status == "cancelled"
-    return Reply(reply="Stopped. Nothing more will be spent." if stopped else "No search is running.")
+async def _attempt(topic: Topic, intent: Intent, message: Message) -> tuple[Reply, bool]:
+    """The reply, and whether the message was understood. A limit or a ban raises Refusal."""
+    try:
+        return await _reply(topic, intent, message.photo_id), True
+    except AskBack as question:
+        # The answer to a question about a card is about that card too.
+        choices = [c.model_copy(update={"search_id": message.search_id}) for c in question.reply.choices]
+        return question.reply.model_copy(update={"choices": tuple(choices)}), question.is_understood
+    except (BadInput, Conflict) as error:
+        return Reply(reply=topic.caller.advice(error.message)), True
+    except ServiceError as error:
+        return Reply(reply=f"{error.message} {topic.caller.remedy(error.code, error.remedy)}".strip()), True
 
 
 async def _reply(topic: Topic, intent: Intent, photo_id: str | None) -> Reply:
-    server, state = topic.server, topic.state
+    is_for_a_new_pair = not (topic.search or topic.state.previewed)
     match intent:
         case intents.Unclear():
-            raise NotUnderstood(replies.unclear(intent, server))
-        case (
-            intents.ManyPeople()
-            | intents.Explore()
-            | intents.Relationship()
-            | intents.SupplyPhoto()
-            | Command.HISTORY
-            | Command.HELP
-        ):
-            return replies.stock_reply(intent, server)
+            raise AskBack(replies.unclear(intent, topic.server), is_understood=False)
         case Command.START_OVER:
-            state.turn_to(Question())
-            return replies.with_examples("Starting afresh. Name two public figures.", server)
-        case intents.Lift():
-            return follow_ups.lift(state, intent)
-        case Command.PUT_BACK:
-            return await follow_ups.put_back(topic, photo_id)
+            topic.state.turn_to(Question())
+            return replies.with_examples("Starting afresh. Name two public figures.", topic.server)
         case intents.FindChain():
             return await new_search.find_chain(topic, intent)
         case intents.ChangeEnd() | intents.Swap():
             return await new_search.change_question(topic, intent)
-        case intents.SearchAgain("any" | None, stated) if (stated and topic.draft) or not (
-            topic.search or state.previewed
-        ):
+        case intents.SearchAgain("any" | None, stated) if is_for_a_new_pair or (stated and topic.draft):
             return await new_search.change_question(topic, intent)
-    if not topic.search:
-        return replies.only_a_preview(server) if state.previewed else replies.no_search_yet(server)
-    return await follow_ups.follow_up(topic, topic.search, intent, photo_id)
+    return replies.stock_reply(intent, topic.server) or await follow_ups.answer(topic, intent, photo_id)

@@ -44,13 +44,14 @@ class ModelPlanner:
         self._summary_seconds = max(summary_seconds, least_seconds)
 
     async def plan(self, task: PlanTask, wallet: Wallet | None) -> Plan:
-        return await self._ask(plan_question(task, self._plan_seconds), wallet) or heuristic_plan(task)
+        return await self.ask(plan_question(task, self._plan_seconds), wallet) or heuristic_plan(task)
 
     async def summarise(self, chain: Chain, wallet: Wallet | None) -> str:
-        summary = await self._ask(summary_question(chain, self._summary_seconds), wallet)
+        summary = await self.ask(summary_question(chain, self._summary_seconds), wallet)
         return summary or template_summary(chain)
 
-    async def _ask(self, question: Question[T], wallet: Wallet | None) -> T | None:
+    async def ask(self, question: Question[T], wallet: Wallet | None) -> T | None:
+        """None if there is no model, quota, money or valid answer in time."""
         if self._model is None or wallet is None or (self._may_ask and not await self._may_ask()):
             return None
         try:

@@ -15,7 +15,7 @@ from typing import Any, Self
 from sqlalchemy import BigInteger, Connection, Table, bindparam, delete, func, select, update
 
 from app.budget import UNLIMITED, Call, Spent
-from app.common.callers import VISITOR_PREFIX
+from app.common.callers import VISITOR_PREFIX, Caller
 from app.errors import BudgetSpent, DailyCapReached, JobOver, ShareSpent
 from app.store.database import Database
 from app.store.jobs import STILL_MINE, Job
@@ -118,12 +118,14 @@ class Spending:
         self._capped_services = capped_services
         self._visitor_share = visitor_share
 
-    def ledger(self, job: Job | None, batch: "StoredLedger | None" = None) -> "StoredLedger":
-        """Without a job there are no budgets, and calls are charged to the day alone.
+    def ledger(
+        self, job: Job | None, batch: "StoredLedger | None" = None, *, caller: Caller | None = None
+    ) -> "StoredLedger":
+        """Without a job there are no budgets, and calls are charged to the day and to `caller`'s share.
 
         A row of a batch is given the ledger of that batch, which is then charged too.
         """
-        owner, client = (job.owner, job.client) if job else ("", None)
+        owner, client = (payer.owner, payer.client) if (payer := job or caller) else ("", None)
         return StoredLedger(self._db, job, partial(self._limits, owner, client), batch)
 
     async def check(self, owner: str, client: str, usd: float) -> None:
