@@ -144,7 +144,7 @@ def _start(
 
 def batch(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="CSV with one column of people, or two columns of pairs.")],
+    file: Annotated[Path, typer.Argument(help="CSV or .xlsx with a column of people, or two of pairs.")],
     to: Annotated[str | None, typer.Option(metavar="NAME", help="Link everyone to this person.")] = None,
     columns: Columns = "",
     usd: Annotated[float | None, typer.Option(help="The most dollars to spend on all the rows.")] = None,

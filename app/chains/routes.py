@@ -69,7 +69,7 @@ async def read_name_list(
     batches: BatchesDep,
     product: ProductDep,
     caller: CallerDep,
-    file: Annotated[UploadFile, File(description="CSV, as a spreadsheet or a query saves it.")],
+    file: Annotated[UploadFile, File(description="CSV, TSV or .xlsx.")],
     pairs: Annotated[bool, Form(description="Whether each row has two people.")] = False,
     columns: Annotated[str, Form(description="Headings or numbers, such as `Given+Family,4`.")] = "",
     guess: Annotated[bool, Form(description="Take the likeliest columns, even if in doubt.")] = False,

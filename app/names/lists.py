@@ -4,9 +4,12 @@ import asyncio
 import csv
 import io
 import re
+import zipfile
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, islice, permutations
 from statistics import fmean, median_high
+from typing import Any
 
 from app.common.shapes import Shape
 from app.common.text import file_text
@@ -22,8 +25,11 @@ MAX_ROWS = 500
 
 # Titles and repeated headers are no rows, so the exact count is checked once they are known.
 _MAX_LINES = 4 * MAX_ROWS
+_MAX_UNPACKED_BYTES = 4_000_000
+_LAST_SHEET_ROW = 2**20
+_SAVE_AGAIN = "Save it as .xlsx, with no password, or as CSV."
 _LAST_HEADER_ROW = 10
-_JUDGED_ROWS = 40
+_JUDGED_ROWS = 25
 _CELLS_LOOKED_UP = 18
 # A name may hold a comma, so that comes last.
 _DELIMITERS = "\t;|,"
@@ -70,12 +76,14 @@ async def read_list(
     `columns` says where they are, as in "Given+Family,4". Otherwise `people_among` is asked about a few cells
     if several columns could be meant. With `guess`, a doubt that remains is only a note.
     """
-    titles, header, body = _divide(await asyncio.to_thread(_rows, data, pairs))
+    titles, header, body = await asyncio.to_thread(lambda: _divide(_rows(data, pairs)))
+    if not body:
+        raise BadInput("no_names", "The file holds no names.")
     labels, doubt = [_spell(header or body[0], (n,))[:40] for n in range(len(body[0]))], None
     if columns:
         chosen = [tuple(_column(text, labels) for text in name.split("+")) for name in columns.split(",")]
     else:
-        choice = _Choice(header, body[:_JUDGED_ROWS], wanted=1 + pairs)
+        choice = await asyncio.to_thread(_Choice, header, body[:_JUDGED_ROWS], 1 + pairs)
         chosen, doubt = choice.best(await people_among(cells) if (cells := choice.cells_in_doubt()) else ())
     if len(chosen) != 1 + pairs:
         advice = "Say whom to link everyone to (--to), or add a second column."
@@ -116,18 +124,12 @@ def _divide(rows: list[Row]) -> tuple[list[Row], Row, list[Row]]:
     """The titles, the header, which may be empty, and the rows of names."""
     widths = [sum(map(bool, row)) for row in rows]
     start = next(n for n, width in enumerate(widths) if width >= min(2, median_high(widths)))
-    for n, row in enumerate(rows[:_LAST_HEADER_ROW]):
-        # What stands above a header is narrower than it, or else no name.
-        if _is_header(row, rows[n + 1 : _JUDGED_ROWS], is_first=n == start) and all(
-            widths[m] < widths[n] or max(map(_cell_score, rows[m])) < _AN_ID for m in range(n)
-        ):
+    # A title may look like a header, so the last one counts. What is above it is narrower, or else no name.
+    for n in reversed(range(min(len(rows), _LAST_HEADER_ROW))):
+        is_top = all(widths[m] < widths[n] or max(map(_cell_score, rows[m])) < _AN_ID for m in range(n))
+        if is_top and _is_header(rows[n], rows[n + 1 : _JUDGED_ROWS], is_first=n == start):
             # It may come again, as on each page of a report.
-            body = [other for other in rows[n + 1 :] if other != row]
-            # A title may look like a header, but the real one follows it.
-            if body and sum(map(bool, map(_heading_words, body[0]))) < min(2, widths[n]):
-                return rows[:n], row, body
-    if all(map(_heading_words, filter(None, rows[-1]))) and len(rows) < 3:
-        raise BadInput("no_names", "The file holds no names.")
+            return rows[:n], rows[n], [row for row in rows[n + 1 :] if row != rows[n]]
     return rows[:start], (), rows[start:]
 
 
@@ -137,7 +139,7 @@ def _is_header(row: Row, below: Sequence[Row], *, is_first: bool) -> bool:
     headed = [
         of_people for (top, _), of_people in zip(columns, has_people, strict=True) if _heading_words(top)
     ]
-    if len(headed) > 1 or any(headed):
+    if len(headed) > 1 or any(headed) or (not below and any(map(_heading_words, row)) and is_first):
         return True
     # "Guest" beside a name is that person's role.
     if not is_first or any(
@@ -178,7 +180,8 @@ class _Choice:
             scores[name] *= 0.5 if not hits else 5 if _kind(hits[0]) == "id" else 4
         people: list[Columns] = []
         for name in sorted(scores, key=lambda name: -scores[name]):
-            people += [] if any(self._are_one_person(name, other) for other in people) else [name]
+            if len(people) <= self._wanted and not any(self._are_one_person(name, p) for p in people):
+                people.append(name)
         if not people:
             raise BadInput("no_names", "The file holds no names.")
         chosen, others = people[: self._wanted], people[self._wanted :]
@@ -190,9 +193,9 @@ class _Choice:
         return sorted(chosen, key=lambda name: (bool(self._hints[name[0]] & _SECOND), name)), doubt
 
     def _may_be_halves(self, given: int, family: int) -> bool:
-        cells = [*self._cells[given,], *self._cells[family,]]
-        are_short = all(_kind(cell) != "id" for cell in cells) and fmean(" " in cell for cell in cells) < 0.4
-        could_be = self._are_headed_as_halves(given, family) or (abs(given - family) == 1 and are_short)
+        cells = [*self._cells[given,], *self._cells[family,]] if abs(given - family) == 1 else []
+        are_short = cells and "id" not in map(_kind, cells) and fmean(" " in cell for cell in cells) < 0.4
+        could_be = self._are_headed_as_halves(given, family) or bool(are_short)
         return could_be and not self._are_one_person((given,), (family,))
 
     def _are_headed_as_halves(self, given: int, family: int) -> bool:
@@ -242,6 +245,7 @@ def _kind(cell: str) -> str:
     return "words" if letters > sum(map(str.isdigit, cell)) and not re.search("[@/:]", cell) else "other"
 
 
+@lru_cache(MAX_COLUMNS * _JUDGED_ROWS)
 def _cell_score(cell: str) -> float:
     if (kind := _kind(cell)) != "words":
         return _AN_ID if kind == "id" else 0
@@ -265,16 +269,34 @@ def _rows(data: bytes, pairs: bool) -> list[Row]:
     if len(data) > MAX_LIST_BYTES:
         raise BadInput("bad_file", f"The list is larger than {MAX_LIST_BYTES // 10**6} MB.")
     try:
-        rows = _csv_rows(file_text(data, "The file", "If it is a workbook, export it as CSV."), pairs)
-    except csv.Error as error:
-        raise BadInput("bad_file", f"The file cannot be read: {error}.") from None
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            rows = _sheet_rows(data)
+        else:
+            rows = _csv_rows(file_text(data, "The file", _SAVE_AGAIN), pairs)
+    except BadInput:
+        raise
+    except Exception:  # openpyxl passes on whatever a damaged part makes its parsers raise.
+        raise BadInput("bad_file", f"The file cannot be read as a list. {_SAVE_AGAIN}") from None
     # Spreadsheets save empty cells as far as the last one that was ever formatted.
     if not (width := max((n for row in rows for n, cell in enumerate(row, 1) if cell), default=0)):
         raise BadInput("no_names", "The file holds no names.")
     if width > MAX_COLUMNS:
-        message = f"The file has {width:,} columns, and a list may have {MAX_COLUMNS}. Keep those with names."
-        raise BadInput("bad_columns", message)
+        raise BadInput("bad_columns", f"The file has over {MAX_COLUMNS} columns. Keep those with names.")
     return [[*row, *[""] * width][:width] for row in rows]
+
+
+def _sheet_rows(data: bytes) -> list[Row]:
+    """Of the sheet that was open when the workbook was saved."""
+    import openpyxl  # slow to import, and few runs need it
+
+    # Nothing is unpacked beyond the size that it declares.
+    if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > _MAX_UNPACKED_BYTES:
+        raise BadInput("bad_file", "The workbook is too large. Save the list in a workbook of its own.")
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    sheet: Any = book.active
+    sheet.reset_dimensions()  # Some programs state them wrongly.
+    rows = islice(sheet.iter_rows(max_col=MAX_COLUMNS + 1, values_only=True), _LAST_SHEET_ROW)
+    return _filled(["" if cell is None else str(cell) for cell in row] for row in rows if any(row))
 
 
 def _csv_rows(text: str, pairs: bool) -> list[Row]:

@@ -67,7 +67,7 @@ async def test_a_file_of_pairs_shows_its_rows_as_they_start_and_can_be_stopped(v
         "buffer": b"My list\nUna Farawaye;Noor Riddlewhisk\n",
     }
     await page.get_by_label("Pairs", exact=True).check()
-    await page.get_by_label("choose a CSV file").set_input_files(file)
+    await page.get_by_label("choose a CSV or Excel file").set_input_files(file)
     await expect(page.locator("[data-columns]")).to_contain_text("1 row: Una Farawaye → Noor Riddlewhisk.")
     await window.button("Find the chains").click()
     await expect(page.locator("tr.is-running")).to_contain_text("Noor Riddlewhisk")

@@ -1,5 +1,9 @@
 import asyncio
+import zipfile
+from datetime import date
+from io import BytesIO
 
+import openpyxl
 import pytest
 
 from app.errors import BadInput
@@ -103,6 +107,7 @@ def test_a_name_may_be_in_two_parts(text, people):
         ("", "{given} {family},Guest"),
         ("", "{n},Guest,{given} {family}"),
         ("", "{given},{family}"),
+        ("Guest details,,Seating\nName,Town,Seat", "{given} {family},Leeds,{n}"),
         ("Prepared by,Di Span,\nName,Town,Seat", "{given} {family},Little Snoring,{n}"),
     ],
 )
@@ -166,6 +171,46 @@ def test_the_columns_can_be_chosen_by_number_or_heading_and_a_guess_says_that_it
         read_list(data, pairs=False, columns="5")
 
 
+def workbook(*rows):
+    book, saved = openpyxl.Workbook(), BytesIO()
+    book.active.append(["Read me first"])
+    book.active = book.create_sheet("Guests")
+    for row in rows:
+        book.active.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+def with_sheet(data, change):
+    edited = BytesIO()
+    with zipfile.ZipFile(BytesIO(data)) as old, zipfile.ZipFile(edited, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name.endswith("sheet2.xml") else old.read(name))
+    return edited.getvalue()
+
+
+def test_a_workbooks_open_sheet_is_read_whatever_size_it_claims():
+    rows = ([n, date(2020, 1, n), *name.split()[::-1]] for n, name in enumerate(THREE, 1))
+    data = workbook(["Spring gala"], [], ["No.", "Start", "Name", "Vorname"], *rows)
+
+    for saved in (data, with_sheet(data, lambda xml: xml.replace(b'ref="A1:D6"', b'ref="A1"'))):
+        assert read_list(saved, pairs=False).people == THREE
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda xml: xml + b" " * 5_000_000, "too large"),
+        (lambda xml: xml.replace(b"</sheetData>", b"<row><c><v>1</v></c></row>" * 9000), "at most 500"),
+        (lambda xml: xml.replace(b'r="A1"', b'r="GS1"'), "over 200 columns"),
+        (lambda xml: xml[:-40], "cannot be read"),
+    ],
+)
+def test_a_bomb_a_huge_sheet_and_a_damaged_one_are_refused(change, cause):
+    with pytest.raises(BadInput, match=cause):
+        read_list(with_sheet(workbook(["Ada Example"]), change), pairs=False)
+
+
 def test_empty_cells_as_far_as_a_spreadsheet_reaches_are_no_columns():
     text = "".join(f'"{name}"{"," * 16_383}\r\n' for name in ("Name", *PEOPLE))
 
@@ -183,6 +228,7 @@ def test_what_is_left_out_is_named_and_half_a_pair_keeps_its_row():
     ("data", "pairs", "cause"),
     [
         (b"", False, "no names"),
+        (b"Name,Town,Born\n", False, "no names"),
         (b"Name\n\n", False, "no names"),
         (b"Ada Example\nBo Sample\n", True, "1 column of names. Say whom"),
         (b"Example, Ada\nSample, Bo\n", True, "1 column of names. Say whom"),
@@ -191,9 +237,9 @@ def test_what_is_left_out_is_named_and_half_a_pair_keeps_its_row():
         (b"Ada Example,Bo Sample,Cy Bridge\n", True, "not clear which"),
         (b"Name,Country\nAda Example,Georgia\n", True, "not clear that the file holds pairs"),
         (b'Ada Example\n"Bo Sample\nCy Bridge\nDi Span\n', False, "before “Bo Sample” is not closed"),
-        (b"PK\x03\x04\x14\0\0\0", False, "export it as CSV"),
+        (b"PK\x03\x04\x14\0\0\0", False, "Save it as .xlsx"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", False, "not text"),
-        pytest.param(b"Name" + b",x" * 16_383 + b"\nAda Example\n", False, "16,384 columns", id="wide"),
+        pytest.param(b"Name" + b",x" * 16_383 + b"\nAda Example\n", False, "over 200 columns", id="wide"),
         pytest.param(b"Name" + b"," * 16_383 + b"\nAda Example" * 75_000, False, "at most 500", id="long"),
     ],
 )
