@@ -1,4 +1,4 @@
-"""What a user may ask of a chain, beside its ends. Each kind is defined here, and nowhere else.
+"""What a user may ask of a chain, beside its ends. Each kind is defined here.
 
 A `Kind` in `KINDS` is understood in any message, remembered, applied to every later search, shown on the
 search's card, and offered as a chip that removes it.
@@ -8,23 +8,21 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from app.budget import MAX_USD
 from app.chains.views import SearchView
 from app.common.shapes import Shape
 from app.errors import BadInput
 from app.evidence.filters import FIRST_YEAR, LAST_YEAR, PhotoFilter
-from app.evidence.views import PersonView
-from app.names.spotting import as_typed, bare_name, is_as_typed, is_unchecked, mention, reference
+from app.names.spotting import bare_name, is_as_typed, mention, reference
 from app.search.request import MAX_AVOIDED, MAX_VIA, Options
 
 
 class Kind(ABC):
+    template: ClassVar[str]
     words: ClassVar[str]
-    """A regular expression for stating it. With `names_people`, it is phrases instead, as in `words.toml`."""
-    lifting: ClassVar[str] = ""
-    """Phrases that remove it, beside the chip's own."""
+    """A regular expression for stating it. A kind that names people has phrases in `words.toml` instead."""
     most: ClassVar[int] = 1
     """How many may hold at once. If only one may, a new one replaces the old."""
     names_people: ClassVar[bool] = False
@@ -36,9 +34,9 @@ class Kind(ABC):
         """The value that `words` matched. It must not raise: `apply` refuses a bad one."""
         return found.groupdict().get("value") or ""
 
-    @abstractmethod
     def phrase(self, value: str) -> str:
         """The usual way to state it, which `words` must match."""
+        return self.template.format(value)
 
     @abstractmethod
     def apply(self, options: Options, values: Sequence[str]) -> Options:
@@ -50,51 +48,30 @@ class Kind(ABC):
 
 
 class Avoid(Kind):
-    words = """
-        without @, without using @, without going through @, avoid @, avoids @, avoiding @, exclude @,
-        excludes @, excluding @, except @, except for @, skip @, skipping @, remove @, drop @, get rid of @,
-        leave out @, leaving out @, take out @, leave @ out, leaving @ out, take @ out, keep @ out, no @,
-        not @, anyone but @, not via @, not through @, not using @, dont use @, dont want @, dont include @,
-        dont go through @, doesnt use @, doesnt include @, doesnt go through @"""
-    lifting = """
-        allow @, allow @ again, include @, put @ back, bring @ back, bring back @, you can use @, @ is fine,
-        with @ again, stop avoiding @, dont avoid @, dont exclude @, @ is ok, @ is allowed"""
+    template = "without {}"
     most = MAX_AVOIDED
     names_people = True
-
-    def phrase(self, value: str) -> str:
-        return f"without {value}"
 
     def apply(self, options: Options, values: Sequence[str]) -> Options:
         return options.model_copy(update={"avoid": tuple(map(reference, values))})
 
     def held_by(self, search: SearchView) -> Iterable[str]:
-        return map(_mention, search.avoided)
+        return map(mention, search.avoided)
 
 
 class Via(Kind):
-    words = "via @, through @, thru @, by way of @, going through @, goes through @, passing through @"
-    lifting = "direct, directly, via anyone, through anyone"
+    template = "via {}"
     most = MAX_VIA
     names_people = True
     ordered = True
 
-    def phrase(self, value: str) -> str:
-        return f"via {value}"
-
     def apply(self, options: Options, values: Sequence[str]) -> Options:
         if len(values) >= options.hop_limit:
-            raise BadInput(
-                "bad_via", f"That takes more hops than this search's limit of {options.hop_limit}."
-            )
+            raise BadInput("bad_via", f"That takes more hops than the limit of {options.hop_limit}.")
         return options.model_copy(update={"via": tuple(map(reference, values))})
 
     def held_by(self, search: SearchView) -> Iterable[str]:
-        return map(_mention, search.via)
-
-
-def _mention(person: PersonView) -> str:
-    return as_typed(person.name) if is_unchecked(person) else mention(person)
+        return map(mention, search.via)
 
 
 _PHOTOS = r"(?:photo(?:graph)?s|pictures|pics|images|ones)"
@@ -103,14 +80,11 @@ _FREE = r"(?:free(?:ly)?|open(?:ly)?|cc)[ -]licen[cs]ed?|creative commons(?: lic
 
 
 class FreeOnly(Kind):
+    template = "with only free photos"
     words = (
         rf"{_ONLY}(?:(?:{_FREE}|free|cc) {_PHOTOS}|(?:{_PHOTOS} (?:with|under) )?(?:an? )?(?:{_FREE})s?"
         rf"|{_PHOTOS} that are (?:{_FREE}|free))(?: only)?|free[ -]only|only free$"
     )
-    lifting = "any licence, any license, allow any licence, any photos, all photos, not only free photos"
-
-    def phrase(self, value: str) -> str:
-        return "with only free photos"
 
     def apply(self, options: Options, values: Sequence[str]) -> Options:
         return options.model_copy(update={"free_only": bool(values)})
@@ -134,9 +108,6 @@ class Taken(Kind):
         r"|(?:from )?(?:(?:,? (?:and |but )?)?(?:since (?P<since>\d{4})|after (?P<after>\d{4})"
         r"|(?:until|till|up to) (?P<until>\d{4})|before (?P<before>\d{4}))){1,2}"
         r")(?! ?(?:dollars|cents|usd))(?: only)?"
-    )
-    lifting = (
-        "any year, any date, any time, all years, no dates, drop dates, remove dates, remove date filter"
     )
 
     def read(self, found: re.Match[str]) -> str:
@@ -179,13 +150,13 @@ _AMOUNT = r"-?(?:\d+(?:[.,]\d+)*|\.\d+)"
 
 
 class Dollars(Kind):
+    template = "for at most ${}"
     # "50 Cent" is a name, so cents are a budget only in the plural.
     words = (
         rf"(?:(?:{_AT_MOST}) )?(?:(?:with |on )?an? )?(?:(?P<sign>-?(?:US)?[$€£]) ?(?P<signed>{_AMOUNT})"
         rf"|(?P<amount>{_AMOUNT}|an?|one) ?(?P<unit>[$¢€£]|dollars?|bucks?|usd|euros?|pounds|cents"
         r"|(?:(?<=\b1 )|(?<=\bone )|(?<=\ba ))cent))(?: (?:budget|limit|max(?:imum)?|at most|or less|tops))?"
     )
-    lifting = "no budget, no limit, drop budget, remove budget, forget budget, remove limit"
 
     def read(self, found: re.Match[str]) -> str:
         amount, unit = found["signed"] or found["amount"], (found["sign"] or found["unit"]).lower()
@@ -193,9 +164,6 @@ class Dollars(Kind):
         if not re.fullmatch(r"\d*\.?\d+", amount) or unit.startswith(("-", "€", "£", "euro", "pound")):
             return "?"
         return self._value(Decimal(amount) / (100 if unit.startswith(("¢", "cent")) else 1))
-
-    def phrase(self, value: str) -> str:
-        return f"for at most ${value}"
 
     def apply(self, options: Options, values: Sequence[str]) -> Options:
         if values and (values[0] == "?" or float(values[0]) > MAX_USD):
@@ -231,6 +199,10 @@ class Constraint(Shape):
     def names_people(self) -> bool:
         return KINDS[self.kind].names_people
 
+    def about(self, name: str) -> Self:
+        """The same kind, for another person. One that names nobody stays as it is."""
+        return self.model_copy(update={"value": name}) if self.names_people else self
+
     @property
     def subject(self) -> tuple[str, str]:
         """Two constraints on the same subject cannot both hold."""
@@ -242,13 +214,9 @@ class Constraint(Shape):
         return KINDS[self.kind].phrase(self.value)
 
     @property
-    def wording(self) -> str:
-        """As people read it, with no mark on a name."""
-        return KINDS[self.kind].phrase(bare_name(self.value))
-
-    @property
     def label(self) -> str:
-        return self.wording[:1].upper() + self.wording[1:]
+        words = in_words((self,))
+        return words[:1].upper() + words[1:]
 
 
 Constraints = tuple[Constraint, ...]
@@ -266,9 +234,7 @@ def cut_constraints(text: str) -> tuple[str, Constraints]:
 
 
 def held_by(search: SearchView) -> Constraints:
-    held = (
-        Constraint(kind=name, value=value) for name, kind in KINDS.items() for value in kind.held_by(search)
-    )
+    held = (Constraint(kind=name, value=each) for name in KINDS for each in KINDS[name].held_by(search))
     return tuple(dict.fromkeys(held))
 
 
@@ -276,12 +242,8 @@ def combined(earlier: Constraints, stated: Constraints) -> Constraints:
     """Raises BadInput if one of them cannot hold, or if there would be too many of one kind."""
     replaced = {each.kind for each in stated if KINDS[each.kind].ordered}
     # The last word on a person stands: "without Cy" takes the place of "via Cy".
-    named = {reference(each.value) for each in stated if each.names_people}
-    kept = (
-        each
-        for each in earlier
-        if each.kind not in replaced and not (each.names_people and reference(each.value) in named)
-    )
+    named = {each.subject[1] for each in stated if each.names_people}
+    kept = (each for each in earlier if each.kind not in replaced and each.subject[1] not in named)
     every = {each.subject: each for each in (*kept, *stated)}
     for name, kind in KINDS.items():
         if sum(each.kind == name for each in every.values()) > kind.most:
@@ -300,12 +262,6 @@ def for_any_pair(constraints: Constraints) -> Constraints:
     return tuple(each for each in constraints if not each.names_people)
 
 
-def missing_from(now: Constraints, before: Constraints) -> Constraints:
-    """Those that are gone. One that only has a new value, as a larger budget has, is not."""
-    held = {each.subject for each in now}
-    return tuple(each for each in before if each.subject not in held)
-
-
 def applied(options: Options, constraints: Constraints) -> Options:
     """The options under these constraints and no others. Raises BadInput."""
     for name, kind in KINDS.items():
@@ -316,8 +272,8 @@ def applied(options: Options, constraints: Constraints) -> Options:
 
 
 def in_words(constraints: Constraints) -> str:
-    """Such as "without Ada, without Bo"."""
-    return ", ".join(each.wording for each in constraints)
+    """As people read them, with no mark on a name: "without Ada, without Bo"."""
+    return ", ".join(each.about(bare_name(each.value)).phrase for each in constraints)
 
 
 def stating(message: str, constraints: Constraints) -> str:

@@ -3,9 +3,10 @@
 import asyncio
 import hashlib
 import secrets
-from collections.abc import AsyncIterator, Callable, Collection
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 from weakref import WeakValueDictionary
 
@@ -15,7 +16,7 @@ from app.chains.service import Searches
 from app.chains.views import SearchView
 from app.chat import replies
 from app.chat.constraints import Constraints, for_any_pair, held_by, turned_round
-from app.chat.replies import AskBack, ConstraintView, Offer, Reply
+from app.chat.replies import AskBack, ConstraintView, Offer, Reply, Rewording
 from app.common.callers import Caller
 from app.common.shapes import Shape
 from app.errors import NotFound
@@ -137,8 +138,7 @@ class Conversations:
     async def open(self, conversation_id: str | None, key: str | None) -> AsyncIterator[Conversation]:
         """The conversation for one message at a time. One that does not exist is started."""
         # A repeat of a first message must come to the conversation that it started.
-        ours = hashlib.sha256(f"{self._owner} {key}".encode()).hexdigest()[:32] if key else None
-        ours = ours or secrets.token_urlsafe(16)
+        ours = _digest(f"{self._owner} {key}")[:32] if key else secrets.token_urlsafe(16)
         async with self._lock(conversation_id or ours):
             conversation = None
             if conversation_id:
@@ -181,6 +181,10 @@ class Conversations:
         await self._documents.put(
             _KIND, self._owner, conversation, id=conversation.id, keep_seconds=KEEP_SECONDS
         )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def without_person(conversation: Json, traces: Traces, namesakes: Collection[str]) -> Json | None:
@@ -250,9 +254,8 @@ class Topic:
         self.product, self.caller = product, caller
         self.state, self.turns = conversation.state, conversation.turns
         self.server, self.searches = product.server, product.service(Searches)
-        self.idempotency_key = (
-            hashlib.sha256(f"chat {conversation.id} {key}".encode()).hexdigest() if key else None
-        )
+        self._get = partial(self.searches.get, caller)
+        self.idempotency_key = _digest(f"chat {conversation.id} {key}") if key else None
         """For the search, so that a crash before the turn is stored does not start a second."""
         self.search: SearchView | None = None
         self.found: SearchView | None = None
@@ -264,10 +267,7 @@ class Topic:
     async def load(self, search_id: str | None = None) -> None:
         """Raises NotFound if `search_id` is given and there is no such search."""
         state, self.by_button = self.state, bool(search_id)
-        asked = (
-            self.searches.get(self.caller, search_id) if search_id else self._unless_deleted(state.search_id)
-        )
-        self.search = await asked
+        self.search = await (self._get(search_id) if search_id else self._unless_deleted(state.search_id))
         # A conversation that begins on a search's own page takes over its ends and its constraints.
         if self.search and not state.question.a and not state.draft:
             state.question, state.search_id = Question.of(self.search), self.search.id
@@ -308,13 +308,8 @@ class Topic:
             stories.append(Story(search, list(latest.values()), queries))
         return stories
 
-    async def who(
-        self, name: str, message_with: Callable[[str], str], *, namesakes: bool = False
-    ) -> list[PersonView]:
-        """One person, or with `namesakes` perhaps several. Part of a name will do for one who has come up.
-
-        Raises AskBack, whose choices send the message again with a mention in place of the name.
-        """
+    async def who(self, name: str, message_with: Rewording, *, namesakes: bool = False) -> list[PersonView]:
+        """One person, or with `namesakes` perhaps several. Part of a name will do for one who has come up."""
         called = (story.people_called(reference(name)) for story in await self.stories())
         if len(choices := next(filter(None, called), [])) == 1:
             return choices
@@ -329,5 +324,5 @@ class Topic:
 
     async def _unless_deleted(self, search_id: str | None) -> SearchView | None:
         with suppress(NotFound):
-            return await self.searches.get(self.caller, search_id) if search_id else None
+            return await self._get(search_id) if search_id else None
         return None

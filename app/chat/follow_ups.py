@@ -25,6 +25,7 @@ _STARTING = {
     "stronger": "Looking for a chain whose weakest hop scores higher",
     "another": "Looking for a different chain",
 }
+_NEXT_STEPS = {"still_running": ("Stop",), "already_found": ("Shorter", "Stronger", "Another one")}
 _FILES = {
     "zip": ("evidence pack", "It has a report, the hashes and the freely licensed pictures."),
     "graphml": ("GraphML", "It is for Gephi or NetworkX. Each edge has its photo and score."),
@@ -89,14 +90,10 @@ async def _again(topic: Topic, search: SearchView, intent: SearchAgain) -> Reply
     except Conflict as conflict:
         # No search can begin, but what was asked of the next one still holds.
         topic.state.constrain(combined(topic.state.constraints, stated))
-        noted = (
-            f" From the next search on, I will search {in_words(stated).removesuffix('.')}." if stated else ""
-        )
-        labels = {"still_running": ("Stop",), "already_found": ("Shorter", "Stronger", "Another one")}
-        choices = (
-            Choice(label=each, message=each, search_id=search.id) for each in labels.get(conflict.code, ())
-        )
-        return Reply(reply=conflict.message + noted, choices=tuple(choices))
+        noted = f" From the next search on, I will search {in_words(stated)}." if stated else ""
+        labels = _NEXT_STEPS.get(conflict.code, ())
+        choices = tuple(Choice(label=label, message=label, search_id=search.id) for label in labels)
+        return Reply(reply=conflict.message + noted, choices=choices)
     words = in_words(held_by(began)).removesuffix(".")
     joint = "" if not words else " " if goal in ("any", "another") else ", "
     return Reply(reply=f"{_STARTING[goal]}{joint}{words}.", search=began)
@@ -106,13 +103,11 @@ def _of_the_chain(constraints: Constraints) -> list[Constraint]:
     return sorted((each for each in constraints if each.kind != "usd"), key=lambda each: each.kind)
 
 
-async def _continue(
-    topic: Topic, search: SearchView, follow: FollowUp, constraints: Constraints
-) -> SearchView:
+async def _continue(topic: Topic, search: SearchView, follow: FollowUp, under: Constraints) -> SearchView:
     # A better or a different chain is measured against the last one, whatever has failed since.
     improves = follow.goal not in (None, "any") and search.ended
     parent = topic.found if improves and topic.found else search
-    options = applied(parent.options, constraints) if constraints != held_by(parent) else None
+    options = applied(parent.options, under) if under != held_by(parent) else None
     began = await topic.searches.follow_up(
         topic.caller, parent.id, follow, options=options, idempotency_key=topic.idempotency_key
     )
@@ -182,9 +177,8 @@ async def _take_out(topic: Topic, search: SearchView, photo_id: str | None) -> R
     try:
         began = await _continue(topic, search, FollowUp(goal="any"), topic.question.constraints)
     except Refusal as refusal:
-        return Reply(
-            reply=f"{done} I cannot look for another way just now. {refusal.message}", choices=(undo,)
-        )
+        text = f"{done} I cannot look for another way just now. {refusal.message}"
+        return Reply(reply=text, choices=(undo,))
     return Reply(reply=f"{done} Looking for another way.", search=began, choices=(undo,))
 
 
@@ -222,10 +216,9 @@ async def _supply_photo(topic: Topic, intent: SupplyPhoto) -> Reply:
     if more or not is_an_address(address):
         return Reply(reply="Send one photo at a time, by its whole web address, with no password in it.")
     if not names:
-        them = (
-            [Choice(label=" and ".join(map(bare_name, ends)), message=_offer(*ends, address))] if ends else []
-        )
-        return Reply(reply=f"Which two people does it show? {_HOW_TO_SUPPLY}", choices=tuple(them))
+        label = " and ".join(map(bare_name, ends))
+        them = (Choice(label=label, message=_offer(*ends, address)),) if ends else ()
+        return Reply(reply=f"Which two people does it show? {_HOW_TO_SUPPLY}", choices=them)
     [one] = await topic.who(names[0], lambda name: _offer(name, names[1], address))
     [other] = await topic.who(names[1], lambda name: _offer(names[0], name, address))
     if is_unchecked(one) or is_unchecked(other):
@@ -236,9 +229,8 @@ async def _supply_photo(topic: Topic, intent: SupplyPhoto) -> Reply:
     else:
         options = applied(Options(), topic.state.constraints)
         new = NewSearch(person_a=one.id, person_b=other.id, options=options, photo_url=address)
-        topic.began(
-            search := await topic.searches.start(topic.caller, new, idempotency_key=topic.idempotency_key)
-        )
+        search = await topic.searches.start(topic.caller, new, idempotency_key=topic.idempotency_key)
+        topic.began(search)
     then = f"I will look for a chain from {search.person_a.name} to {search.person_b.name}"
     text = f"Checking that photo for {one.name} and {other.name}. If it passes, {then.removesuffix('.')}."
     return Reply(reply=text, search=search)

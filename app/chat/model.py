@@ -69,9 +69,8 @@ def _read(message: str, unclear: Unclear, reply: Reply) -> tuple[Intent, str]:
     except (jsonschema.ValidationError, BadInput, ValueError):
         raise InvalidAnswer("it breaks the schema, or has a value that is not allowed") from None
     kind, names = answer["intent"], answer["names"]
-    if not all(
-        names_part_of(name, message) for name in (*names, *(c.value for c in stated if c.names_people))
-    ):
+    people = (*names, *(each.value for each in stated if each.names_people))
+    if not all(names_part_of(name, message) for name in people):
         raise InvalidAnswer("it has a name that is not in the message")
     if unclear.limit and set(stated) <= set(unclear.stated):
         raise InvalidAnswer("it leaves out what may be a limit")

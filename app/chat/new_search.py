@@ -13,7 +13,6 @@ from app.chains.views import NewSearch
 from app.chat import replies
 from app.chat.constraints import (
     KINDS,
-    Constraint,
     Constraints,
     applied,
     combined,
@@ -83,9 +82,7 @@ async def checked(topic: Topic, stated: Constraints, message: str = "") -> Const
     known = list(stated)
 
     def message_with(index: int, name: str) -> str:
-        return stating(
-            message, (*known[:index], Constraint(kind=known[index].kind, value=name), *known[index + 1 :])
-        )
+        return stating(message, (*known[:index], known[index].about(name), *known[index + 1 :]))
 
     for index, each in enumerate(stated):
         if not each.names_people or is_as_typed(each.value):
@@ -95,13 +92,12 @@ async def checked(topic: Topic, stated: Constraints, message: str = "") -> Const
                 raise replies.ask_which(between, partial(message_with, index))
             raise AskBack(Reply(reply=f"Name the person: “{each.phrase}…”."))
         # Namesakes can all be avoided, but a chain passes through only one of them.
-        people = await topic.who(
-            each.value, partial(message_with, index), namesakes=not KINDS[each.kind].ordered
-        )
+        all_of_them = not KINDS[each.kind].ordered
+        people = await topic.who(each.value, partial(message_with, index), namesakes=all_of_them)
         if any(map(is_unchecked, people)):
             raise replies.ask_before_spending(stating(message, _as_typed(stated)), stating(message, stated))
         if len(people) == 1:
-            known[index] = Constraint(kind=each.kind, value=mention(people[0]))
+            known[index] = each.about(mention(people[0]))
     return tuple(known)
 
 
@@ -154,7 +150,7 @@ async def _ask_for_another(topic: Topic, one: FindChain, kept: Constraints, side
     except UnresolvedName as error:
         is_a_slip = error.code == "unknown_name" and misspelt_command(name)
         if error.choices and not is_a_slip:
-            return Reply(reply=replies.name_problem(error), choices=_choices(one, error))
+            return _which(one, error)
         if is_a_slip or not topic.server.demo or len(name.split()) not in (2, 3):
             where = "in the demo’s cast. Two real names get a preview" if topic.server.demo else "on Wikidata"
             unknown = replies.help_reply(topic.server, f"I know of nobody called “{name}” {where}.")
@@ -172,9 +168,9 @@ async def _ask_for_another(topic: Topic, one: FindChain, kept: Constraints, side
 
 
 def _offer(topic: Topic, pair: FindChain, error: UnresolvedName, kept: Constraints) -> Reply:
-    choices, demo = _choices(pair, error), topic.server.demo
+    choices, demo = _which(pair, error).choices, topic.server.demo
     # The next name that is sent alone takes the place of the one that failed.
-    other = {"a": pair.names[0]} if _index_of(pair, error) else {"b": pair.names[1]}
+    other = {"b": pair.names[1]} if _has_failed(pair.names[0], error) else {"a": pair.names[0]}
     topic.state.draft = Question(**other, constraints=kept, unchecked=pair.stated)
     if demo and not choices:
         text = f"“{error.typed}” is not in the demo’s cast, and invented people are in no real photos."
@@ -202,7 +198,7 @@ async def _preview(topic: Topic, pair: FindChain, kept: Constraints) -> Reply:
         a, b = await topic.product.service(Previews).resolve(topic.caller, list(map(reference, pair.names)))
     except UnresolvedName as error:
         if error.choices:
-            return Reply(reply=replies.name_problem(error), choices=_choices(pair, error))
+            return _which(pair, error)
         text = f"{replies.name_problem(error)} Or try the demo’s cast."
         raise AskBack(replies.with_examples(text, topic.server), is_understood=False) from None
     except ServiceError as error:
@@ -223,9 +219,7 @@ def _changed_ends(known: Question, intent: ChangeEnd) -> tuple[str | None, str |
     if old := intent.instead_of:
         in_a, in_b = (names_part_of(old, bare_name(end or "")) for end in (a, b))
         if in_a == in_b:
-            raise BadInput(
-                "invalid_input", f"“{old}” is not one of the ends. Say “now to Z” or “now from Z”."
-            )
+            raise AskBack(Reply(reply=f"“{old}” is not one of the ends. Say “now to Z” or “now from Z”."))
         side = "a" if in_a else "b"
     elif known.lacks_one_end:
         a = b = a or b
@@ -233,18 +227,20 @@ def _changed_ends(known: Question, intent: ChangeEnd) -> tuple[str | None, str |
 
 
 def _as_typed(stated: Constraints) -> Constraints:
-    return tuple(Constraint(kind=c.kind, value=as_typed(c.value)) if c.names_people else c for c in stated)
-
-
-def _index_of(intent: FindChain, error: UnresolvedName) -> int:
-    return int(fold(error.typed) == fold(reference(intent.names[-1])) and len(intent.names) > 1)
+    return tuple(each.about(as_typed(each.value)) for each in stated)
 
 
 def _message_with(intent: FindChain, error: UnresolvedName, name: str) -> str:
     """The request again, with `name` in place of the one that failed."""
-    index = _index_of(intent, error)
-    return replace(intent, names=(*intent.names[:index], name, *intent.names[index + 1 :])).message
+    first, *rest = intent.names
+    names = (first, name) if rest and not _has_failed(first, error) else (name, *rest)
+    return replace(intent, names=names).message
 
 
-def _choices(intent: FindChain, error: UnresolvedName) -> tuple[Choice, ...]:
-    return replies.choices_of(error.choices, partial(_message_with, intent, error))
+def _has_failed(name: str, error: UnresolvedName) -> bool:
+    return fold(reference(name)) == fold(error.typed)
+
+
+def _which(intent: FindChain, error: UnresolvedName) -> Reply:
+    choices = replies.choices_of(error.choices, partial(_message_with, intent, error))
+    return Reply(reply=replies.name_problem(error), choices=choices)

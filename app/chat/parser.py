@@ -15,7 +15,7 @@ from itertools import pairwise
 from rapidfuzz import fuzz, process
 
 from app.chat import intents
-from app.chat.constraints import KINDS, Constraint, cut_constraints
+from app.chat.constraints import Constraint, cut_constraints
 from app.chat.intents import Command, FindChain, Intent, Lift, ManyPeople, Unclear, pattern
 from app.evidence.names import fold
 from app.names.spotting import JOINERS, Chance, Run, Sentence
@@ -35,9 +35,8 @@ _FILE = tomllib.loads(files("app.chat").joinpath("words.toml").read_text(encodin
 _WORDS = {name: frozenset(text.split()) for name, text in _FILE["words"].items()}
 _COURTESY = _WORDS["courtesy"]
 _FILLER = _WORDS["filler"] | _COURTESY
-_PEOPLE_KINDS = {phrase: name for name, k in KINDS.items() if k.names_people for phrase in _phrases(k.words)}
-_PHRASES = [text for table in ("phrases", "commands", "files") for text in _FILE[table].values()]
-_PHRASES += [*_PEOPLE_KINDS, *(kind.lifting for kind in KINDS.values())]
+_STATING = {phrase: kind for kind, phrases in _FILE["stating"].items() for phrase in _phrases(phrases)}
+_PHRASES = [text for name, table in _FILE.items() if name != "patterns" for text in table.values()]
 _ORDINARY = frozenset(" ".join(_PHRASES).replace(",", " ").split()).union(*_WORDS.values())
 _SHORTHAND = {name.upper(): _any_of(words) for name, words in _WORDS.items()}
 _SHORTHAND["CLAUSE"] = rf"(?:^|[.,] )(?:{_any_of(_COURTESY)} )*"
@@ -182,9 +181,8 @@ class _Outline:
         return intents.Share(suffix) if (suffix := self.command(_FILE["files"], what)) else None
 
     def lift(self) -> Lift | None:
-        table = {name: kind.lifting for name, kind in KINDS.items()}
         one_name = re.sub(f"{_NAMES}|{_any_of(_PRONOUNS)}", "@", self.text)
-        if not (kind := self.command(table, one_name)):
+        if not (kind := self.command(_FILE["lifting"], one_name)):
             return None
         return Lift(tuple(Constraint(kind=kind, value=name) for name in self.names() or [""]))
 
@@ -198,9 +196,9 @@ class _Outline:
     def cut_constraints(self) -> list[Constraint]:
         """Those that name people. A pronoun names nobody, so the chat will ask who is meant."""
         found = []
-        for phrase in sorted(_PEOPLE_KINDS, key=len, reverse=True):
+        for phrase in sorted(_STATING, key=len, reverse=True):
             words = re.compile(rf"(?<!\S){phrase.replace('@', f'({_NAMES}|him|her|them)')}(?!\S)")
-            found += [(_PEOPLE_KINDS[phrase], _NAME.findall(names)) for names in words.findall(self.text)]
+            found += [(_STATING[phrase], _NAME.findall(names)) for names in words.findall(self.text)]
             self.text = words.sub(",", self.text)
         found.sort(key=lambda each: [int(mark[1:]) for mark in each[1]])
         return [Constraint(kind=kind, value=n) for kind, marks in found for n in self.names(marks) or [""]]

@@ -7,17 +7,9 @@ from urllib.parse import urlencode
 from pydantic import ConfigDict, Field, StringConstraints
 
 from app.chains.views import SearchView
+from app.chat import intents
 from app.chat.constraints import Constraints, in_words
-from app.chat.intents import (
-    Command,
-    Explore,
-    FindChain,
-    Intent,
-    ManyPeople,
-    Relationship,
-    Unclear,
-    feature_intents,
-)
+from app.chat.intents import Command, FindChain, Intent, Unclear, feature_intents
 from app.chat.parser import LONGEST_MESSAGE
 from app.common.shapes import Shape
 from app.evidence.people import Person, UnresolvedName
@@ -27,6 +19,8 @@ from app.search.request import LONGEST_NAME
 from app.wiring import ServerView
 
 Id = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[\w-]+$")]
+Rewording = Callable[[str], str]
+"""Gives a message again, with this mention in place of a name that was not clear."""
 
 _MAX_EXAMPLES = 3
 _HOW_TO_ASK = "Name two public figures and I will look for a chain of photos between them."
@@ -139,21 +133,17 @@ def constraint_views(constraints: Constraints) -> tuple[ConstraintView, ...]:
 
 
 def lifting_choices(constraints: Constraints) -> tuple[Choice, ...]:
-    return tuple(
-        Choice(label=f"Drop “{view.label}”", message=view.message) for view in constraint_views(constraints)
-    )
+    return tuple(Choice(label=f"Drop “{c.label}”", message=c.message) for c in constraint_views(constraints))
 
 
-def choices_of(
-    people: Sequence[Person | PersonView], message_with: Callable[[str], str]
-) -> tuple[Choice, ...]:
+def choices_of(people: Sequence[Person | PersonView], message_with: Rewording) -> tuple[Choice, ...]:
     return tuple(
         Choice(label=p.name, description=p.description or p.wikidata_id, message=message_with(mention(p)))
         for p in people
     )
 
 
-def ask_which(people: Sequence[PersonView], message_with: Callable[[str], str]) -> AskBack:
+def ask_which(people: Sequence[PersonView], message_with: Rewording) -> AskBack:
     return AskBack(Reply(reply="Who do you mean?", choices=choices_of(people, message_with)))
 
 
@@ -172,9 +162,7 @@ def with_examples(text: str, server: ServerView) -> Reply:
 def help_reply(server: ServerView, opening: str = "") -> Reply:
     *most, last = (f"“{phrase}”" for phrase in (*_FOLLOW_UPS, *(each.phrase for each in feature_intents())))
     follow_ups = f"After a search you can say {', '.join(most)} or {last}. “Stop” ends one that is running."
-    more = (
-        "If you know a photo that it missed, say “I have a photo”. For a list of people, say “many at once”."
-    )
+    more = "If you know a photo that it missed, say “I have a photo”. For a list, say “many at once”."
     return with_examples(f"{opening} {_HOW_TO_ASK}\n{follow_ups} {_HOW_TO_STEER} {more}".lstrip(), server)
 
 
@@ -196,21 +184,17 @@ def unclear(intent: Unclear, server: ServerView) -> Reply:
 def stock_reply(intent: Intent, server: ServerView) -> Reply | None:
     """To what the chat answers in words alone, or leaves to another page."""
     match intent:
-        case Relationship(names, stated):
+        case intents.Relationship(names, stated):
             offer = Choice(label="Look for photos that link them", message=FindChain(names, stated).message)
             return Reply(reply=_WHAT_PHOTOS_SAY, choices=(offer,) if names else ())
-        case ManyPeople(names, to, stated):
-            how = (
-                "I have filled in these names. Check them," if names else "Paste the names or choose a file,"
-            )
+        case intents.ManyPeople(names, to, stated):
+            how = "I have filled in these names. Check them," if names else "Paste the names,"
             text = f"A list has a page of its own. {how} and set one budget for them all."
             text += f" The list will not be searched {in_words(stated)}." if stated else ""
             path = _with_query("/batches", people="\n".join(map(reference, names)), to=reference(to))
             return Reply(reply=text, link=PageLink(label="Link many people at once", path=path))
-        case Explore(name):
-            text = (
-                "Explore draws who has been seen with whom in earlier searches, and offers that as GraphML."
-            )
+        case intents.Explore(name):
+            text = "Explore draws who has been seen with whom in earlier searches."
             label = f"Explore around {bare_name(name)}" if name else "Explore"
             path = _with_query("/explore", name=reference(name)[:LONGEST_NAME])
             return Reply(reply=text, link=PageLink(label=label, path=path))
@@ -241,9 +225,7 @@ def ask_before_spending(anyway: str, again: str) -> AskBack:
     """`anyway` and `again` are the message with its names marked "as typed", and as it was."""
     choices = (
         Choice(label="Check the names again", description=again, message=again),
-        Choice(
-            label="Search anyway", description="With the names as typed. This may cost money.", message=anyway
-        ),
+        Choice(label="Search anyway", description="As typed. This may cost money.", message=anyway),
     )
     text = "Wikidata is not answering, so I cannot check the names. Nothing has been spent. What shall I do?"
     return AskBack(Reply(reply=text, choices=choices))

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from jinja2 import Environment
 
 from app.chat import follow_ups, intents, new_search, replies
-from app.chat.constraints import held_by, in_words, missing_from
+from app.chat.constraints import held_by, in_words
 from app.chat.conversations import Conversations, Question, Topic, Transcript, Turn
 from app.chat.intents import Command, Intent, feature_intents
 from app.chat.model import read_by_model
@@ -46,9 +46,7 @@ async def send_message(
         topic = Topic(product, caller, conversation, key or "")
         if turn := next((turn for turn in conversation.turns if key and turn.idempotency_key == key), None):
             if turn.message != body.message:
-                raise Conflict(
-                    "idempotency_key_reused", "That Idempotency-Key was sent with another message."
-                )
+                raise Conflict("idempotency_key_reused", "That Idempotency-Key came with another message.")
             search = await topic.searches.get(caller, turn.search_id) if turn.search_id else None
             reply = Reply(search=search, **{name: getattr(turn, name) for name in Offer.model_fields})
         else:
@@ -100,7 +98,8 @@ async def _answer(topic: Topic, message: Message) -> Reply:
     elif not is_understood and (read := await read_by_model(topic, text, intent)):
         (reply, _), before = await _attempt(topic, read[0], message), f"I read that as “{read[1]}”. "
     # Whatever the message was, no chip goes in silence. A preview says so itself.
-    if (dropped := missing_from(state.constraints, chips)) and not reply.preview:
+    held = {each.subject for each in state.constraints}
+    if (dropped := tuple(each for each in chips if each.subject not in held)) and not reply.preview:
         after = f" I have dropped “{in_words(dropped)}”."
     draft = state.draft
     waiting = replies.HalfPair(a=draft.a, b=draft.b) if draft and draft.lacks_one_end else None

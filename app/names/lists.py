@@ -37,9 +37,7 @@ _DELIMITER_LINE = re.compile(r'\A"?sep=(.)"?\s*$', re.IGNORECASE | re.MULTILINE)
 # A query's TSV has <addresses> and "labels"@en.
 _QUERY_SYNTAX = re.compile(r"^<(?=http)|(?<=\S)>$|@[a-z]{2,3}(?:-\w+)?$")
 _ID = re.compile(r"Q[0-9]+|\S*wiki(?:pedia|data)\.org/\S+")
-_GIVEN, _FAMILY, _PERSON, _SECOND = (
-    WORDS[f"{of}_headings"] for of in ("given", "family", "person", "second")
-)
+_GIVEN, _FAMILY, _PERSON = WORDS["given_headings"], WORDS["family_headings"], WORDS["person_headings"]
 
 # A column's score is the mean of its cells'. Its heading, and Wikidata, then raise or lower that.
 _WHOLE_NAME, _AN_ID, _ONE_WORD = 1.0, 0.9, 0.4
@@ -85,11 +83,10 @@ async def read_list(
     else:
         choice = await asyncio.to_thread(_Choice, header, body[:_JUDGED_ROWS], 1 + pairs)
         chosen, doubt = choice.best(await people_among(cells) if (cells := choice.cells_in_doubt()) else ())
-    if len(chosen) != 1 + pairs:
-        advice = "Say whom to link everyone to (--to), or add a second column."
-        raise BadInput(
-            "bad_columns", f"The file has 1 column of names. {advice}" if pairs else "Choose one column."
-        )
+    if len(chosen) > 1 + pairs:
+        raise BadInput("bad_columns", "Choose one column with someone to link to (--to), or else two.")
+    if len(chosen) < 1 + pairs:
+        raise BadInput("bad_columns", "The file has 1 column of names. Say whom to link them to (--to).")
     if doubt and not guess:
         listed = ", ".join(f"{n} “{label}”" for n, label in enumerate(labels, 1) if label)
         raise BadInput("bad_columns", f"{doubt} Choose among its columns (--columns): {listed}.")
@@ -127,7 +124,8 @@ def _divide(rows: list[Row]) -> tuple[list[Row], Row, list[Row]]:
     # A title may look like a header, so the last one counts. What is above it is narrower, or else no name.
     for n in reversed(range(min(len(rows), _LAST_HEADER_ROW))):
         is_top = all(widths[m] < widths[n] or max(map(_cell_score, rows[m])) < _AN_ID for m in range(n))
-        if is_top and _is_header(rows[n], rows[n + 1 : _JUDGED_ROWS], is_first=n == start):
+        is_new = is_top and rows[n] not in rows[:n]
+        if is_new and _is_header(rows[n], rows[n + 1 : _JUDGED_ROWS], is_first=n == start):
             # It may come again, as on each page of a report.
             return rows[:n], rows[n], [row for row in rows[n + 1 :] if row != rows[n]]
     return rows[:start], (), rows[start:]
@@ -135,19 +133,15 @@ def _divide(rows: list[Row]) -> tuple[list[Row], Row, list[Row]]:
 
 def _is_header(row: Row, below: Sequence[Row], *, is_first: bool) -> bool:
     columns = [(top, cells) for n, top in enumerate(row) if top and (cells := [r[n] for r in below if r[n]])]
-    has_people = [fmean(map(_cell_score, cells)) >= _CONVINCING for _, cells in columns]
-    headed = [
-        of_people for (top, _), of_people in zip(columns, has_people, strict=True) if _heading_words(top)
-    ]
-    if len(headed) > 1 or any(headed) or (not below and any(map(_heading_words, row)) and is_first):
+    has_people = {top: fmean(map(_cell_score, cells)) >= _CONVINCING for top, cells in columns}
+    headed = [top for top in row if _heading_words(top)]
+    if len(headed) > 1 or any(has_people.get(top, is_first and not below) for top in headed):
         return True
     # "Guest" beside a name is that person's role.
-    if not is_first or any(
-        _cell_score(top) >= _AN_ID or _kind(top) != "words" or top in c for top, c in columns
-    ):
-        return False
+    has_data = any(_cell_score(top) >= _AN_ID or _kind(top) != "words" or top in c for top, c in columns)
     has_figures = any("words" not in map(_kind, cells) for _, cells in columns)
-    return bool(headed) or has_figures or (len(columns) > 1 and any(has_people))
+    is_unlike = headed or has_figures or (len(columns) > 1 and any(has_people.values()))
+    return is_first and not has_data and bool(is_unlike)
 
 
 class _Choice:
@@ -190,7 +184,8 @@ class _Choice:
             doubt = "It is not clear which of the file's columns hold the people."
         elif self._wanted > 1 and last < _CONVINCING:
             doubt = "It is not clear that the file holds pairs. For one column, say whom to link to (--to)."
-        return sorted(chosen, key=lambda name: (bool(self._hints[name[0]] & _SECOND), name)), doubt
+        is_second = {name: bool(self._hints[name[0]] & WORDS["second_headings"]) for name in chosen}
+        return sorted(chosen, key=lambda name: (is_second[name], name)), doubt
 
     def _may_be_halves(self, given: int, family: int) -> bool:
         cells = [*self._cells[given,], *self._cells[family,]] if abs(given - family) == 1 else []
@@ -201,9 +196,8 @@ class _Choice:
     def _are_headed_as_halves(self, given: int, family: int) -> bool:
         """In many languages, the word for a name heads one half if the other half has its own word."""
         one, other = self._hints[given], self._hints[family]
-        return bool(
-            one and other and (one & _GIVEN or other & _FAMILY) and not (one & _FAMILY or other & _GIVEN)
-        )
+        is_reversed = one & _FAMILY or other & _GIVEN
+        return bool(one and other and (one & _GIVEN or other & _FAMILY) and not is_reversed)
 
     def _score(self, name: Columns) -> float:
         cells = list(filter(None, self._cells[name]))
@@ -253,9 +247,8 @@ def _cell_score(cell: str) -> float:
     text = captions.parse(name.title() if name.islower() else name, may_name_site=False)
     is_whole = any(guess.end == len(text.words) and guess.start < 2 for guess in text.guesses)
     # Some scripts have neither capitals nor spaces.
-    return (
-        _WHOLE_NAME if (is_whole or name.lower() == name.upper()) and not _heading_words(cell) else _ONE_WORD
-    )
+    is_whole |= name.lower() == name.upper()
+    return _WHOLE_NAME if is_whole and not _heading_words(cell) else _ONE_WORD
 
 
 def _heading_words(cell: str) -> set[str]:

@@ -242,10 +242,8 @@ class NameResolver:
                 matches[entry] = [Match(entry.wikidata_id, "")]
             else:
                 matches[entry] = _shortlist(entry, await self._cache.search(entry.base))
-            if (
-                entry in matches
-                and (known := self._cache.cached_people(m.id for m in matches[entry])) is not None
-            ):
+            known = self._cache.cached_people(match.id for match in matches.get(entry, ()))
+            if entry in matches and known is not None:
                 candidates[entry] = _matched(matches.pop(entry), known)
         people = await self._cache.people(match.id for found in matches.values() for match in found)
         candidates |= {entry: _matched(found, people) for entry, found in matches.items()}
@@ -335,11 +333,9 @@ def _matches_exactly(name: Name, candidates: Sequence[Person]) -> bool:
 
 def _other_spellings(entry: ParsedName, candidates: Mapping[ParsedName, list[Person]]) -> list[Name]:
     """Empty if somebody has the name exactly as typed, so that Queen Latifah keeps her first word."""
-    return (
-        respellings(entry)
-        if isinstance(entry, Name) and not _matches_exactly(entry, candidates[entry])
-        else []
-    )
+    if not isinstance(entry, Name) or _matches_exactly(entry, candidates[entry]):
+        return []
+    return respellings(entry)
 
 
 def _shortlist(name: Name, matches: Sequence[Match]) -> Sequence[Match]:

@@ -27,9 +27,8 @@ JOINERS = frozenset({",", "→", "and", "to", "with", "from", "vs", "versus", "v
 _MAX_WORDS = 9
 _AS_TYPED = " (as typed)"
 _PINNED = re.compile(r"(.+) \((Q[0-9]{1,12})\)")
-_LETTERS = (
-    r"""[^\s,;:!?()\[\]…"“”«»„&+/|×<>=*~–—.'‘’\u2190-\u21ff\u2600-\u27ff\ufe0f\U0001f300-\U0001faff-]+"""
-)
+_EMOJI = r"\u2190-\u21ff\u2600-\u27ff\ufe0f\U0001f300-\U0001faff"
+_LETTERS = rf"""[^\s,;:!?()\[\]…"“”«»„&+/|×<>=*~–—.'‘’{_EMOJI}-]+"""
 _TOKEN = re.compile(
     r"(?P<address>https?://\S*[^\s,;?!]|\S*wiki(?:pedia|data)\.org/\S*[^\s,;?!]|\bQ[0-9]+\b)"
     rf"|(?P<word>{_LETTERS}(?:(?:[.-]|['’](?!s\b)){_LETTERS})*"
@@ -104,9 +103,8 @@ class Sentence:
             return False
         if any(not self._around(run)[1].ordinary for run in runs if run in named or not run[0].key.isalpha()):
             return False
-        gaps = (
-            self._words[self._words.index(a[-1]) + 1 : self._words.index(b[0])] for a, b in pairwise(named)
-        )
+        place = self._words.index
+        gaps = (self._words[place(one[-1]) + 1 : place(other[0])] for one, other in pairwise(named))
         return any(gap and gap[-1].key in JOINERS and all(word.ordinary for word in gap) for gap in gaps)
 
     async def look_up(self, names: NameResolver) -> None:
@@ -276,7 +274,9 @@ def _lower(found: re.Match[str]) -> str:
 
 
 def mention(person: Person | PersonView) -> str:
-    return f"{person.name} ({person.wikidata_id})" if person.wikidata_id else person.name
+    if person.wikidata_id:
+        return f"{person.name} ({person.wikidata_id})"
+    return as_typed(person.name) if is_unchecked(person) else person.name
 
 
 def as_typed(name: str) -> str:

@@ -82,6 +82,7 @@ def test_two_columns_are_pairs(text):
     ("text", "people"),
     [
         ("Surname;Given name\nExample;Ada\nSample;Bo\n", ("Ada Example", "Bo Sample")),
+        ("Name;Vorname\nExample;Ada\nName;Vorname\nSample;Bo\n", ("Ada Example", "Bo Sample")),
         ("Surname, Given\nExample, Ada\nSample, Bo\n", ("Example, Ada", "Sample, Bo")),
         ("First name,Last name\nAda,Example\nCher,\n", ("Ada Example", "Cher")),
         ("Guest, Ada\nSample, Bo\n", ("Guest, Ada", "Sample, Bo")),
