@@ -211,7 +211,11 @@ class _Outline:
             groups += [] if self._are_joined(one, other) else [[]]
             groups[-1].append(other)
         likely = self._likely
-        joined = [g for g in groups if len(g) > 1 and (len(likely) < 2 or not set(g).isdisjoint(likely))]
+        joined = [group for group in groups if len(group) > 1]
+        if len(likely) > 1:
+            # Likely names outweigh others, and a name with any word after a comma: "A, mine is B".
+            is_weak = {g[0]: len(set(g) & set(likely)) < 1 + (self._gap(*g[:2]) == [","]) for g in joined}
+            joined = [group for group in joined if not is_weak[group[0]]]
         group = max(joined, key=lambda g: sum(4 ** self._chance(mark) for mark in g), default=None)
         if group is None:
             unjoined = likely or (marks if len(marks) == 1 or all(map(self._chance, marks)) else [])
@@ -233,7 +237,7 @@ class _Outline:
         names = self.names(ends) if len(ends) < 3 and all(map(self._chance, ends)) else ()
         text = _NAME.sub(lambda mark: "@" if mark[0] in group else "_", self.text)
         signs = {name for name, words in _PATTERNS.items() if words.search(text)}
-        wants_a_chain = self.has(_WORDS["linking"]) or "chain" in signs
+        wants_a_chain = "chain" in signs
         if "bond" in signs and not wants_a_chain and (names[1:] or self.has(_WORDS["asking"] | {"they"})):
             return intents.Relationship(names if names[1:] else ())
         if self.has(_WORDS["holding_back"]):

@@ -183,7 +183,9 @@ class Sentence:
         return words[words.index(span[0]) - 1], words[words.index(span[-1]) + 1]
 
     def _is_whole(self, run: Sequence[_Word]) -> bool:
-        if any(word.key in self._ordinary or (word.typo_of and not run[-1].capital) for word in run):
+        has_ordinary = any(w.key in self._ordinary or (w.typo_of and not run[-1].capital) for w in run)
+        # A title may be part of the name before it: "Ada Example, Baroness Sample".
+        if has_ordinary or is_a_title(run[0].text):
             return False
         if len(run) == 2:
             return run[0].capital == run[1].capital
@@ -203,14 +205,14 @@ class Sentence:
             for start in range(len(self._words) - size + 1)
         )
         spans = filter(self._may_be_a_title, stretches)
-        return sorted(spans, key=lambda s: (s[0].ordinary + s[-1].ordinary, sum(w.ordinary for w in s)))
+        return sorted(spans, key=lambda s: sum(w.ordinary for w in (s[0], *s, s[-1])) + (len(s) == 1) / 2)
 
     def _may_be_a_title(self, span: Sequence[_Word]) -> bool:
         if all(word.ordinary for word in span) or any(word.key in ("", ".", "→") for word in span):
             return False
         # Nearly every word has an article, and its record is heavy.
         if len(span) == 1:
-            return span[0].capital or any(word.key in {".", *JOINERS} for word in self._around(span))
+            return span[0].capital or not self._around(span)[0].stray
         return "," not in (span[0].key, span[-1].key)
 
     async def _is_part_of_more(self, span: Sequence[_Word], names: NameResolver) -> bool:

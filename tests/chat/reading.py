@@ -13,7 +13,7 @@ ODD_NAMES = (
     *("Zuleika", "Link Wrayburn", "Skip Marlowe", "No Kum-hee", "So Ji-won", "Johnnie To", "Lil Sam X"),
     *("Tyson, the Inventor", "Christa and the Kings", "Otis Ember, Jr.", "Ulla von der Heide", "Ban Ki-woo"),
     *("Paula McExample", "Philip IX of Ruritania", "Dee B. Jordan", "Vince Price", "Dennis Via", "60 Cent"),
-    *("Micki Free", "Zoë Ångström", "Maria del Carmen Ruiz y Soto"),
+    *("Micki Free", "Val Amory, Baroness Amory", "Zoë Ångström", "Maria del Carmen Ruiz y Soto"),
 )
 
 wikidata = FakeWikidata()
