@@ -99,13 +99,12 @@ class Sentence:
         if len(runs) < 2:
             return not runs or self._is_whole(runs[0]) or self._is_lone_word(runs[0])
         named = [run for run in runs if any(word.capital and not word.opens for word in run)] or runs
-        if not all(map(self._is_whole, named)) or (len(named) > 2 and not named[0][0].capital):
+        if len(named) != 2 or not all(map(self._is_whole, named)):
             return False
         if any(not self._around(run)[1].ordinary for run in runs if run in named or not run[0].key.isalpha()):
             return False
-        place = self._words.index
-        gaps = (self._words[place(one[-1]) + 1 : place(other[0])] for one, other in pairwise(named))
-        return any(gap and gap[-1].key in JOINERS and all(word.ordinary for word in gap) for gap in gaps)
+        gap = self._words[self._words.index(named[0][-1]) + 1 : self._words.index(named[1][0])]
+        return bool(gap) and gap[-1].key in JOINERS and all(word.ordinary for word in gap)
 
     async def look_up(self, names: NameResolver) -> None:
         """Learn which words are people's names, in two calls or a few more."""
