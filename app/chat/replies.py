@@ -166,14 +166,15 @@ def help_reply(server: ServerView, opening: str = "") -> Reply:
     return with_examples(f"{opening} {_HOW_TO_ASK}\n{follow_ups} {_HOW_TO_STEER} {more}".lstrip(), server)
 
 
-def unclear(intent: Unclear, server: ServerView) -> Reply:
+def unclear(intent: Unclear, server: ServerView, wikidata_failed: bool) -> Reply:
     """A wrong search costs money, so it offers the likeliest one as a button."""
-    text = "I have started nothing."
+    why = " Wikidata is not answering, so I could not look for names." if wikidata_failed else ""
+    text = f"I have started nothing.{why}"
     if intent.limit:
         text += f" I did not understand “{intent.limit}”, which may be a limit. {_HOW_TO_STEER}"
     elif not intent.names:
         return help_reply(server, text)
-    elif not intent.held_back:
+    elif not (intent.held_back or wikidata_failed):
         text += " I am not sure that you are asking for a chain of photos."
     label = f"{'Link' if intent.names[1:] else 'Go on with'} {' and '.join(map(bare_name, intent.names))}"
     about = "Without that limit" if intent.limit else in_words(intent.stated) or None

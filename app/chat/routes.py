@@ -136,7 +136,7 @@ async def _reply(topic: Topic, intent: Intent, photo_id: str | None) -> Reply:
     is_for_a_new_pair = not (topic.search or topic.state.previewed)
     match intent:
         case intents.Unclear():
-            raise AskBack(replies.unclear(intent, topic.server), is_understood=False)
+            raise AskBack(replies.unclear(intent, topic.server, topic.wikidata_failed), is_understood=False)
         case Command.START_OVER:
             topic.state.turn_to(Question())
             return replies.with_examples("Starting afresh. Name two public figures.", topic.server)

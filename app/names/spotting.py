@@ -197,14 +197,14 @@ class Sentence:
         return not self._around(run)[1].ordinary and is_a_title(_text(run))
 
     def _spans(self) -> list[list[_Word]]:
-        """The stretches that could be an article's title, likeliest first."""
+        """The stretches that could be a title. Likeliest are two or three words, none of them ordinary."""
         stretches = (
             self._words[start : start + size]
             for size in range(1, _MAX_WORDS + 1)
             for start in range(len(self._words) - size + 1)
         )
         spans = filter(self._may_be_a_title, stretches)
-        return sorted(spans, key=lambda s: sum(w.ordinary for w in (s[0], *s, s[-1])) + (len(s) == 1) / 2)
+        return sorted(spans, key=lambda s: (sum(w.ordinary for w in (s[0], *s, s[-1])), abs(len(s) - 2.5)))
 
     def _may_be_a_title(self, span: Sequence[_Word]) -> bool:
         if all(word.ordinary for word in span) or any(word.key in ("", ".", "→") for word in span):
