@@ -295,7 +295,7 @@ class _Outline:
         words += [word for word in self.text.split() if word in _WORDS["limits"]]
         # Otherwise it is whatever follows the last name.
         rest = self._spelt(self.text.partition(f"{group[-1]} ")[2]).strip(" .,") if has_a_sign else ""
-        return next(iter(words), rest)
+        return "”, “".join(words) or rest
 
     def _has_a_third(self, group: Sequence[str]) -> bool:
         """Whether another name may be a constraint. One that comes first, or is a subject, is in passing."""

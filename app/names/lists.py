@@ -149,9 +149,8 @@ class _Choice:
 
     def __init__(self, header: Row, rows: Sequence[Row], wanted: int) -> None:
         self._wanted = wanted
-        self._cells: dict[Columns, list[str]] = {
-            (n,): [_spell(r, (n,)) for r in rows] for n in range(len(rows[0]))
-        }
+        singles: list[Columns] = [(n,) for n in range(len(rows[0]))]
+        self._cells = {name: [_spell(row, name) for row in rows] for name in singles}
         of_names = [n for (n,), cells in self._cells.items() if any(map(_cell_score, cells))]
         self._hints = {n: _heading_words(header[n]) if header else set() for n in of_names}
         for halves in permutations(of_names, 2):
