@@ -57,7 +57,7 @@ export function controlsForm(asked, shots, played, action, send) {
   };
   const hops = new Map(shots.filter(({ type }) => type === "GV").map(({ hop, people }) => [hop, people]));
   const seconds = (name, value, min) =>
-    input({ name, type: "number", min, max: 180, step: "any", value, placeholder: "Seconds, or empty to suit" });
+    input({ name, type: "number", min, max: 180, step: "any", value, placeholder: "Automatic" });
   const removable = [...new Set([...asked.leaveOut, ...played.filter((id) => labels.has(id))])];
 
   function submit(event) {
@@ -84,11 +84,12 @@ export function controlsForm(asked, shots, played, action, send) {
     { class: "reel-order", onsubmit: submit },
     field("Seconds", seconds("seconds", asked.seconds, 5)),
     field("Pace", select("pace", asked.pace, PACES)),
-    html("div", {}, box("Playful titles", "playful", asked.playful), box("Quote captions", "captions", asked.captions)),
+    html("div", {}, box("Playful titles", "playful", asked.playful)),
+    html("div", {}, box("Quote captions", "captions", asked.captions)),
     field("First shot", shotChoice("openOn")),
     field("Last shot", shotChoice("endOn")),
     group(
-      "Time for each hop",
+      "Seconds for each hop",
       [...hops].map(([hop, people]) => field(`Hop ${hop}: ${people.join(" and ")}`, seconds(`hop${hop}`, asked.holds[hop], 1.5))),
     ),
     group(

@@ -161,12 +161,12 @@ class Card {
         { class: "reel-main" },
         player.element,
         downloads(made, player, this.#rights, this.#atOnce),
+        form && html("details", { open: reel.unmet.length > 0 && "" }, html("summary", {}, "Controls"), form),
         beatList(reel, player),
       ),
       html(
         "div",
         { class: "reel-side" },
-        form && html("details", { open: reel.unmet.length > 0 && "" }, html("summary", {}, "Controls"), form),
         reportOf(reel),
         html("p", { class: "fine" }, `${price}${demo && spent.llmCalls ? " (pretend)" : ""}. ${reel.disclaimer}`),
       ),
