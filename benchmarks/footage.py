@@ -1,4 +1,4 @@
-"""How long ten minutes of 720p take to split into shots, and how much memory that needs."""
+"""The time and the memory to split ten minutes of 720p into shots, with no transcript."""
 
 import os
 import resource

@@ -125,7 +125,7 @@ def load_network(on_progress: Callable[[float], None] | None = None) -> Dinov2:
 
     # It has a log handler of its own, which would write plain text into our JSON log.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    bar = _reporting_bar(on_progress) if on_progress else None
+    bar = reporting_bar(lambda done: on_progress(min(1, done / MEGABYTES))) if on_progress else None
     try:
         path = hf_hub_download(REPOSITORY, "model.safetensors", revision=_REVISION, tqdm_class=bar)
     except Exception as error:
@@ -139,7 +139,8 @@ def load_network(on_progress: Callable[[float], None] | None = None) -> Dinov2:
         raise BadSettings(f"The cut-out model's file is damaged. Delete the folder {folder}.") from error
 
 
-def _reporting_bar(on_progress: Callable[[float], None]) -> Any:
+def reporting_bar(on_progress: Callable[[float], None]) -> Any:
+    """For the hub's `tqdm_class`. `on_progress` hears of the megabytes that have arrived."""
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]
@@ -147,7 +148,7 @@ def _reporting_bar(on_progress: Callable[[float], None]) -> Any:
             super().__init__(**options | {"file": io.StringIO(), "disable": False})
 
         def display(self, *_: Any, **__: Any) -> None:
-            on_progress(min(1, self.n / (MEGABYTES * 1_000_000)))
+            on_progress(self.n / 1_000_000)
 
     return Bar
 

@@ -3,7 +3,7 @@
 `brief` holds what is asked for, and `shots` and `footage` give the material. `editor` makes the
 edit list: `planner` writes beats, `picker` chooses shots, `assembly` and `lengths` put them on a timeline and
 `verifier` reviews it. `render` turns an edit list into an MP4 or a timeline. `service` runs
-those as jobs. `app.features` says how this folder joins the product.
+those as jobs, and `cutlist` is the text file in which a user changes a cut.
 """
 
 import os

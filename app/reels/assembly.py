@@ -5,27 +5,95 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
+
 from app.common.wording import score
+from app.errors import BadInput
 from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.licences import is_free
 from app.evidence.photos import Photo, Proof
-from app.reels.brief import Brief
-from app.reels.footage.log import frame_count
+from app.reels.brief import SHORTEST_SHOT, Brief
+from app.reels.footage.log import frame_count, text_of
 from app.reels.lengths import with_lengths
 from app.reels.phrasing import ADDED_FOOTAGE, ADDED_SOUND, clipped, credit, distance
 from app.reels.picker import Pick
+from app.reels.planner import STORY, heuristic_plan
+from app.reels.rankers import WordRanker
 from app.reels.shots import LONGEST_QUOTE, Shot, moves
-from app.reels.views import Beat, Cut, Edit, Excerpt, Label, Portrait, Source
+from app.reels.verifier import LOWEST_QUALITY, heuristic_review
+from app.reels.views import Beat, Cut, Edit, Excerpt, Label, ListedShot, Portrait, Reel, RuleCheck, Source
+
+_CHOOSING = {"seconds", "brief", "pace", "captions", "open_on", "end_on", "leave_out", "holds"}
+# In seconds. A speaker is seen for long enough to be known, and for not much longer.
+_SHORTEST_IN_VISION, _LONGEST_IN_VISION = 3, 8
 
 
 def assemble(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> Edit:
     picks = with_lengths(brief, beats, _completed(brief, beats, picks, notes), notes)
-    if brief.chain:
-        picks = [pick if pick.shot.size else _illustrated(pick, picks) for pick in picks]
-    else:
-        picks = list(_covered(picks, brief.shots))
     if brief.footage and not any(pick.shot.file for pick in picks):
         notes.append("None of the footage is in the cut. A longer reel may have room for it.")
+    if retaken := sum(shot.retaken for shot in brief.material):
+        notes.append(f"Sentences left out, as their take was done again: {retaken}. --transcript marks them.")
+    return _edit(brief, beats, list(_covered(brief, picks)))
+
+
+def as_listed(brief: Brief) -> Reel:
+    """The user's own cut, with no role asked. Raises BadInput if a line is no shot, or it breaks a rule."""
+    beats = heuristic_plan(brief) if brief.chain else [STORY.model_copy(update={"number": 1})]
+    picks, hop, lines = [], 1, brief.asked.cut
+    for index, line in enumerate(lines):
+        shot, cover = _listed(brief, line), _listed(brief, line.cover) if line.cover else None
+        if cover and not (shot.file and shot.type == "SOT" and cover.file and cover.size):
+            raise BadInput("bad_cut", "Only a picture of footage can be laid over, and only over speech.")
+        # A photo that is out of its hop's turn at either end is one to open or end on.
+        place = "open" if index == 0 and shot.hop not in (None, 1) else None
+        place = "end" if index == len(lines) - 1 and shot.hop not in (None, brief.hops) else place
+        hop = hop if place else shot.hop or hop
+        seconds = frame_count(line.seconds, brief.rate) / brief.rate
+        muted, over = bool(shot.logged and shot.logged.muted), min(cover.seconds, seconds) if cover else None
+        picks.append(Pick(beats[hop - 1], shot, "The user listed it.", place, seconds, muted, cover, over))
+    hops = [pick.beat.hop for pick in picks if not pick.place]
+    proved = {pick.beat.hop for pick in picks if pick.shot.proves_hop and not pick.place}
+    if len(proved) < brief.hops or hops != sorted(hops):
+        raise BadInput("bad_cut", "A chain's cut must show every hop in order, with a shot of both faces.")
+    edit = _edit(brief, beats, picks)
+    report = heuristic_review(edit, list(_whole_sentences(picks)))
+    unused = brief.asked.model_dump(include=_CHOOSING, exclude_defaults=True)
+    unmet = [f"The cut lists the shots, so this was not used: {', '.join(unused)}."] * bool(unused)
+    return Reel(**dict(edit), report=report, planned_by="heuristic", ranked_by="words", unmet=unmet)
+
+
+def _listed(brief: Brief, line: ListedShot) -> Shot:
+    """A line may start and end anywhere in its file. It is described by the shot that it overlaps most."""
+    if own := [shot for shot in brief.material if shot.id == line.source and (shot.is_clip or not shot.file)]:
+        return own[0]
+    file = next((file for file in brief.footage if file.id == line.source), None)
+    if not file or (end := line.start + frame_count(line.seconds, file.rate)) > file.frames:
+        raise BadInput("bad_cut", f"The cut lists “{line.source}”, and this reel has no such shot.")
+    shots = [(shot, shot.logged) for shot in brief.material if shot.origin == file.id and shot.logged]
+    nearest, logged = max(shots, key=lambda s: min(s[1].end, end) - max(s[1].start, line.start))
+    within = [each for _, each in shots if each.start < end and line.start < each.end]
+    kind = line.type if file.size else "SOT"
+    # Words that were left as they were follow the timecodes.
+    is_corrected = line.words not in ("", *(each.transcript for each in within if each.words))
+    said = line.words if is_corrected else text_of(file.words_in(line.start, end))
+    muted = kind != "SOT" and any(each.muted or each.type == "SOT" for each in within)
+    part = logged.model_copy(update={"type": kind, "start": line.start, "end": end, "muted": muted})
+    return replace(nearest, type=kind, seconds=line.seconds, transcript=said * (kind == "SOT"), logged=part)
+
+
+def _whole_sentences(picks: Sequence[Pick]) -> Iterator[RuleCheck]:
+    """The user may cut where they like, and is told if that is in the middle of a sentence."""
+    heard = [(p.shot.file, p.shot.logged) for p in picks if p.shot.file and p.shot.logged and not p.muted]
+    spans = [(s.words[0].start, s.words[-1].end, own) for file, own in heard for s in file.shots if s.words]
+    if spans:
+        inside = (first < edge < last for first, last, own in spans for edge in (own.start, own.end))
+        yield RuleCheck(name="Speech is cut only between sentences", passed=not any(inside))
+
+
+def _edit(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick]) -> Edit:
+    if brief.chain:
+        picks = [pick if pick.shot.size else _illustrated(pick, picks) for pick in picks]
     used = {pick.shot.proof.photo.id: pick.shot.proof.photo for pick in picks if pick.shot.proof}
     cuts = _timeline(brief, picks)
     return Edit(
@@ -68,17 +136,26 @@ def _illustrated(sound: Pick, picks: Sequence[Pick]) -> Pick:
     return replace(sound, shot=replace(sound.shot, proof=next(proofs).shot.proof))
 
 
-def _covered(picks: Sequence[Pick], shots: Sequence[Shot]) -> Iterator[Pick]:
-    """With no chain, sound with no picture is heard over a spare shot, if one is long enough."""
-    used = [pick.shot for pick in picks]
+def _covered(brief: Brief, picks: Sequence[Pick]) -> Iterator[Pick]:
+    """Lays spare pictures over sound that has none, over long speech, and before a jump within one take."""
+    shots, seen = [pick.shot for pick in picks], 0.0
+    spares = [s for s in brief.shots if s.file and s.type != "SOT" and s not in shots and not s.is_filler]
     for index, pick in enumerate(picks):
-        spares = [s for s in shots if s.type != "SOT" and s not in used and s.seconds >= (pick.seconds or 0)]
-        if pick.shot.size or not spares:
-            yield pick
-            continue
-        beside = [other.shot.take for other in picks[max(index - 1, 0) : index + 2]]
-        used.append(max(spares, key=lambda shot: shot.quality - 0.5 * (shot.take in beside)))
-        yield replace(pick, cover=used[-1])
+        shot, seconds, wanted = pick.shot, pick.seconds or 0, 0.0
+        seen = seconds + seen * (index > 0 and shots[index - 1].take == shot.take)
+        jumps = any(s.take == shot.take and not s.follows(shot) for s in shots[index + 1 : index + 2])
+        if shot.type == "SOT" and shot.file and not shot.size:
+            wanted = 0 if brief.chain else seconds
+        elif shot.type == "SOT" and shot.file and (jumps or seen > _LONGEST_IN_VISION):
+            wanted = min(max(seen - _SHORTEST_IN_VISION, SHORTEST_SHOT), seconds)
+        usable = [s for s in spares if s.quality >= LOWEST_QUALITY and s.seconds >= SHORTEST_SHOT]
+        if wanted and usable:
+            matches = WordRanker().scores(shot.transcript or "", [spare.text for spare in usable])
+            merits = 2 * np.array(matches) + [s.quality + 3 * min(s.seconds / wanted, 1) for s in usable]
+            spares.remove(cover := usable[np.argmax(merits)])
+            frames, seen = int(min(wanted, cover.seconds) * brief.rate + 1e-6), 0
+            pick = replace(pick, cover=cover, cover_seconds=frames / brief.rate)
+        yield pick
 
 
 def _as_shown(chain: Chain, picks: Sequence[Pick]) -> Chain:
@@ -130,7 +207,11 @@ def _shown(pick: Pick, position: int) -> dict[str, Any]:
         "quality": shot.quality,
         "clip_id": shot.id if shot.is_clip else None,
         "excerpt": _excerpt(shot, pick.seconds or 0, muted=pick.muted),
-        "cover": pick.cover and _excerpt(pick.cover, pick.seconds or 0, muted=True),
+        "cover": pick.cover and _excerpt(pick.cover, pick.cover_seconds or pick.seconds or 0, muted=True),
+        "cover_seconds": pick.cover_seconds,
+        "said": shot.transcript
+        if shot.file and shot.transcript and not (pick.muted or _is_cut_short(pick))
+        else "",
     }
     if shot.proof:
         fields |= {"photo_id": shot.proof.photo.id, "credit": credit(shot.proof.photo.listing)}
@@ -150,7 +231,8 @@ def _shown(pick: Pick, position: int) -> dict[str, Any]:
 
 
 def _is_cut_short(pick: Pick) -> bool:
-    return (pick.seconds or 0) < pick.shot.seconds - 0.5
+    logged = pick.shot.logged
+    return not (logged and logged.words) and (pick.seconds or 0) < pick.shot.seconds - 0.7
 
 
 def _excerpt(shot: Shot, seconds: float, *, muted: bool) -> Excerpt | None:
@@ -167,6 +249,7 @@ def _excerpt(shot: Shot, seconds: float, *, muted: bool) -> Excerpt | None:
         source_in=file.timecode(start),
         source_out=file.timecode(start + frames),
         muted=muted,
+        focus=logged.focus,
     )
 
 

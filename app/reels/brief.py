@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -106,6 +106,10 @@ class Brief:
     @cached_property
     def seconds(self) -> float:
         """The length asked for, or one that suits."""
+        if self.asked.cut:
+            if (seconds := float(sum(astuple(self.timing)))) > LONGEST_CUT:
+                raise BadInput("bad_duration", f"A cut may last {LONGEST_CUT} seconds, not {seconds:.0f}.")
+            return seconds
         asked = plain_length(self.asked.brief)[0] if self.asked.seconds is None else self.asked.seconds
         what, shortest, longest, usual = self._chain_range() if self.chain else self._footage_range()
         if asked is None:
@@ -142,6 +146,9 @@ class Brief:
 
     @cached_property
     def timing(self) -> Timing:
+        if self.asked.cut:
+            card, credits = (_CARD, _SHORTEST_CREDITS) if self.chain else (0, 0)
+            return Timing(card, sum(line.seconds for line in self.asked.cut), card, credits)
         if not self.chain:
             return Timing(0, self.seconds, 0, 0)
         hops, spare = self.hops - len(self.held_hops), self.seconds - self._least
@@ -159,6 +166,10 @@ class Brief:
         for hop in holds.keys() - range(1, self.hops + 1):
             raise BadInput("bad_control", f"There is no hop {hop}: the reel has {count(self.hops, 'hop')}.")
         return holds
+
+    @cached_property
+    def material(self) -> list[Shot]:
+        return shots_of(self.chain, self.notes, self.footage)
 
     @cached_property
     def shots(self) -> list[Shot]:
@@ -210,8 +221,9 @@ class Brief:
 
     @cached_property
     def _allowed(self) -> list[Shot]:
-        shots = shots_of(self.chain, self.notes, self.footage)
+        shots = self.material
         out = {s.id for name in self.asked.leave_out for s in _matching(name, shots, "shot to leave out")}
+        out |= {shot.id for shot in shots if shot.retaken}
         shots = [s for s in shots if s.id not in out and (self.asked.captions or not s.is_caption)]
         if not shots:
             raise BadInput("bad_control", "Every shot would be left out.")
@@ -241,7 +253,7 @@ class Brief:
         return f"A reel of {count(self.hops, 'hop')}{extras}", shortest, LONGEST_REEL, usual
 
     def _footage_range(self) -> tuple[str, int, int, float]:
-        usable = sum(file.seconds_of(shot) for file in self.footage for shot in file.shots)
+        usable = sum(shot.seconds for shot in self._allowed)
         shortest = max(SHORTEST_REEL, math.ceil(self.clip_seconds))
         longest = min(LONGEST_CUT, math.floor(usable + 0.2))
         if longest < shortest:

@@ -14,8 +14,10 @@ from app.annotations.uploads import Upload
 from app.cli.client import Client, in_path
 from app.cli.terminal import ExitCode, check_output, confirm, err, out, plain, writing
 from app.errors import BadInput
+from app.reels import cutlist
 from app.reels.footage.folder import Found, find
 from app.reels.footage.log import FootageFile, require_video_extra
+from app.reels.footage.whisper import Whisper
 from app.reels.reading import Reader
 from app.reels.render.canvas import Canvas
 from app.reels.render.film import Recordings, clip_recordings, write_mp4
@@ -26,15 +28,21 @@ if TYPE_CHECKING:
     from app.reels.footage.splitting import Footage
 
 _TIMELINES = (".otio", ".edl")
+_TEXTS = {".txt": cutlist.cut_text, ".srt": cutlist.subtitles}
 _MAX_NAMES_SHOWN = 5
 _CONTROLS = "--seconds, --upright, --pace, --playful, --no-captions, --open-on, --end-on, --leave-out, --hold"
 
 
-def check_outputs(files: Sequence[Path]) -> None:
+def check_outputs(files: Sequence[Path], transcript: Path | None) -> None:
     for file in files:
-        check_output(file, *_TIMELINES, ".json", ".mp4")
+        check_output(file, *_TIMELINES, *_TEXTS, ".json", ".mp4")
         if file.suffix.lower() in _TIMELINES:
             require_video_extra("A timeline")
+    if transcript:
+        check_output(transcript, ".txt")
+    for file in filter(None, (*files, transcript)):
+        if file.suffix.lower() == ".txt":
+            cutlist.check_unedited(file)
 
 
 def find_footage(folder: Path, outputs: Sequence[Path]) -> Found:
@@ -64,15 +72,16 @@ class Order:
     def add_clips(self, clips: Sequence[tuple[str, bytes]]) -> None:
         self._change(upload_id=self.client.upload("/api/reels/clips", clips, Upload).id)
 
-    def add_footage(self, found: Found) -> None:
+    def add_footage(self, found: Found, model: str | None, language: str | None, *, any_log: bool) -> None:
         from app.reels.footage.splitting import Footage
 
-        if self.search_id:
+        if self.search_id and not any_log:
             # Splitting takes minutes, and whether a chain can be told in this length does not depend on it.
             cut = self._cut([each.file for each in found.recordings.values()])
             self.client.send("/api/reels/footage-quotes", NewFootageQuote(cut=cut, calls=[]), FootageQuote)
-        self.footage = footage = Footage(self.client.settings.folder / "footage")
-        with _progress("Splitting") as show:
+        whisper = Whisper(model, language, self.client.settings.folder / "whisper", _say) if model else None
+        self.footage = footage = Footage(self.client.settings.folder / "footage", whisper, any_log=any_log)
+        with _progress("Splitting and transcribing" if whisper else "Splitting") as show:
             footage.split(found, _skip, show)
         if not footage.files:
             raise BadInput("no_footage", "None of the footage can be used.")
@@ -80,6 +89,15 @@ class Order:
         counts = ", ".join(f"{types.count(kind)} {kind}" for kind in ("SOT", "GV", "CUTAWAY"))
         seconds = sum(file.seconds for file in footage.files)
         err.print(plain(f"Files: {len(footage.files)}, lasting {seconds:.0f} seconds. Shots: {counts}."))
+
+    def write_transcript(self, file: Path) -> None:
+        with writing(file, "The transcript is kept, so the next run is quick.") as draft:
+            draft.write_bytes(cutlist.transcript_text(self.footage.files if self.footage else []).encode())
+        out.print(plain(f"Wrote {file}", "bold green"))
+
+    def follow_cut(self, file: Path) -> None:
+        shots = cutlist.read_cut(file, self.footage.files if self.footage else [])
+        self._change(cut=tuple(shots), llm_calls=0)
 
     def read_footage(self, *, quote_only: bool, ask: bool) -> None:
         """Have a model read the new shots."""
@@ -93,14 +111,13 @@ class Order:
             free = "With --llm-calls 0, no model would read the footage."
         else:
             free = "" if reader.planned() else "A model has read all of this footage already."
+        said = f"{free} Nothing is sent, and reading costs nothing." if free else reader.price(quote)
         if quote_only:
-            out.print(
-                plain(f"{free} Nothing is sent, and reading costs nothing." if free else reader.price(quote))
-            )
+            out.print(plain(said))
             raise typer.Exit
         if free:
             return
-        err.print(plain(reader.price(quote)))
+        err.print(plain(said))
         if ask and not confirm("Send them?"):
             self._change(llm_calls=0)
             return
@@ -114,9 +131,8 @@ class Order:
         client = self.client
         if self.footage:
             # --llm-calls covers the reading too, so it may be more than one job is allowed.
-            self._change(
-                llm_calls=self.new.llm_calls and min(self.new.llm_calls, client.settings.max_llm_calls)
-            )
+            if self.new.llm_calls:
+                self._change(llm_calls=min(self.new.llm_calls, client.settings.max_llm_calls))
             started = client.start(Reels, self._cut(self.footage.files))
         else:
             started = client.start(Reels, self.new, f"/api/searches/{in_path(self.search_id or '')}/reels")
@@ -139,6 +155,9 @@ class Order:
             with writing(file, f"The reel is kept, as /api/reels/{made.id}.") as draft:
                 if file.suffix.lower() == ".json":
                     draft.write_bytes(made.model_dump_json(indent=2).encode())
+                elif write := _TEXTS.get(file.suffix.lower()):
+                    if not draft.write_bytes(write(reel).encode()):
+                        remarks.append(f"{file} is empty, because no speech in the cut has a transcript.")
                 elif file.suffix.lower() == ".mp4":
                     with _progress("Rendering") as show, draft.open("wb") as mp4:
                         write_mp4(mp4, *material(), show)
@@ -213,16 +232,11 @@ def _progress(label: str) -> Iterator[Callable[[float], None]]:
 
 
 def _show(made: ReelView, reel: Reel, notes: Sequence[str]) -> None:
-    names = {file.id: file.name for file in reel.footage}
     for beat in reel.beats:
         cuts = [cut for cut in reel.cuts if cut.beat == beat.number]
-        shots = ", ".join(f"{cut.type} {cut.seconds:.1f} s" for cut in cuts)
-        out.print(plain(f"{beat.number}. {beat.title} ({shots})"))
-        for cut in cuts:
-            for part in filter(None, (cut.excerpt, cut.cover)):
-                kind = "over it" if part is cut.cover else cut.type
-                played = f"{part.source_in} to {part.source_out}  {kind:7}  {names[part.file_id]}"
-                out.print(plain(f"   {played}{' (no sound)' * part.muted}", "dim"))
+        out.print(plain(f"{beat.number}. {beat.title} ({sum(cut.seconds for cut in cuts):.1f} s)"))
+        for line in (line for cut in cuts for line in cutlist.lines_of(cut, reel)):
+            out.print(plain(f"   {line}", "dim"))
     report = reel.report
     revised = ", after one revision" * bool(reel.first_report)
     if report.by == "model":
@@ -231,16 +245,15 @@ def _show(made: ReelView, reel: Reel, notes: Sequence[str]) -> None:
     else:
         out.print(plain(f"No model reviewed the cut, so watch it. Code checked only these{revised}:", "bold"))
     for check in report.checks:
-        out.print(
-            plain(f"  {'Passed' if check.passed else 'Failed'}: {check.name}", "" if check.passed else "red")
-        )
+        outcome, style = ("Passed", "") if check.passed else ("Failed", "red")
+        out.print(plain(f"  {outcome}: {check.name}", style))
     if report.scores:
         out.print(plain(", ".join(f"{name.replace('_', ' ')} {score}/10" for name, score in report.scores)))
     for line in (*report.issues, *report.recommendations):
         out.print(plain(f"  - {line}"))
     for line in reel.unmet:
         out.print(plain(line, "yellow"))
-    if reel.unmet:
+    if reel.unmet and not made.asked.cut:
         out.print(plain(f"The controls are {_CONTROLS}.", "yellow"))
     pretend = " (pretend)" if made.demo and made.spent.usd else ""
     spent = f"Spent ${made.spent.usd:.4f}{pretend}: model calls {made.spent.llm_calls} of {made.llm_calls}."

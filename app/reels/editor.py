@@ -175,8 +175,8 @@ class Editor:
             picks = picker.heuristic_picks(beat, ranked, seconds - filmed, brief.shot_seconds)
             earlier, seconds = [*earlier, *(pick.shot for pick in picks)], filmed
         if footage:
-            # A working set is sized for a model's context. A long beat needs more shots than that.
-            ranked = await self._rank(brief.subject, footage, max(picker.MAX_SHOTS, round(seconds)))
+            # A working set is sized for a model's context. The heuristic can weigh every shot.
+            ranked = await self._rank(brief.subject, footage, len(footage))
             picks += picker.footage_picks(beat, ranked, earlier, seconds, brief.shot_seconds)
         return picks
 

@@ -26,6 +26,7 @@ _MAX_STEPS = 4000
 _SHORTENED_SPEECH = 1.5
 _SPARE = 2.0
 _LEFT_OUT = 4.0
+_GLIMPSE = 15.0
 _SILENCED_SPEECH = 60.0
 _REQUIRED = 200.0
 _PER_HUNDREDTH_MISSED = 0.8
@@ -41,6 +42,8 @@ class _Candidate:
     """Otherwise it is a spare, used only if the picks cannot fill the time."""
     required: bool = False
     """A control asks for it."""
+    plays_on: bool = False
+    """The next pick goes on from its last frame, so it is not trimmed."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,9 @@ def _legible(photos: list[Pick], seconds: float, notes: list[str]) -> list[Pick]
 def _of_footage(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick], notes: list[str]) -> list[Pick]:
     taken = {pick.shot.id for pick in picks}
     spares: list[Shot] = []
-    for shot in sorted((s for s in brief.shots if s.id not in taken), key=lambda s: -round(s.quality, 1)):
+    for shot in sorted(
+        (s for s in brief.shots if s.id not in taken), key=lambda s: (s.is_filler, -round(s.quality, 1))
+    ):
         if len(spares) < _FEWEST_SPARES or sum(spare.seconds for spare in spares) < 2 * brief.seconds:
             spares.append(shot)
     candidates = [_candidate(brief, pick, picks) for pick in picks]
@@ -146,6 +151,8 @@ def _suits(spare: Shot, cut: Sequence[Pick], at: int) -> float:
     if any(pick.place == "open" for pick in cut[at:]) or any(pick.place == "end" for pick in cut[:at]):
         return -100
     score = len(neighbours) - 2.0 * sum(other.take == spare.take for other in neighbours)
+    score += 5 * sum(spare.follows(other) for other in neighbours[: bool(at)] if spare.type == "SOT")
+    score -= 5 * (len(neighbours) == 2 and neighbours[1].follows(neighbours[0]))
     score += 0.5 * sum((other.type == "SOT") != (spare.type == "SOT") for other in neighbours)
     if spare.type == "SOT" and spare.logged:
         for index, other in enumerate(pick.shot for pick in cut):
@@ -163,7 +170,7 @@ def _candidate(brief: Brief, pick: Pick, picks: Sequence[Pick]) -> _Candidate:
     wanted = shot.seconds if shot.type == "SOT" else min(max(share, 0.7 * pace), 1.5 * pace)
     if named := next((each for each in brief.named if each.shot is shot), None):
         return _Candidate(shot, min(named.seconds or wanted, shot.seconds), required=True)
-    return _Candidate(shot, min(wanted, shot.seconds))
+    return _Candidate(shot, min(wanted, shot.seconds), plays_on=any(o.shot.follows(shot) for o in picks))
 
 
 def _fitted(
@@ -243,8 +250,10 @@ def _options(candidate: _Candidate, rate: float, step: int) -> Iterator[tuple[_F
         yield _Fit(math.ceil(file.frames * scale - 1e-6)), 0
         return
     whole = math.floor((logged.end - logged.start) * scale + 1e-6)
-    yield _Fit(0), _REQUIRED if candidate.required else _LEFT_OUT * candidate.picked
-    base = 0 if candidate.picked else _SPARE + 3 * (1 - shot.quality) + 20 * (shot.quality < 0.2)
+    left_out = _LEFT_OUT * candidate.picked * (2 if logged.words else 1)
+    yield _Fit(0), _REQUIRED if candidate.required else left_out
+    poorness = 3 * (1 - shot.quality) + 20 * (shot.quality < 0.2) + 8 * shot.is_filler
+    base = 0 if candidate.picked else _SPARE + poorness
     wanted = min(max(candidate.wanted * rate, 1), max(whole, 1))
 
     def lengths(shortest: int, longest: int) -> Iterator[tuple[int, float]]:
@@ -254,7 +263,7 @@ def _options(candidate: _Candidate, rate: float, step: int) -> Iterator[tuple[_F
 
     if shot.type == "SOT":
         yield from ((_Fit(frames), cost) for frames, cost in lengths(whole, whole))
-        for start, end in logged.pauses:
+        for start, end in () if candidate.plays_on and logged.words else logged.pauses:
             first, last = math.ceil((start - logged.start) * scale), math.floor((end - logged.start) * scale)
             # A long pause is likelier to end a sentence.
             early = _SHORTENED_SPEECH + max(0.0, 1 - 2 * (end - start) / file.rate) if end < logged.end else 0
@@ -262,5 +271,6 @@ def _options(candidate: _Candidate, rate: float, step: int) -> Iterator[tuple[_F
             yield from ((_Fit(frames), cost + early) for frames, cost in within)
     if file.size:
         silenced = shot.type == "SOT"
-        for frames, cost in lengths(min(round(_SHORTEST_SECONDS * rate), whole), whole):
-            yield _Fit(frames, silenced or logged.muted), cost + _SILENCED_SPEECH * silenced
+        for frames, cost in lengths(min(round(_SHORTEST_SECONDS * rate / 3), whole), whole):
+            cost += _SILENCED_SPEECH * silenced + _GLIMPSE * (frames < min(_SHORTEST_SECONDS * rate, whole))
+            yield _Fit(frames, silenced or logged.muted), cost

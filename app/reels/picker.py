@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from app.common.llm import Prompt, read_as
@@ -20,8 +21,8 @@ _LONGEST_DESCRIPTION = 200
 _LONGEST_TRANSCRIPT = 150
 _MAX_TOKENS = 1500
 _SOFT = 0.3
-_SPEECH_SHARE = 0.7
-"""Of a beat, while there are pictures for the rest."""
+_COVERS = 3
+"""How many pictures are kept back, to lay over speech and to end on. Sound alone needs more."""
 
 SYSTEM = f"""\
 You pick the shots for one beat of a short film about a chain of public photos. Choose only from the shots \
@@ -33,9 +34,9 @@ a file is the user's own footage, which code trims to fit. {GROUND_RULES}"""
 FOOTAGE_SYSTEM = f"""\
 You pick the shots for one beat of a short film, from an editor's footage. Choose only from the shots given, \
 by id, in the order they should play, and give a short reason for each. Never repeat a shot or pick one that \
-is already taken. A SOT plays whole or up to a pause, and code trims any other shot to a few seconds; pick \
+is already taken. A SOT is usually one whole sentence, and code trims any other shot to a few seconds; pick \
 enough to fill the beat. Meet the beat's requirements, prefer high quality, vary the shot size, and do not \
-put two shots of one take side by side. {FOOTAGE_RULES}"""
+put two pictures of one take side by side. Code lays spare pictures over long speech. {FOOTAGE_RULES}"""
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Pick:
     """Set once its length is settled."""
     muted: bool = False
     cover: Shot | None = None
-    """Footage to show while a shot with no picture is heard."""
+    """Footage to lay over the end of its speech, or over all of it."""
+    cover_seconds: float | None = None
 
     @property
     def is_bookend(self) -> bool:
@@ -140,42 +142,49 @@ def heuristic_picks(beat: Beat, ranked: Sequence[Ranked], seconds: float, pace: 
 def footage_picks(
     beat: Beat, ranked: Sequence[Ranked], earlier: Sequence[Shot], seconds: float, pace: float
 ) -> list[Pick]:
-    """Speech in the order in which it was said, with pictures between, and from many takes."""
+    """The sentences that best match, in the order in which they were said, and pictures for the time left."""
     # What does not suit is left as a spare, for when the others cannot be stretched to fill the time.
-    left = [each for each in ranked if each.shot.quality >= _SOFT and each.shot.type in beat.shot_types]
-    picks: list[Pick] = []
-    speech = seconds * _SPEECH_SHARE
-    while left and seconds >= SHORTEST_SHOT:
-        before = [*earlier, *(pick.shot for pick in picks)]
-        best = max(left, key=lambda each: _footage_score(each, before, speech))
-        left.remove(best)
-        shot = best.shot
-        length = shot.seconds if shot.type == "SOT" else min(shot.seconds, pace)
-        seconds, speech = seconds - length, speech - length * (shot.type == "SOT")
-        what = "Speech, cut at pauses" if shot.type == "SOT" else "A picture"
-        why = "It matches the brief" if best.score > 0.2 else f"Its quality is {shot.quality:g}"
-        picks.append(Pick(beat, shot, f"{what}. {why}."))
-    return picks
+    best = max((each.score for each in ranked), default=0) or 1
+    left = [Ranked(e.shot, e.score / best) for e in ranked if e.shot.type in beat.shot_types]
+    left = [e for e in left if (e.shot.quality >= _SOFT or e.shot.transcript) and not e.shot.is_filler]
+    speech, shots = [each for each in left if each.shot.type == "SOT"], list[Shot]()
+    # A chain's photos can give way to speech. Footage alone needs some time for pictures.
+    room = seconds * (1.3 if beat.hop else 0.9)
+    heard = {shot.origin: shot for shot in earlier if shot.type == "SOT"}
+    while speech := [each for each in speech if each.shot.seconds <= room]:
+        speech.remove(chosen := max(speech, key=lambda e: _speech_score(e, heard.get(e.shot.origin))))
+        shots.append(chosen.shot)
+        heard[chosen.shot.origin] = chosen.shot
+        seconds, room = seconds - chosen.shot.seconds, room - chosen.shot.seconds
+    shots.sort(key=lambda shot: (shot.file and shot.file.name, shot.logged and shot.logged.start))
+    # A picture goes first if the film has none yet, then between speakers, and then at the end.
+    joins = [shot for before, shot in pairwise(shots) if shot.origin != before.origin]
+    places = [*shots[: not earlier], *joins]
+    pictures = [each for each in left if each.shot.type != "SOT"]
+    sounds = [each.shot for each in ranked if each.shot.type == "SOT"]
+    kept_back = _COVERS * bool(sounds) + sum(not shot.size for shot in sounds)
+    while len(pictures) > kept_back * bool(shots) and seconds >= pace / 2 * bool(shots):
+        at = shots.index(places.pop(0)) if places else len(shots)
+        chosen = max(pictures, key=lambda each: _picture_score(each, [*earlier, *shots[:at]]))
+        pictures.remove(chosen)
+        shots.insert(at, chosen.shot)
+        seconds -= min(chosen.shot.seconds, pace)
+    reasons = {each.shot.id: "It matches the brief." for each in left if each.score > 0.5}
+    return [Pick(beat, shot, reasons.get(shot.id, f"Its quality is {shot.quality:g}.")) for shot in shots]
 
 
-def _footage_score(each: Ranked, earlier: Sequence[Shot], speech_left: float) -> float:
-    shot, logged = each.shot, each.shot.logged
-    assert shot.file
-    assert logged
-    score = 4 * each.score + 2 * shot.quality
+def _speech_score(each: Ranked, last_of_its_file: Shot | None) -> float:
+    """Every speaker gets a turn, and goes on to their next sentence."""
+    turn = 0.8 * each.shot.follows(last_of_its_file) if last_of_its_file else 1.5
+    return 4 * each.score + each.shot.quality + turn
+
+
+def _picture_score(each: Ranked, earlier: Sequence[Shot]) -> float:
+    shot = each.shot
+    score = 2 * each.score + 2 * shot.quality - 0.3 * (shot.seconds < SHORTEST_SHOT)
     if not earlier:
-        return score + (shot.type == "GV") - 2 * (shot.type == "SOT")
-    last = earlier[-1]
-    score -= (
-        3 * (shot.take == last.take) + 0.5 * (shot.origin == last.origin) + 0.4 * (shot.type == last.type)
-    )
-    said = [o.logged.start for o in earlier if o.origin == shot.origin and o.logged and o.type == "SOT"]
-    if shot.type == "SOT":
-        score += 2 * (last.type != "SOT") if shot.seconds <= 1.3 * speech_left else -3
-        return score - 4 * (logged.start < max(said, default=0)) - 0.5 * (shot.size is None)
-    # What lies between an interview's answers is someone waiting.
-    waiting = any(other.type == "SOT" and other.take == logged.take for other in shot.file.shots)
-    score -= 1.5 * (waiting or logged.muted) + 0.3 * (shot.seconds < SHORTEST_SHOT)
+        return score + (shot.type == "GV")
+    score -= 3 * (shot.take == earlier[-1].take) + 0.5 * (shot.origin == earlier[-1].origin)
     return score - 0.8 * sum(other.take == shot.take for other in earlier)
 
 

@@ -38,7 +38,7 @@ _SHORTEST_STORY = 20
 """A shorter cut of footage is one beat."""
 _stock_beat = partial(Beat, number=0, hop=0, seconds=0, shot_types=("GV", "CUTAWAY"))
 _OPENING = _stock_beat(title="Opening", description="Pictures that set the scene.")
-_STORY = _stock_beat(title="The story", description="Any speech, with pictures.", shot_types=SHOT_TYPES)
+STORY = _stock_beat(title="The story", description="Any speech, with pictures.", shot_types=SHOT_TYPES)
 _ENDING = _stock_beat(title="Ending", description="Pictures to close on.")
 
 _CLOSING = """\
@@ -136,7 +136,7 @@ def read_plan(text: str, brief: Brief, notes: list[str]) -> Plan:
         if [beat.hop for beat in beats] != [beat.hop for beat in plan.beats]:
             notes.append("The planner's beats were mended so that every hop appears, in order.")
     else:
-        beats = [_checked(beat, _STORY, brief, notes) for beat in plan.beats]
+        beats = [_checked(beat, STORY, brief, notes) for beat in plan.beats]
     scale = brief.timing.body / sum(beat.seconds for beat in beats)
     scaled = [
         beat.model_copy(update={"number": number, "seconds": max(round(beat.seconds * scale, 1), 0.1)})
@@ -191,9 +191,7 @@ def heuristic_plan(brief: Brief) -> list[Beat]:
 
 def _story(seconds: float) -> list[Beat]:
     """Set the scene, let people speak, and close on a picture."""
-    shares = (
-        [(_OPENING, 0.15), (_STORY, 0.73), (_ENDING, 0.12)] if seconds >= _SHORTEST_STORY else [(_STORY, 1)]
-    )
+    shares = [(_OPENING, 0.1), (STORY, 0.8), (_ENDING, 0.1)] if seconds >= _SHORTEST_STORY else [(STORY, 1)]
     return [
         beat.model_copy(update={"number": number, "seconds": round(seconds * share, 1)})
         for number, (beat, share) in enumerate(shares, 1)

@@ -64,7 +64,7 @@ def shortlist(ranker: Ranker, text: str, shots: Sequence[Shot], limit: int) -> l
     Most places go to the best matches. The rest go to their neighbours, which an editor needs to cut
     between them: other shots of the same photo or file first, then of the same hop.
     """
-    scores = ranker.scores(text, [shot.text for shot in shots])
+    scores = ranker.scores(text, [shot.text for shot in shots]) if fold(text) else [0.0] * len(shots)
     ranked = sorted(map(Ranked, shots, (round(score, 3) for score in scores)), key=lambda each: -each.score)
     cut = math.ceil(limit * _MATCH_SHARE)
     matches, others = ranked[:cut], ranked[cut:]

@@ -1,15 +1,15 @@
-"""A model's reading of shots: one annotation schema for frames and speech, its price, and running it."""
+"""A model's reading of shots: one annotation schema for frames and clips, its price, and running it."""
 
 import asyncio
-import io
 import json
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
-import av
 from PIL import Image
 
 from app.annotations.citations import WITHHELD
@@ -23,9 +23,9 @@ from app.common.llm import Asset, LanguageModel, Medium, record
 from app.errors import BadInput, BudgetSpent, InvalidAnswer, SameframeError, ServiceError
 from app.photos.prepare import MODEL_SIDE, small_jpeg
 from app.reels.editor import ModelCalls
-from app.reels.footage.decoding import UNREADABLE, Recording, framed, frames_at, sound, to_image
+from app.reels.footage.decoding import UNREADABLE, Recording, framed, frames_at, to_image
 from app.reels.footage.folder import fault
-from app.reels.footage.log import CameraMovement, FootageShot, ShotReading, ShotSize
+from app.reels.footage.log import CameraMovement, ShotReading, ShotSize
 from app.reels.phrasing import one_line
 from app.reels.views import MAX_READING_CALLS, FootageQuote, NewCut, NewFootageQuote, ReadingCall
 
@@ -41,7 +41,6 @@ _CAPITALISED = re.compile(r"[^\W\d_][\w'’-]*")
 _API = "/api/annotations"
 _WIDE = ("extreme wide", "wide")
 
-_SAMPLE_RATE = 16_000
 _MOMENTS = (0.1, 0.37, 0.63, 0.9)
 
 
@@ -84,11 +83,6 @@ def reading_of(value: Mapping[str, Any]) -> ShotReading:
     return ShotReading.model_validate({**value, **texts, "subjects": subjects})
 
 
-def transcript_of(value: Mapping[str, Any]) -> str:
-    """From a clip's annotation."""
-    return one_line(value["transcript"], _LONGEST_TRANSCRIPT)
-
-
 def _unnamed(text: str) -> str:
     """A model is told to name nobody. In case it does, capitalised words go, unless one starts a sentence."""
     words = one_line(text, _LONGEST_TEXT).split()
@@ -110,15 +104,9 @@ def quote(model: LanguageModel | None, calls: list[ReadingCall]) -> FootageQuote
     """The most that these calls could cost. Blocks."""
     if model is None or not model.sees:
         return FootageQuote(model=None, most_usd=0)
-    engine, usd = Engine(FOOTAGE), 0.0
-    for call in calls:
-        pictures = (Medium("image", b"", "image/jpeg") for _ in range(call.pictures))
-        clips = (
-            Medium("audio", bytes(round(s * call.BYTES_A_SECOND)), "audio/mpeg", seconds=s)
-            for s in call.clips
-        )
-        if media := (*pictures, *clips):
-            usd += model.most_usd(engine.prompt(Asset(media=media)))
+    engine, picture = Engine(FOOTAGE), partial(Medium, "image", b"", "image/jpeg")
+    assets = (Asset(media=tuple(picture() for _ in range(call.pictures))) for call in calls if call.pictures)
+    usd = sum(model.most_usd(engine.prompt(asset)) for asset in assets)
     return FootageQuote(model=model.name, most_usd=round(usd * MAX_CALLS, 6))
 
 
@@ -141,7 +129,7 @@ async def transcripts(
         return {}
     except InvalidAnswer:
         annotations = ()
-    said = {each.asset_uuid: transcript_of(each.value) for each in annotations}
+    said = {each.asset_uuid: one_line(each.value["transcript"], _LONGEST_TRANSCRIPT) for each in annotations}
     heard = {id_: said[clip.uuid] for id_, clip in clips.items() if clip.uuid in said}
     if len(heard) < len(clips):
         notes.append("A clip has no transcript, because the model's answer could not be used.")
@@ -150,11 +138,10 @@ async def transcripts(
 
 
 class _Question(NamedTuple):
-    """One picture or clip that a model has yet to read."""
+    """Shots of one file that a model has yet to see. The sentences of one take share a question."""
 
     fingerprint: str
-    shot: int
-    kind: Literal["image", "audio"]
+    shots: list[int]
 
 
 @dataclass
@@ -167,17 +154,16 @@ class Reader:
     calls_left: int | None
     usd_left: float | None
     spent_usd: float = 0
-    _hears: bool = True
 
     def unread(self) -> list[list[_Question]]:
         """In groups, one for each call."""
         every = []
         for key, recording in self.footage.recordings.items():
+            views = defaultdict(list)
             for index, shot in enumerate(recording.file.shots):
                 if recording.file.size and shot.reading is None:
-                    every.append(_Question(key, index, "image"))
-                if shot.type == "SOT" and shot.transcript is None:
-                    every.append(_Question(key, index, "audio"))
+                    views[shot.take, None if shot.type == "SOT" else index].append(index)
+            every += [_Question(key, shots) for shots in views.values()]
         return [every[start : start + MAX_FILES] for start in range(0, len(every), MAX_FILES)]
 
     def planned(self) -> list[list[_Question]]:
@@ -185,17 +171,16 @@ class Reader:
         return self.unread()[: min(MAX_READING_CALLS, self.calls_left or MAX_READING_CALLS)]
 
     def quote(self, cut: NewCut) -> FootageQuote:
-        calls = NewFootageQuote(cut=cut, calls=list(map(self._call_for, self.planned())))
-        return self.client.send("/api/reels/footage-quotes", calls, FootageQuote)
+        calls = [ReadingCall(pictures=len(questions)) for questions in self.planned()]
+        return self.client.send(
+            "/api/reels/footage-quotes", NewFootageQuote(cut=cut, calls=calls), FootageQuote
+        )
 
     def price(self, quote: FootageQuote) -> str:
-        calls = list(map(self._call_for, self.planned()))
-        pictures, seconds = sum(call.pictures for call in calls), sum(sum(call.clips) for call in calls)
         return (
-            f"Frames and sound will leave this machine: four frames from each of {pictures} shots, and"
-            f" {seconds:.0f} seconds of speech, go to the model ({quote.model}). Reading them costs at most"
-            f" ${quote.most_usd:.4f}, and is paid for once. Editing then takes a few calls with text alone."
-            " With --llm-calls 0, nothing is sent."
+            f"Frames will leave this machine: four from each of {sum(map(len, self.planned()))} shots go to"
+            f" {quote.model}, for at most ${quote.most_usd:.4f}, which is paid once. Editing then takes a few"
+            " calls with text, transcripts included. With --llm-calls 0, nothing is sent."
         )
 
     def read(self) -> None:
@@ -213,8 +198,6 @@ class Reader:
             self.client.delete(f"{_API}/schemas/{schema.id}")
 
     def _read(self, schema_id: str, questions: Sequence[_Question]) -> None:
-        if not (questions := [each for each in questions if self._hears or each.kind == "image"]):
-            return
         if self.calls_left is not None and self.calls_left < MAX_CALLS:
             raise BadInput(
                 "budget_spent", f"A reading may take {MAX_CALLS} calls, and --llm-calls leaves fewer."
@@ -228,19 +211,12 @@ class Reader:
         for annotation in ended.result.annotations if ended.result else ():
             self._learn(by_uuid[annotation.asset_uuid], annotation.value)
         self.client.delete(f"{_API}/runs/{ended.id}")
-        if ended.error and ended.error.code == "no_sound" and self._hears:
-            self.say("The model takes no sound, so speech has no transcript.")
-            self._hears = False
-            self._read(schema_id, questions)
-        elif ended.error:
+        if ended.error:
             raise ended.error.as_error()
 
     def _run(self, schema_id: str, questions: Sequence[_Question]) -> tuple[RunView, dict[str, _Question]]:
         try:
-            files = [
-                (each.kind, (_sheet if each.kind == "image" else _speech)(*self._shot(each)))
-                for each in questions
-            ]
+            files = [("image", _sheet(self.footage.recordings[key], shots[0])) for key, shots in questions]
         except UNREADABLE as error:
             raise BadInput("bad_media", f"A file {fault(error)}.") from None
         upload = self.client.upload(f"{_API}/uploads", files, Upload)
@@ -251,32 +227,19 @@ class Reader:
             self.client.delete(f"{_API}/uploads/{upload.id}")
         return ended, {file.uuid: each for file, each in zip(upload.files, questions, strict=True)}
 
-    def _shot(self, question: _Question) -> tuple[Recording, FootageShot]:
-        recording = self.footage.recordings[question.fingerprint]
-        return recording, recording.file.shots[question.shot]
-
-    def _call_for(self, questions: Sequence[_Question]) -> ReadingCall:
-        heard = [self._shot(each) for each in questions if each.kind == "audio"]
-        clips = [round(recording.file.seconds_of(shot), 2) for recording, shot in heard]
-        return ReadingCall(pictures=len(questions) - len(clips), clips=clips)
-
     def _learn(self, question: _Question, value: dict[str, Any]) -> None:
         """Take a model's annotation into the log."""
-        (recording, shot), changes = self._shot(question), dict[str, Any]()
-        if question.kind == "audio":
-            changes["transcript"] = transcript_of(value)
-        else:
-            changes["reading"] = reading = reading_of(value)
-            if shot.type != "SOT":
-                changes["type"] = "GV" if reading.shot_size in _WIDE else "CUTAWAY"
-        shots = list(recording.file.shots)
-        shots[question.shot] = shot.model_copy(update=changes)
-        self.footage.keep(question.fingerprint, recording.file.model_copy(update={"shots": tuple(shots)}))
+        file, reading = self.footage.recordings[question.fingerprint].file, reading_of(value)
+        shots, kind = list(file.shots), "GV" if reading.shot_size in _WIDE else "CUTAWAY"
+        for index in question.shots:
+            changes = {"reading": reading, "type": "SOT" if shots[index].type == "SOT" else kind}
+            shots[index] = shots[index].model_copy(update=changes)
+        self.footage.keep(question.fingerprint, file.model_copy(update={"shots": tuple(shots)}))
 
 
-def _sheet(recording: Recording, shot: FootageShot) -> bytes:
+def _sheet(recording: Recording, number: int) -> bytes:
     """Four small frames of a shot, as one JPEG."""
-    shape = recording.file.size
+    shape, shot = recording.file.size, recording.file.shots[number]
     assert shape
     width, height = (2 * math.ceil(side * MODEL_SIDE / 4 / max(shape)) for side in shape)
     numbers = [shot.start + int((shot.end - shot.start) * moment) for moment in _MOMENTS]
@@ -284,15 +247,3 @@ def _sheet(recording: Recording, shot: FootageShot) -> bytes:
     for index, frame in enumerate(framed(frames_at(recording, numbers), shape, (width, height))):
         whole.paste(to_image(frame), (index % 2 * width, index // 2 * height))
     return small_jpeg(whole)
-
-
-def _speech(recording: Recording, shot: FootageShot) -> bytes:
-    """An MP3, which every model that hears will take."""
-    start, seconds = shot.start / recording.file.rate, recording.file.seconds_of(shot)
-    samples = sound(recording, start, round(seconds * _SAMPLE_RATE), _SAMPLE_RATE, "mono")
-    frame = av.AudioFrame.from_ndarray(samples, "fltp", "mono")
-    frame.sample_rate = _SAMPLE_RATE
-    with av.open(file := io.BytesIO(), "w", format="mp3") as mp3:
-        stream = mp3.add_stream("mp3", rate=_SAMPLE_RATE, layout="mono", bit_rate=ReadingCall.BIT_RATE)
-        mp3.mux([*stream.encode(frame), *stream.encode(None)])
-    return file.getvalue()

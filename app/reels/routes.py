@@ -74,7 +74,7 @@ add_job_routes(router, Reels, on_delete="Its videos go too.")
 @router.post(
     "/api/reels/footage-quotes",
     responses=problems(404, 409),
-    openapi_extra=example(cut=_CUT, calls=[{"pictures": 1, "clips": []}]),
+    openapi_extra=example(cut=_CUT, calls=[{"pictures": 1}]),
 )
 @body_limit(MAX_UPLOAD_BYTES)
 async def quote_footage(body: NewFootageQuote, reels: ReelsDep, caller: CallerDep) -> FootageQuote:

@@ -23,6 +23,7 @@ from app.jobs.kinds import JobKind
 from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending, Run
 from app.reels import reading
+from app.reels.assembly import as_listed
 from app.reels.brief import Brief
 from app.reels.editor import Editor, ModelCalls, PaidAnswers
 from app.reels.footage.log import FootageFile, has_video_extra, require_video_extra, uploaded_clip
@@ -176,14 +177,17 @@ class Reels(JobKind[NewReel, ReelView]):
         say("Gathering the shots.")
         chain = await storage.chain(await storage.job(job.parent_id)) if job.parent_id else None
         model_calls = ModelCalls(self._model, run.wallet, PaidAnswers(self._store.documents, job))
-        ranker, by_words = await self._rankers.best()
-        notes = [*([by_words] if by_words else []), *_unread(request.footage)]
-        clips = await storage.clips_of(job)
-        # Anyone may make a reel in the demo, so it must spend nothing.
-        heard = await reading.transcripts(None if self._demo else self._reader, model_calls, clips, notes)
+        clips, notes = await storage.clips_of(job), list(_unread(request.footage))
+        # Anyone may make a reel in the demo, so it must spend nothing. Nor must the user's own cut.
+        listener = None if self._demo or request.asked.cut else self._reader
+        heard = await reading.transcripts(listener, model_calls, clips, notes)
         footage = [*request.footage, *_as_footage(clips, heard)]
         brief = Brief(request.asked, chain, footage, await storage.notes(job.owner, job.parent_id))
-        return Ending(Status.DONE, await Editor(brief, ranker, model_calls, say).make(notes))
+        if request.asked.cut:
+            return Ending(Status.DONE, await asyncio.to_thread(as_listed, brief))
+        ranker, by_words = await self._rankers.best()
+        editor = Editor(brief, ranker, model_calls, say)
+        return Ending(Status.DONE, await editor.make([by_words, *notes] if by_words else notes))
 
     async def add_clips(self, caller: Caller, files: Sequence[tuple[str, bytes]]) -> Upload:
         """Keep audio, given as names and bytes, among the caller's uploads."""
@@ -193,7 +197,8 @@ class Reels(JobKind[NewReel, ReelView]):
     async def prepare(self, caller: Caller, new: NewReel, source_id: str | None) -> Prepared:
         search_id = new.search_id if isinstance(new, NewCut) else source_id
         brief, owner = await self._brief(caller, search_id, new)
-        await asyncio.to_thread(lambda: brief.shots)  # It refuses a control that cannot be followed.
+        # Either refuses what cannot be followed.
+        await asyncio.to_thread(lambda: as_listed(brief) if new.cut else brief.shots)
         footage = [file for file in brief.footage if not file.uploaded]
         request = ReelRequest(asked=brief.asked, seconds=brief.seconds, evidence_owner=owner, footage=footage)
         calls = min(USUAL_LLM_CALLS, self._most_llm_calls) if new.llm_calls is None else new.llm_calls
@@ -204,7 +209,8 @@ class Reels(JobKind[NewReel, ReelView]):
     async def quote(self, caller: Caller, new: NewFootageQuote) -> FootageQuote:
         """What a model's reading of some footage could cost at most. It spends nothing."""
         # Its shots may not have been found or described yet, so those that the controls name are not sought.
-        _ = (await self._brief(caller, new.cut.search_id, new.cut))[0].seconds
+        brief, _ = await self._brief(caller, new.cut.search_id, new.cut.model_copy(update={"leave_out": ()}))
+        _ = brief.seconds
         return await asyncio.to_thread(reading.quote, self._reader, new.calls)
 
     async def _brief(self, caller: Caller, search_id: str | None, new: NewReel) -> tuple[Brief, str]:

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
+from rapidfuzz import fuzz, process
+
 from app.annotations.citations import JUSTIFICATION_SUFFIX
 from app.drawing import can_draw
 from app.errors import BadInput
 from app.evidence.chains import Chain, Edge
 from app.evidence.licences import is_free
+from app.evidence.names import fold
 from app.evidence.photos import Box, Photo, Proof
 from app.evidence.verdicts import judge, remaining
 from app.evidence.views import ChainView
@@ -25,6 +28,9 @@ _MAX_DETAILS = 2
 _LARGEST_DETAIL = 0.25
 _SHARP_PIXELS = 720
 _WORDS_READ_PER_SECOND = 4
+_MAX_SENTENCES_TO_RESTART = 6
+_MAX_WORDS_OF_APOLOGY = 12
+_SHORTEST_QUOTATION = 18
 
 WHOLE = Box(0, 0, 1, 1)
 
@@ -62,6 +68,8 @@ class Shot:
     file: FootageFile | None = field(default=None, repr=False, compare=False)
     logged: FootageShot | None = field(default=None, repr=False, compare=False)
     """With `file`, if it is footage."""
+    retaken: bool = False
+    """It is from a take that was done again."""
 
     @property
     def is_clip(self) -> bool:
@@ -77,6 +85,22 @@ class Shot:
     def take(self) -> tuple[str, int] | None:
         """Two shots of one take jump when they are cut together."""
         return (self.file.id, self.logged.take) if self.file and self.logged else None
+
+    def follows(self, other: "Shot") -> bool:
+        """Whether it plays on from the other with no jump."""
+        own, before = self.logged, other.logged
+        return bool(own and before and self.origin == other.origin and own.start == before.end)
+
+    @property
+    def is_filler(self) -> bool:
+        """Whether it is footage of a question, a scrap of speech, or someone who is waiting to speak."""
+        if not (self.file and (own := self.logged)):
+            return False
+        if self.type != "SOT":
+            return own.muted or any(shot.type == "SOT" and shot.take == own.take for shot in self.file.shots)
+        # In bytes, since a letter of Chinese says as much as three of English.
+        said = own.transcript
+        return said is not None and (said.endswith(("?", "？")) or len(said.encode()) < _SHORTEST_QUOTATION)
 
     @property
     def is_free(self) -> bool:
@@ -154,7 +178,32 @@ def shots_of(chain: Chain | None, notes: Mapping[str, Note], footage: Sequence[F
     # Shots that rank alike keep this order, so a working set draws on every file and on every type.
     of_files = [list(_from_footage(file)) for file in footage]
     by_type = [_in_turns([[s for s in own if s.type == kind] for own in of_files]) for kind in SHOT_TYPES]
-    return shots + _in_turns(by_type)
+    retaken = _retaken([shot for own in of_files for shot in own if shot.transcript and not shot.is_clip])
+    return shots + [replace(shot, retaken=shot.id in retaken) for shot in _in_turns(by_type)]
+
+
+def _retaken(speech: Sequence[Shot]) -> set[str]:
+    """The ids of sentences that are said again later, and of the few words of apology after each."""
+    # Files that have no timecode stay in the order of their names.
+    speech = sorted(speech, key=lambda shot: shot.file.first_frame / shot.file.rate if shot.file else 0)
+    said, retaken = [fold(shot.transcript or "") for shot in speech], set[str]()
+    words = [text.split() for text in said]
+    for index, text in enumerate(said):
+        # A take that broke off has only its opening in common with the next.
+        opening = text[: max(20, len(text) // 2)]
+        again = {
+            at
+            for at in range(index + 1, min(index + _MAX_SENTENCES_TO_RESTART, len(said)))
+            if len(opening) > 10 and fuzz.ratio(opening, said[at][: len(opening)]) >= 88
+        }
+        if len(words[index]) > 3:
+            alike = process.extract(words[index], words[index + 1 :], scorer=fuzz.ratio, score_cutoff=75)
+            again |= {index + 1 + at for _, _, at in alike}
+        if later := min((at for at in again if len(said[at]) > 0.6 * len(text)), default=None):
+            between = [at for at in range(index + 1, later) if speech[at].origin == speech[index].origin]
+            is_apology = sum(len(words[at]) for at in between) <= _MAX_WORDS_OF_APOLOGY
+            retaken |= {speech[at].id for at in (index, *(between if is_apology else ()))}
+    return retaken
 
 
 def _in_turns(groups: Sequence[Sequence[Shot]]) -> list[Shot]:

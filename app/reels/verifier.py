@@ -127,7 +127,8 @@ def rule_checks(edit: Edit, brief: Brief) -> list[RuleCheck]:
     if brief.chain:
         outcomes |= _chain_outcomes(edit, brief.chain, known)
     if edit.footage:
-        outcomes["Speech is cut only at pauses"] = all(
+        where = "between sentences" if all(file.transcribed_by for file in edit.footage) else "at pauses"
+        outcomes[f"Speech is cut only {where}"] = all(
             _spares_speech(cut, known[cut.shot_id]) for cut in shown if cut.shot_id in known
         )
     return [RuleCheck(name=name, passed=passed) for name, passed in outcomes.items()]

@@ -1,6 +1,6 @@
 """What callers send and get back. The edit list is a finished reel as data: it names photos and files."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, field_validator
 
@@ -73,6 +73,8 @@ class Excerpt(Shape):
     source_in: str
     source_out: str
     muted: bool
+    focus: float = 0.5
+    """Where across the picture an upright frame is centred."""
 
 
 class Cut(Shape):
@@ -99,7 +101,11 @@ class Cut(Shape):
     excerpt: Excerpt | None = None
     """Set for footage. An uploaded clip has `clipId` in its place."""
     cover: Excerpt | None = None
-    """The picture that plays over sound which has none, in a cut of footage alone."""
+    """A picture that is laid over speech, and ends with it."""
+    cover_seconds: float | None = None
+    """Null if it covers all of the cut."""
+    said: str = ""
+    """The words that are heard, as transcribed."""
 
 
 class Portrait(Shape):
@@ -192,6 +198,20 @@ class ProgressEvent(Event):
     """How much of a video is done, from 0 to 1."""
 
 
+class ListedShot(Shape):
+    """A line of a cut that the user has changed."""
+
+    type: ShotType
+    source: _ShotName
+    """The id of a file of footage, or of a photo's shot."""
+    start: int = Field(default=0, ge=0)
+    """In frames of that file."""
+    seconds: float = Field(ge=0.04, le=600)
+    words: Annotated[str, StringConstraints(max_length=2000)] = ""
+    """For its subtitles, in place of the transcript."""
+    cover: "ListedShot | None" = None
+
+
 class ReelOptions(Shape):
     seconds: float | None = Field(default=None, strict=True, allow_inf_nan=False)
     """From 5 to 180, and long enough for the chain. Null takes the brief's, or one that suits."""
@@ -211,6 +231,8 @@ class ReelOptions(Shape):
     """Ids or words, as for `openOn`. Every shot that has the words is left out."""
     holds: dict[_ShotName, Annotated[float, Field(ge=1.5, le=180)]] = Field(default={}, max_length=20)
     """Seconds for a hop, by its number from 1, or for a shot of footage, by its id or words."""
+    cut: tuple[ListedShot, ...] = Field(default=(), max_length=1000)
+    """The shots to play, in order. The roles and the controls that choose shots are then not used."""
     upload_id: Annotated[str, StringConstraints(min_length=1, max_length=100)] | None = None
     """Audio clips to put in, from `POST /api/reels/clips`."""
     llm_calls: int | None = Field(default=None, ge=0, strict=True)
@@ -258,13 +280,7 @@ class NewCut(NewReel):
 class ReadingCall(Shape):
     """What one call would send to the model."""
 
-    BIT_RATE: ClassVar[int] = 24_000
-    BYTES_A_SECOND: ClassVar[int] = 4000
-    """At most, with an MP3's headers."""
-
     pictures: int = Field(ge=0, le=MAX_MEDIA)
-    clips: list[Annotated[float, Field(gt=0, le=60)]] = Field(max_length=MAX_MEDIA)
-    """The seconds of each."""
 
 
 class NewFootageQuote(Shape):

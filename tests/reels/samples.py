@@ -106,6 +106,20 @@ def logged(id_, shots, *, rate=25, name=None, size=(1280, 720)):
     return FootageFile(id=id_, name=name or f"{id_}.mov", rate=rate, frames=start, size=size, shots=made)
 
 
+def spoken(id_, *sentences):
+    """The log of one take with these sentences, at three words a second."""
+    shots, start = [], 0
+    for sentence in sentences:
+        words = [
+            (f" {word}", start + 5 + 8 * n, start + 13 + 8 * n) for n, word in enumerate(sentence.split())
+        ]
+        end = words[-1][2] + 8
+        fields = {"words": words, "transcript": sentence, "pauses": [(end - 6, end)]}
+        shots.append(FootageShot(type="SOT", start=start, end=end, **fields))
+        start = end
+    return FootageFile(id=id_, name=f"{id_}.mov", rate=25, frames=start, size=(1280, 720), shots=shots)
+
+
 async def make(
     model=None, *, of=USUAL, seconds=30, footage=(), notes=None, calls=24, answers=None, **controls
 ):

@@ -19,7 +19,7 @@ def test_a_working_set_adds_neighbours_of_the_same_photo_then_of_the_same_hop():
     wanted = {shot.id: 1 for shot in shots if shot.hop == 2 and shot.id[3] in "1234" and shot.type != "SOT"}
     wanted |= {"h2p1-quote": 1}
 
-    chosen = {each.shot.id for each in shortlist(Fixed(), "", shots, 24)}
+    chosen = {each.shot.id for each in shortlist(Fixed(), "any", shots, 24)}
 
     assert len(chosen) == 24
     assert chosen >= {*wanted, "h2p2-quote", "h2p3-quote", "h2p4-quote"}

@@ -59,10 +59,8 @@ async def test_the_mp4_has_the_length_size_colours_and_sound_of_its_edit():
     assert (first.width, first.height, first.colorspace, 1 + len(others)) == (720, 1280, 1, 24 * 5)
     assert to_image(first).getpixel((360, 400)) == pytest.approx(GREEN, abs=6)
     assert mp4.index(b"moov") < mp4.index(b"mdat")
-    (samples,) = sound(
-        Recording(clip(1, 5).model_copy(update={"uploaded": False}), mp4), 0, 40_000, 8000, "mono"
-    )
-    loud = np.flatnonzero(np.abs(samples) > 0.1) / 8000
+    samples, _ = sound(Recording(clip(1, 5).model_copy(update={"uploaded": False}), mp4), 0, 40_000, 8000)
+    loud = np.flatnonzero(np.abs(samples) > 0.07) / 8000
     assert (loud[0], loud[-1]) == pytest.approx((1.5, 2.0), abs=0.06)
     assert progress == sorted(progress)
     assert progress[-1] > 0.9

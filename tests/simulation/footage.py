@@ -1,5 +1,8 @@
 """Invented footage. Each frame shows its own number, and the voice is good enough for a voice detector."""
 
+import io
+import subprocess
+import wave
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -37,6 +40,31 @@ def sound_track(seconds: float, speech: Iterable[tuple[float, float]]) -> NDArra
     return track
 
 
+def resampled(samples: NDArray[np.floating], rate: int) -> NDArray[np.float32]:
+    frame = av.AudioFrame.from_ndarray(np.asarray(samples[None], np.float32), "fltp", "mono")
+    frame.sample_rate = rate
+    parts = av.AudioResampler("fltp", "mono", SAMPLE_RATE).resample(frame)
+    return np.concatenate([np.asarray(part.to_ndarray()[0], np.float32) for part in parts])
+
+
+def read_aloud(text: str) -> NDArray[np.float32]:
+    """By espeak-ng."""
+    command = ["espeak-ng", "-v", "en-us", "-s", "150", "-z", "--stdout", text]
+    with wave.open(io.BytesIO(subprocess.run(command, capture_output=True, check=True).stdout)) as wav:
+        return resampled(np.frombuffer(wav.readframes(10**7), "<i2") / 65536, wav.getframerate())
+
+
+def write_frames(path: Path, frames: Sequence[av.VideoFrame], tags: dict[str, str] | None = None) -> None:
+    """H.264 in the frames' own format, at 25 a second and with no sound."""
+    with av.open(str(path), "w") as file:
+        video = file.add_stream("h264", 25, {"preset": "ultrafast"} | (tags or {}))
+        video.width, video.height, video.pix_fmt = frames[0].width, frames[0].height, frames[0].format.name
+        for number, frame in enumerate(frames):
+            frame.pts = number
+            file.mux(video.encode(frame))
+        file.mux(video.encode(None))
+
+
 def number_in(frame: av.VideoFrame) -> int:
     """The number that `write` put in a frame, if it fills this one from side to side."""
     grey = frame.reformat(format="gray").to_ndarray()
@@ -50,6 +78,7 @@ def write(
     *,
     rate: Fraction | int = 25,
     speech: Sequence[tuple[float, float]] | None = None,
+    tracks: Sequence[NDArray[np.floating]] = (),
     timecode: str | None = None,
     dropped: float = 0,
     size: tuple[int, int] = (256, 144),
@@ -60,7 +89,8 @@ def write(
 ) -> Path:
     """H.264 with a picture cut after each of `takes`, which are in seconds, and a slow pan in each.
 
-    With no `speech` it has no sound track. `dropped` is the share of frames that a phone left out.
+    Its sound is a voice at the times in `speech`, or else `tracks`, which have a row for each channel.
+    `dropped` is the share of frames that a phone left out.
     """
     random, (width, height) = np.random.default_rng(seed), size
     with av.open(str(path), "w", options={"movflags": "faststart"} if path.suffix == ".mp4" else {}) as file:
@@ -70,9 +100,14 @@ def write(
             video.metadata["timecode"] = timecode
         if rotation:
             video.set_display_rotation(rotation)
-        if speech is not None:
-            audio = file.add_stream("aac", SAMPLE_RATE, layout="mono")
-            samples = av.AudioFrame.from_ndarray(sound_track(sum(takes), speech)[None], "fltp", "mono")
+        tracks = tracks if speech is None else [sound_track(sum(takes), speech)[None]]
+        codec = "pcm_s16le" if any(len(track) > 2 for track in tracks) else "aac"
+        streams = [file.add_stream(codec, SAMPLE_RATE, layout=f"{len(track)}c") for track in tracks]
+        for audio, track in zip(streams, tracks, strict=True):
+            assert isinstance(audio, av.AudioStream)
+            samples = av.AudioFrame.from_ndarray(
+                np.asarray(track.T, np.float32).reshape(1, -1), "flt", audio.layout.name
+            )
             samples.sample_rate, samples.pts = SAMPLE_RATE, 0
             file.mux([*audio.encode(samples), *audio.encode(None)])
         first, noise = 0, random.integers(0, 14, (2 * height, width, 1), np.uint8).repeat(3, 2)

@@ -6,6 +6,7 @@ Frames are found by their timestamps and never by counting, so a variable rate d
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from av.filter import Graph
 from numpy.typing import NDArray
 from PIL import Image
 
+from app.common.scratch import scratch_folder
 from app.reels.footage.log import FootageFile
 
 Samples = NDArray[np.float32]
@@ -33,6 +35,9 @@ _MAX_BAD_PACKETS = 3
 _LARGEST_DRIFT_SECONDS = 0.05
 _TURNS = {90: ["transpose=cclock"], 180: ["hflip", "vflip"], 270: ["transpose=clock"]}
 _UNSPECIFIED_COLOURS = 2
+_PQ, _HLG = 16, 18
+_BT2020_TO_BT709 = ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187))
+_CUBE_SIDE = 33
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,8 @@ class Recording:
     source: Path | bytes = field(repr=False)
     origin: float = 0
     """The timestamp of its first frame, in seconds."""
+    tracks: int = 1
+    """Of sound."""
 
 
 def open_media(source: Path | bytes) -> InputContainer:
@@ -56,8 +63,8 @@ def video_of(media: InputContainer) -> av.VideoStream | None:
     return next((stream for stream in streams if stream.codec_context), None)
 
 
-def audio_of(media: InputContainer) -> av.AudioStream | None:
-    return next((stream for stream in media.streams.audio if stream.codec_context), None)
+def tracks_of(media: InputContainer) -> list[av.AudioStream]:
+    return [stream for stream in media.streams.audio if stream.codec_context]
 
 
 def _decoded(media: InputContainer, stream: av.VideoStream | av.AudioStream) -> Iterator[Any]:
@@ -115,30 +122,54 @@ def frames_at(recording: Recording, numbers: Iterable[int]) -> Iterator[av.Video
 
 
 def framed(
-    frames: Iterator[av.VideoFrame], shape: tuple[int, int], size: tuple[int, int]
+    frames: Iterator[av.VideoFrame], shape: tuple[int, int], size: tuple[int, int], focus: float = 0.5
 ) -> Iterator[av.VideoFrame]:
-    """Upright, in BT.709, and fitted into `size` between black bars. `shape` is the size as shown."""
+    """The right way up, in BT.709, and as large as fits in `size`. `shape` is the size as shown.
+
+    An upright frame is filled, by cutting off the sides of the picture around `focus`.
+    """
     first = next(frames)
-    scale = min(size[0] / shape[0], size[1] / shape[1])
-    width, height = (max(2, 2 * round(side * scale / 2)) for side in shape)
+    kept = min(size[0] / size[1] * shape[1] / shape[0], 1) if size[0] < size[1] else 1
+    scale = min(size[0] / shape[0] / kept, size[1] / shape[1])
+    width, height = (max(2, 2 * round(side * scale / 2)) for side in (shape[0] * kept, shape[1]))
     untagged_hd = first.colorspace == _UNSPECIFIED_COLOURS and min(first.width, first.height) >= 720
-    colours = f"in_color_matrix={'bt709' if untagged_hd else 'auto'}:out_color_matrix=bt709:out_range=tv"
     steps = [
         *(["field=top"] if first.interlaced_frame else []),
         *_TURNS.get(round(first.rotation) % 360, []),
-        f"scale={width}:{height}:{colours}",
-        "format=yuv420p",
-        f"pad={size[0]}:{size[1]}:-1:-1",
+        f"crop=iw*{kept}:ih:iw*{min(max(focus - kept / 2, 0), 1 - kept):f}:0",
+        f"scale={width}:{height}:in_color_matrix={'bt709' if untagged_hd else 'auto'}",
     ]
     graph = Graph()
     source = graph.add_buffer(
         width=first.width, height=first.height, format=first.format, time_base=first.time_base
     )
-    filters = (graph.add(*step.split("=", 1)) for step in steps)
+    filters = [graph.add(*step.split("=", 1)) for step in steps]
+    if first.color_trc in (_PQ, _HLG):
+        with scratch_folder() as folder:
+            (cube := folder / "hdr.cube").write_text(_cube(first.color_trc))
+            filters += [graph.add("format", "gbrp10le"), graph.add("lut3d", file=str(cube))]
+    filters += [graph.add("scale", "out_color_matrix=bt709:out_range=tv"), graph.add("format", "yuv420p")]
     graph.link_nodes(source, *filters, graph.add("buffersink")).configure()
     for frame in chain([first], frames):
         graph.vpush(frame)
         yield graph.vpull()
+
+
+@cache
+def _cube(transfer: int) -> str:
+    """A table from BT.2100's HDR to BT.709. FFmpeg's own takes seconds to make, and would for every shot."""
+    signal = np.indices((_CUBE_SIDE,) * 3).reshape(3, -1)[::-1].T / (_CUBE_SIDE - 1)
+    if transfer == _HLG:
+        scene = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - 0.55991) / 0.17883) + 0.28467) / 12)
+        nits = 1000 * scene * (scene @ (0.2627, 0.678, 0.0593))[:, None] ** 0.2
+    else:
+        power = signal ** (1 / 78.84375)
+        nits = 10_000 * (np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)) ** (1 / 0.1593018)
+    # White is 203 nits. What is brighter than 0.6 of that is squeezed, with its hue kept, into what is left.
+    light = np.maximum(nits / 203 @ np.transpose(_BT2020_TO_BT709), 0)
+    over = np.maximum(light.max(axis=1, keepdims=True) - 0.6, 0)
+    light *= (0.6 + 0.4 * over / (over + 0.4)) / (0.6 + over)
+    return f"LUT_3D_SIZE {_CUBE_SIDE}\n" + "".join(f"{r:f} {g:f} {b:f}\n" for r, g, b in light ** (1 / 2.4))
 
 
 def to_image(frame: av.VideoFrame) -> Image.Image:
@@ -146,17 +177,18 @@ def to_image(frame: av.VideoFrame) -> Image.Image:
     return Image.fromarray(frame.reformat(format="rgb24", src_colorspace="ITU709").to_ndarray())
 
 
-def sound_from(recording: Recording, start: float, rate: int, layout: str) -> Iterator[Samples]:
-    """Its sound from `start` seconds after its first frame. Gaps in the timestamps become silence."""
+def sound_from(
+    recording: Recording, track: int, start: float, rate: int, layout: str | None = None
+) -> Iterator[Samples]:
+    """One track from `start` seconds after the first frame. Gaps in the timestamps become silence."""
     with open_media(recording.source) as media:
-        if not (audio := audio_of(media)):
-            return
+        audio = tracks_of(media)[track]
         if start > _SEEK_MARGINS[1]:
             media.seek(round((recording.origin + start - _SEEK_MARGINS[1]) * av.time_base))
-        resampler, position = av.AudioResampler("fltp", layout, rate), None
+        resampler, position = av.AudioResampler("flt", layout, rate), None
         frames = chain(_decoded(media, audio), [None])
         for frame in (resampled for decoded in frames for resampled in resampler.resample(decoded)):
-            samples = np.asarray(frame.to_ndarray(), np.float32)
+            samples = np.asarray(frame.to_ndarray(), np.float32).reshape(frame.samples, -1).T
             # An uploaded clip's length was counted from its packets, so its timestamps are ignored.
             time = None if recording.file.uploaded else frame.time
             due = None if time is None else round((time - recording.origin - start) * rate)
@@ -171,12 +203,21 @@ def sound_from(recording: Recording, start: float, rate: int, layout: str) -> It
             position += samples.shape[1]
 
 
-def sound(recording: Recording, start: float, count: int, rate: int, layout: str) -> Samples:
-    """Exactly `count` samples."""
-    whole, filled = np.zeros((av.AudioLayout(layout).nb_channels, count), np.float32), 0
-    for samples in sound_from(recording, start, rate, layout):
-        taken = min(samples.shape[1], count - filled)
-        whole[:, filled : filled + taken] = samples[:, :taken]
-        if (filled := filled + taken) == count:
-            break
-    return whole
+def sound(recording: Recording, start: float, count: int, rate: int) -> Samples:
+    """Exactly `count` samples in stereo. A file with speech gives the mix of the channels that have it."""
+
+    def track(number: int, channels: list[int], layout: str | None = None) -> Samples:
+        whole, filled = np.zeros((len(channels), count), np.float32), 0
+        for samples in sound_from(recording, number, start, rate, layout):
+            taken = min(samples.shape[1], count - filled)
+            whole[:, filled : filled + taken] = samples[channels, :taken]
+            if (filled := filled + taken) == count:
+                break
+        return whole
+
+    if not (voices := recording.file.voices):
+        return np.asarray(np.sum([track(n, [0, 1], "stereo") for n in range(recording.tracks)], axis=0))
+    rows = np.vstack([track(n, [c for t, c in voices if t == n]) for n in {t for t, _ in voices}])
+    # A microphone may be on two channels in opposite phase, which would cancel out.
+    signs = np.where(rows @ rows[np.argmax(rows.std(axis=1))] < 0, -1, 1).astype(np.float32)
+    return np.tile(signs @ rows / len(rows), (2, 1))

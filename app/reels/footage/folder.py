@@ -12,7 +12,7 @@ from av.container import InputContainer
 
 from app.common.text import without_surrogates
 from app.errors import BadInput
-from app.reels.footage.decoding import UNREADABLE, Recording, audio_of, open_media, timed_frames, video_of
+from app.reels.footage.decoding import UNREADABLE, Recording, open_media, timed_frames, tracks_of, video_of
 from app.reels.footage.log import (
     DROP_FRAME_RATES,
     MAX_FILES,
@@ -107,8 +107,8 @@ def fingerprint(path: Path) -> str:
 def probe(path: Path, id_: str, name: str, sound_rate: float = STILLS_RATE) -> Recording:
     """Raises Unusable, or one of UNREADABLE."""
     with open_media(path) as media:
-        video, audio = video_of(media), audio_of(media)
-        if not (stream := video or audio):
+        video, tracks = video_of(media), tracks_of(media)
+        if not (stream := video or next(iter(tracks), None)):
             raise Unusable("has no picture or sound that can be decoded")
         if media.metadata.get("comment") == MADE_WITH:
             raise _EarlierCut("is an earlier cut")
@@ -133,9 +133,9 @@ def probe(path: Path, id_: str, name: str, sound_rate: float = STILLS_RATE) -> R
         first_frame=first_frame,
         drop_frame=drop_frame,
         size=size,
-        has_sound=audio is not None,
+        has_sound=bool(tracks),
     )
-    return Recording(file, path, origin)
+    return Recording(file, path, origin, len(tracks))
 
 
 def _too_long() -> BadInput:
@@ -205,6 +205,6 @@ def _start_timecode(media: InputContainer, rate: float) -> tuple[int, bool]:
         frame = min(int(frames), round(rate) - 1)
         return frame_at(f"{hours}:{minutes}:{seconds}{';' if drop else ':'}{frame:02}", rate), drop
     # A sound recorder gives the time of day in samples.
-    if (samples := media.metadata.get("time_reference", "")).isdigit() and (audio := audio_of(media)):
-        return frame_count(int(samples) / audio.rate % 86_400, rate), False
+    if (samples := media.metadata.get("time_reference", "")).isdigit() and (tracks := tracks_of(media)):
+        return frame_count(int(samples) / tracks[0].rate % 86_400, rate), False
     return 0, False

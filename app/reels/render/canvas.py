@@ -175,6 +175,18 @@ class Planes:
             ]
         )
 
+    def filling(self, size: tuple[int, int]) -> "Planes":
+        """In the middle of a frame of this size, with a blur of itself in place of black bars."""
+        if self.planes[0].size == size:
+            return self
+        filled = []
+        for plane, shrink in zip(self.planes, _SHRINK, strict=True):
+            width, height = size[0] // shrink, size[1] // shrink
+            blur = ImageOps.fit(plane, (size[0] // 80, size[1] // 80), Image.Resampling.BOX)
+            filled.append(blur.resize((width, height), Image.Resampling.BICUBIC))
+            filled[-1].paste(plane, ((width - plane.width) // 2, (height - plane.height) // 2))
+        return Planes(filled)
+
     def dissolved(self, into: "Planes", share: float) -> "Planes":
         return Planes([Image.blend(a, b, share) for a, b in zip(self.planes, into.planes, strict=True)])
 

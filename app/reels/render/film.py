@@ -55,9 +55,13 @@ def frames_of(cut: Cut, rate: float) -> int:
 
 
 def film_of(cut: Cut, recordings: Recordings) -> Excerpt | None:
-    """The footage that gives a cut its picture. Any other cut is drawn."""
-    part = cut.cover or cut.excerpt
-    return part if part and recordings[part.file_id].file.size else None
+    """The footage that gives a cut its own picture. Any other cut is drawn."""
+    return cut.excerpt if cut.excerpt and recordings[cut.excerpt.file_id].file.size else None
+
+
+def covered_frames(cut: Cut, rate: float) -> int:
+    whole = frames_of(cut, rate) if cut.cover else 0
+    return min(frame_count(cut.cover_seconds, rate), whole) if cut.cover_seconds else whole
 
 
 def heard_in(cut: Cut, recordings: Recordings) -> Recording | None:
@@ -71,32 +75,34 @@ def pictures(canvas: Canvas, recordings: Recordings) -> Iterator[Planes]:
     rate, outgoing = canvas.edit.frame_rate, None
     dissolve = frame_count(_DISSOLVE_SECONDS, rate)
     for cut in canvas.edit.cuts:
-        count = frames_of(cut, rate)
-        if part := film_of(cut, recordings):
-            yield from _filmed(canvas, recordings[part.file_id], part.start, count)
-            outgoing = None
-            continue
-        view, frame = drawn(canvas, cut), outgoing
-        for index in range(count):
-            frame = view(index / count)
-            if outgoing and index < dissolve:
-                frame = outgoing.dissolved(frame, (index + 1) / (dissolve + 1))
-            yield frame
-        outgoing = frame
+        covered = covered_frames(cut, rate)
+        count, frame = frames_of(cut, rate) - covered, None
+        if count and (part := film_of(cut, recordings)):
+            yield from _filmed(canvas, recordings[part.file_id], part, count)
+        elif count:
+            view = drawn(canvas, cut)
+            for index in range(count):
+                frame = view(index / count)
+                if outgoing and index < dissolve:
+                    frame = outgoing.dissolved(frame, (index + 1) / (dissolve + 1))
+                yield frame
+        if covered and cut.cover:
+            yield from _filmed(canvas, recordings[cut.cover.file_id], cut.cover, covered)
+        outgoing = None if covered else frame
 
 
-def _filmed(canvas: Canvas, recording: Recording, start: int, count: int) -> Iterator[Planes]:
+def _filmed(canvas: Canvas, recording: Recording, part: Excerpt, count: int) -> Iterator[Planes]:
     assert recording.file.size
     step = recording.file.rate / canvas.edit.frame_rate
-    numbers = (start + int(index * step + 1e-6) for index in range(count))
+    numbers = (part.start + int(index * step + 1e-6) for index in range(count))
     lettering = Image.new("RGBA", canvas.size)
     if canvas.edit.people:
         # Between photos that are proof, a viewer could take it for more.
         tag(lettering, ADDED_FOOTAGE, (24, canvas.size[1] - 64), font(21, bold=True), FILM, WHITE)
         canvas.mark(lettering)
     overlay = Overlay(lettering)
-    for frame in framed(frames_at(recording, numbers), recording.file.size, canvas.size):
-        planes = Planes([_image_of(plane) for plane in frame.planes])
+    for frame in framed(frames_at(recording, numbers), recording.file.size, canvas.size, part.focus):
+        planes = Planes([_image_of(plane) for plane in frame.planes]).filling(canvas.size)
         overlay.paste_on(planes)
         yield planes
 
@@ -115,7 +121,7 @@ def sound_of(cut: Cut, recordings: Recordings, count: int) -> Samples:
     if not (recording := heard_in(cut, recordings)) or not count:
         return np.zeros((2, count), np.float32)
     start = cut.excerpt.start / recording.file.rate if cut.excerpt else 0
-    samples = sound(recording, start, count, SAMPLE_RATE, "stereo")
+    samples = sound(recording, start, count, SAMPLE_RATE)
     if cut.excerpt:
         level, peak = float(np.sqrt(np.mean(samples**2))) + 1e-9, float(np.abs(samples).max()) + 1e-9
         gain = (

@@ -6,9 +6,10 @@ Footage is linked where it lies. What Sameframe draws is written as stills. It a
 import re
 import wave
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import opentimelineio as otio
@@ -22,6 +23,7 @@ from app.reels.render.canvas import Canvas
 from app.reels.render.film import (
     SAMPLE_RATE,
     Recordings,
+    covered_frames,
     film_of,
     frames_of,
     heard_in,
@@ -38,19 +40,18 @@ _STILL_HANDLE_SECONDS = 60
 
 @dataclass(frozen=True)
 class _Link:
-    """The file that a cut plays on one track, and where in it."""
+    """A file that a cut plays on one track."""
 
+    cut: Cut
+    track: Literal["V1", "V2", "A1"]
+    at: int
+    """Its first frame on the timeline."""
+    frames: int
     path: Path
     file: FootageFile | None = None
     """Set for footage."""
     start: int = 0
-
-
-@dataclass(frozen=True)
-class _Entry:
-    cut: Cut
-    picture: _Link
-    sound: _Link | None
+    """In that file's frames."""
 
 
 class Timeline:
@@ -58,19 +59,21 @@ class Timeline:
 
     def __init__(self, name: str, canvas: Canvas, recordings: Recordings, media: Path) -> None:
         self._name, self._edit, self._rate = one_line(name), canvas.edit, canvas.edit.frame_rate
-        self._entries = list(_entries(canvas, recordings, media))
+        self._links = list(_links(canvas, recordings, media))
 
     def otio(self, url_of: Callable[[Path], str] = Path.as_uri) -> str:
-        """One video track and one audio track, with a marker at each beat."""
+        """Pictures that cover speech are on a second video track. Each beat has a marker."""
         edit, rate = self._edit, self._rate
         timeline = otio.schema.Timeline(self._name, global_start_time=RationalTime(0, rate))
         timeline.metadata["sameframe"] = {"disclaimer": edit.disclaimer, "credits": list(edit.credits)}
-        video, audio = otio.schema.Track("V1", kind="Video"), otio.schema.Track("A1", kind="Audio")
-        timeline.tracks.extend([video, audio])
-        for entry in self._entries:
-            video.append(self._clip(entry.cut, entry.picture, url_of))
-            silence = otio.schema.Gap(duration=RationalTime(frames_of(entry.cut, rate), rate))
-            audio.append(self._clip(entry.cut, entry.sound, url_of) if entry.sound else silence)
+        for name in ("V1", *["V2"] * any(cut.cover for cut in edit.cuts), "A1"):
+            track, filled = otio.schema.Track(name, kind="Audio" if name == "A1" else "Video"), 0
+            for link in (link for link in self._links if link.track == name):
+                if link.at > filled:
+                    track.append(otio.schema.Gap(duration=RationalTime(link.at - filled, rate)))
+                track.append(self._clip(link, url_of))
+                filled = link.at + link.frames
+            timeline.tracks.append(track)
         for beat in edit.beats:
             start = frame_count(next(cut.start for cut in edit.cuts if cut.beat == beat.number), rate)
             at = TimeRange(RationalTime(start, rate), RationalTime(0, rate))
@@ -79,33 +82,32 @@ class Timeline:
 
     def edl(self, path_of: Callable[[Path], str] = str) -> str:
         """OpenTimelineIO's writer has neither sound channels nor non-drop 29.97, so it is not used."""
-        links = [link for entry in self._entries for link in (entry.picture, entry.sound) if link]
-        reels = _reel_names(link.path for link in links)
-        at_rate = (link.file for link in links if link.file and link.file.rate == self._rate)
+        reels = _reel_names(link.path for link in self._links)
+        at_rate = (link.file for link in self._links if link.file and link.file.rate == self._rate)
         record_drops = mode = any(file.drop_frame for file in at_rate)
         lines = [f"TITLE: {self._name}", _mode_line(mode)]
-        for number, (cut, link, channels) in enumerate(self._events(), 1):
+        for number, (link, channels) in enumerate(self._events(), 1):
             drops = link.file.drop_frame if link.file and link.file.rate == self._rate else record_drops
             lines += ["", *([_mode_line(drops)] if drops != mode else [])]
             mode = drops
-            source, record = self._source_frame(link, drops), frame_count(cut.start, self._rate)
-            codes = " ".join(
-                timecode(frame, self._rate, drop_frame=drop)
-                for first, drop in ((source, drops), (record, record_drops))
-                for frame in (first, first + frames_of(cut, self._rate))
-            )
+            times = ((self._source_frame(link, drops), drops), (link.at, record_drops))
+            codes = " ".join(_range(first, link.frames, self._rate, drop) for first, drop in times)
             lines.append(f"{number:03}  {reels[link.path]:8} {channels:5} C        {codes}")
             lines.append(f"* FROM CLIP NAME:  {_name_of(link.path)}")
             lines.append(f"* FROM CLIP: {one_line(path_of(link.path), 4096)}")
-            lines += [f"* {comment}" for comment in self._comments(cut, link)]
+            lines += [f"* {comment}" for comment in self._comments(link)]
         return "\n".join([*lines, ""])
 
-    def _events(self) -> Iterator[tuple[Cut, _Link, str]]:
-        for entry in self._entries:
-            together = entry.sound == entry.picture
-            yield entry.cut, entry.picture, "AA/V" if together else "V"
-            if entry.sound and not together:
-                yield entry.cut, entry.sound, "AA"
+    def _events(self) -> Iterator[tuple[_Link, str]]:
+        """An EDL has one video track, so a cover takes the place of the picture under it."""
+        for _, group in groupby(self._links, lambda link: link.cut):
+            links = {link.track: link for link in group}
+            if "V2" in links and "V1" in links:
+                links["V1"] = replace(links["V1"], frames=links["V1"].frames - links["V2"].frames)
+            if "A1" in links and links.get("V1") == replace(links["A1"], track="V1"):
+                yield links["V1"], "AA/V"
+            else:
+                yield from ((each, "AA" if on == "A1" else "V") for on, each in links.items() if each.frames)
 
     def _source_frame(self, link: _Link, drops: bool) -> int:
         """An EDL has one rate. Footage at another keeps its hours, minutes and seconds."""
@@ -120,23 +122,25 @@ class Timeline:
             scaled = max(scaled, round(self._rate) // 15)
         return frame_at(f"{clock}{';' if drops else ':'}{scaled:02}", self._rate)
 
-    def _comments(self, cut: Cut, link: _Link) -> list[str]:
-        comments = [f"COMMENT: {cut.type} {one_line(cut.text)}"]
+    def _comments(self, link: _Link) -> list[str]:
+        cut = link.cut
+        comments = [f"COMMENT: {'OVER' if link.track == 'V2' else cut.type} {one_line(cut.text)}"]
         if cut.credit:
             comments.append(f"COMMENT: {one_line(cut.credit)}")
         if (file := link.file) and file.rate != self._rate:
-            own = map(file.timecode, (link.start, link.start + frame_count(cut.seconds, file.rate)))
-            comments.append(f"COMMENT: SOURCE AT {round(file.rate, 3):g} FPS {' '.join(own)}")
+            frames = frame_count(link.frames / self._rate, file.rate)
+            own = _range(file.first_frame + link.start, frames, file.rate, file.drop_frame)
+            comments.append(f"COMMENT: SOURCE AT {round(file.rate, 3):g} FPS {own}")
         return comments
 
-    def _clip(self, cut: Cut, link: _Link, url_of: Callable[[Path], str]) -> Any:
-        length = RationalTime(frames_of(cut, self._rate), self._rate)
+    def _clip(self, link: _Link, url_of: Callable[[Path], str]) -> Any:
+        length = RationalTime(link.frames, self._rate)
         if file := link.file:
             whole = TimeRange(RationalTime(file.first_frame, file.rate), RationalTime(file.frames, file.rate))
         else:
             handle = 0 if link.path.suffix == ".wav" else frame_count(_STILL_HANDLE_SECONDS, self._rate)
             whole = TimeRange(RationalTime(0, self._rate), length + RationalTime(handle, self._rate))
-        about = cut.model_dump(
+        about = link.cut.model_dump(
             mode="json", include={"type", "shot_id", "beat", "hop", "reason", "text", "credit"}
         )
         return otio.schema.Clip(
@@ -145,6 +149,12 @@ class Timeline:
             TimeRange(whole.start_time + RationalTime(link.start, whole.start_time.rate), length),
             {"sameframe": about},
         )
+
+
+def _range(first: int, count: int, rate: float, drop_frame: bool) -> str:
+    """An end after midnight is in hour 24, since a reader finds the length by subtracting."""
+    start, end = (timecode(frame, rate, drop_frame=drop_frame) for frame in (first, first + count))
+    return f"{start} {end if end >= start else f'24{end[2:]}'}"
 
 
 def _mode_line(drop_frame: bool) -> str:
@@ -167,28 +177,32 @@ def _reel_names(paths: Iterable[Path]) -> dict[Path, str]:
     return names
 
 
-def _entries(canvas: Canvas, recordings: Recordings, media: Path) -> Iterator[_Entry]:
+def _links(canvas: Canvas, recordings: Recordings, media: Path) -> Iterator[_Link]:
     def new(name: str) -> Path:
         media.mkdir(exist_ok=True)
         return media.absolute() / name
 
-    def linked(part: Excerpt) -> _Link:
+    def linked(part: Excerpt) -> tuple[Path, FootageFile, int]:
         recording = recordings[part.file_id]
         assert isinstance(recording.source, Path)
-        return _Link(recording.source.absolute(), recording.file, part.start)
+        return recording.source.absolute(), recording.file, part.start
 
+    rate = canvas.edit.frame_rate
     for number, cut in enumerate(canvas.edit.cuts, 1):
-        part, sound = film_of(cut, recordings), None
-        picture = linked(part) if part else None
+        at, frames, covered = frame_count(cut.start, rate), frames_of(cut, rate), covered_frames(cut, rate)
+        if part := film_of(cut, recordings):
+            yield _Link(cut, "V1", at, frames, *linked(part))
+        elif covered < frames:
+            still = new(f"{number:03}_{cut.type.lower()}.png")
+            to_image(video_frame(drawn(canvas, cut)(0.5))).save(still, compress_level=2)
+            yield _Link(cut, "V1", at, frames, still)
+        if cut.cover:
+            yield _Link(cut, "V2", at + frames - covered, covered, *linked(cut.cover))
         if cut.excerpt and heard_in(cut, recordings):
-            sound = linked(cut.excerpt)
+            yield _Link(cut, "A1", at, frames, *linked(cut.excerpt))
         elif cut.clip_id:
-            sound = _Link(new(f"{cut.clip_id}.wav"))
-            _write_wav(sound.path, cut, recordings)
-        if picture is None:
-            picture = _Link(new(f"{number:03}_{cut.type.lower()}.png"))
-            to_image(video_frame(drawn(canvas, cut)(0.5))).save(picture.path, compress_level=2)
-        yield _Entry(cut, picture, sound)
+            _write_wav(wav := new(f"{cut.clip_id}.wav"), cut, recordings)
+            yield _Link(cut, "A1", at, frames, wav)
     # The stills have lettering on them, so an editor gets each photo too.
     for number, source in enumerate(canvas.edit.sources, 1):
         if jpeg := canvas.pictures.get(source.photo_id):

@@ -29,7 +29,7 @@ def rushes(tmp_path):
 
 
 def cut(sameframe, tmp_path, *arguments):
-    code, out, err = sameframe("reel", "--footage", "rushes/../rushes", *ALL, *arguments)
+    code, out, err = sameframe("reel", "--footage", "rushes/../rushes", "--no-transcribe", *ALL, *arguments)
     assert code == 0, err
     return json.loads((tmp_path / "cut.json").read_bytes())["reel"], out + err
 

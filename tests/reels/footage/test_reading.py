@@ -13,7 +13,7 @@ from tests.reels.footage.test_cutting import SEEN
 from tests.simulation.footage import write
 
 GEMINI = {"gemini_api_key": "key", "gemini_url": "https://model.example"}
-OPENAI = {"openai_api_key": "key", "openai_url": "https://model.example/v1", "openai_model": "deaf"}
+OPENAI = {"openai_api_key": "key", "openai_url": "https://model.example/v1", "openai_model": "any"}
 
 
 class Model:
@@ -27,14 +27,10 @@ class Model:
         images, clips = (re.findall(rf"{kind} UUID: ([0-9a-f-]{{36}})", body) for kind in ("Image", "Audio"))
         if self.failure:
             return self.failure
-        if "input_audio" in body:
-            return httpx.Response(400, json={"error": {"message": "audio is not supported"}})
         if images or clips:
             self.readings.append((len(images), len(clips)))
         per_image = [SEEN | {UUID: uuid, "shot_size": "wide"} for uuid in images]
-        text = json.dumps(
-            {"per_image": per_image, "per_audio": [{UUID: u, "transcript": "Ahoy."} for u in clips]}
-        )
+        text = json.dumps({"per_image": per_image})
         candidates = [{"finishReason": "STOP", "content": {"parts": [{"text": text}]}}]
         return httpx.Response(
             200, json={"candidates": candidates, "choices": [{"message": {"content": text}}]}
@@ -56,7 +52,7 @@ def reel(tmp_path):
         out = () if "--quote" in arguments else ("--out", "cut.json")
         aws = {"AWS_ENDPOINT_URL_REKOGNITION": nowhere(), "AWS_EC2_METADATA_DISABLED": "true"}
         environment = offline_environment(**{"mode": "live", "screen_cutouts": False} | settings) | aws
-        command = ("reel", "--footage", "rushes", *out, *arguments)
+        command = ("reel", "--footage", "rushes", "--no-transcribe", *out, *arguments)
         ran = run_command(*command, environment=environment, typed=typed)
         made = json.loads((tmp_path / "cut.json").read_bytes()) if (tmp_path / "cut.json").exists() else None
         return ran.returncode, ran.stdout + ran.stderr, made and made["reel"]["footage"][0]["shots"]
@@ -67,12 +63,12 @@ def reel(tmp_path):
 def test_the_price_and_the_notice_come_first_and_each_shot_is_read_once(model, reel):
     code, quoted, nothing = reel("--quote")
     assert (code, nothing, model.readings) == (0, None, [])
-    assert "Frames and sound will leave this machine" in quoted
+    assert "Frames will leave this machine" in quoted
 
     (_, first, shots), (_, second, again) = reel(), reel()
 
-    assert model.readings == [(3, 1)]
-    assert [(s["type"], s["transcript"]) for s in shots] == [("GV", None), ("SOT", "Ahoy."), ("GV", None)]
+    assert model.readings == [(3, 0)]
+    assert [(s["type"], s["transcript"]) for s in shots] == [("GV", None), ("SOT", None), ("GV", None)]
     assert (shots[0]["reading"]["subjects"], again) == (["gull"], shots)
     assert ("leave this machine" in first, "leave this machine" in second) == (True, False)
     most, paid = (
@@ -121,11 +117,10 @@ def test_no_model_is_called_after_a_no_and_nothing_is_made_without_an_answer(mod
     assert (reel(typed="n\n")[0], respx_mock.calls.call_count) == (0, 0)
 
 
-def test_a_model_that_takes_no_sound_still_reads_the_frames(model, reel):
-    code, said, shots = reel(settings=OPENAI)
+def test_an_openai_compatible_model_reads_the_frames_too(model, reel):
+    code, _, shots = reel(settings=OPENAI)
 
-    assert (code, model.readings, shots[1]["transcript"]) == (0, [(3, 0)], None)
-    assert "takes no sound" in said
+    assert (code, model.readings, shots[1]["reading"]["subjects"]) == (0, [(3, 0)], ["gull"])
 
 
 def test_a_failed_reading_is_told_and_the_next_run_makes_it_up(model, reel):

@@ -10,10 +10,11 @@ import pytest
 from app.errors import BadInput
 from app.reels.footage.decoding import framed, frames_at
 from app.reels.footage.folder import find
-from app.reels.footage.log import FootageFile
+from app.reels.footage.log import FootageFile, FootageShot, ShotReading
 from app.reels.footage.splitting import Footage, Measures, split
 from tests.annotations.samples import clip
-from tests.simulation.footage import number_in, write
+from tests.reels.footage.test_cutting import SEEN
+from tests.simulation.footage import number_in, sound_track, write
 
 NTSC = Fraction(30000, 1001)
 
@@ -130,6 +131,23 @@ def test_a_file_is_split_once_even_if_it_is_renamed(folder, monkeypatch):
     monkeypatch.setattr("app.reels.footage.splitting.measure", None)
 
     assert log(folder)[0].files == [first.model_copy(update={"name": "b.mp4"})]
+
+
+def test_a_log_from_before_every_track_was_heard_is_made_again_and_keeps_its_paid_readings(folder):
+    write(folder / "a.mov", [3, 5], tracks=[sound_track(8, [])[None], sound_track(8, [(4, 7)])[None]])
+    footage, _ = log(folder)
+    ((key, recording),) = footage.recordings.items()
+    read = [
+        FootageShot(type="GV", start=a, end=b, reading=ShotReading(**SEEN)) for a, b in ((0, 75), (75, 200))
+    ]
+    footage.keep(key, recording.file.model_copy(update={"voices": None, "shots": tuple(read)}))
+
+    (file,) = log(folder)[0].files
+
+    assert [(shot.type, shot.reading) for shot in file.shots] == [
+        ("GV", read[0].reading),
+        ("SOT", read[1].reading),
+    ]
 
 
 def test_footage_past_a_limit_is_refused_from_its_headers(folder):
