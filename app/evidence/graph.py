@@ -1,6 +1,6 @@
 """The graph of people that a set of photos proves."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice, pairwise, permutations
 
@@ -29,24 +29,26 @@ class Graph:
         self._leave_out = leave_out
         self._proofs: dict[str, dict[str, dict[str, Proof]]] = {}
         self._edges: dict[tuple[str, str], Edge] = {}
-        self._judged_by_companions: set[tuple[str, str]] = set()
+        self._judged_by_companions: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
 
     def put(self, photo: Photo) -> None:
         """Add a photo, or replace it: one that no longer counts takes its edges with it."""
-        # It may give any two people a companion in common, or take one away.
-        while self._judged_by_companions:
-            self._edges.pop(self._judged_by_companions.pop(), None)
         if earlier := self.photos.get(photo.id):
             for start, end, _ in self._pairs(earlier):
-                self._edges.pop((start, end), None)
+                self._forget(start, end)
                 del self._proofs[start][end][photo.id]
                 if not self._proofs[start][end]:
                     del self._proofs[start][end]
         self.photos[photo.id] = photo
         self.people |= {key: face.person for key, face in photo.verified(self.threshold).items()}
         for start, end, proof in self._pairs(photo):
-            self._edges.pop((start, end), None)
+            self._forget(start, end)
             self._proofs.setdefault(start, {}).setdefault(end, {})[photo.id] = proof
+
+    def _forget(self, start: str, end: str) -> None:
+        """The edge is changing, which may also give `start` and another a companion in common."""
+        for pair in ((start, end), *self._judged_by_companions.pop(start, ())):
+            self._edges.pop(pair, None)
 
     def _pairs(self, photo: Photo) -> Iterator[tuple[str, str, Proof]]:
         faces = [f for f in photo.verified(self.threshold).values() if not self._leave_out(f.person)]
@@ -74,7 +76,8 @@ class Graph:
 
     def _have_companions(self, start: str, end: str) -> bool:
         """Whether each is in a photo with the same third person, besides the photos of the two together."""
-        self._judged_by_companions.add((start, end))
+        for person in (start, end):
+            self._judged_by_companions[person].add((start, end))
         ones, others, together = self._proofs[start], self._proofs[end], self._proofs[start][end].keys()
         return any(
             ones[third].keys() - together and others[third].keys() - together

@@ -26,7 +26,7 @@ class LeadGraph:
         self.leads: dict[str, Lead] = {}
         self._used: set[str] = set()
         self._misses: Counter[str] = Counter()
-        self._with_word: defaultdict[str, set[str]] = defaultdict(set)
+        self._with_word: defaultdict[str, list[str]] = defaultdict(list)
         self._mentions: dict[str, Mentions] = {}
         self._links: defaultdict[str, dict[str, dict[str, float]]] = defaultdict(dict)
         self._chances: dict[str, dict[str, float]] = {}
@@ -44,8 +44,9 @@ class LeadGraph:
             self._new.append(lead.id)
             if not self._passes(lead):
                 self._used.add(lead.id)
-            for word in _words_of(lead):
-                self._with_word[word].add(lead.id)
+            words = {word for text in lead.texts for word in text.words}
+            for word in words.union(lead.tags, (surname(person.name) for person in lead.subjects)):
+                self._with_word[word].append(lead.id)
 
     def take_new(self) -> list[Lead]:
         """Those that were added since this was last called."""
@@ -57,8 +58,6 @@ class LeadGraph:
         for lead in leads:
             if not any(self.mentions(lead).pairs()) and lead.id not in self._used:
                 del self.leads[lead.id], self._mentions[lead.id]
-                for word in _words_of(lead):
-                    self._with_word[word].discard(lead.id)
 
     def use(self, lead: Lead) -> None:
         """It is being looked at, so from now on the evidence speaks for it."""
@@ -130,8 +129,9 @@ class LeadGraph:
         return math.sqrt(any_works * best) * _corroboration(leads)
 
     def _read_changes(self) -> None:
-        for words in self.names.take_changes():
-            self._unread |= self._with_word[words[0]] & self._with_word[words[-1]]
+        while self.names.changed:
+            words = self.names.changed.pop()
+            self._unread |= set(self._with_word[words[-1]]).intersection(self._with_word[words[0]])
             self._chances.pop(words[0], None)
         if not self._unread:
             return
@@ -147,16 +147,11 @@ class LeadGraph:
             if pairs := list(new.pairs()):
                 works = self.odds.chance(self.kind(lead)) / NAMED**2 * self._passes(lead)
                 for one, other, chance in pairs:
-                    self._links[one].setdefault(other, {})[id_] = chance * works
+                    shared = self._links[other][one] = self._links[one].setdefault(other, {})
+                    shared[id_] = chance * works
             for key in (*old.chances, *new.chances):
                 self._chances.pop(key, None)
 
 
 def _corroboration(chances: Mapping[str, float]) -> float:
     return 1 if sum(chance > _FAIR_LEAD for chance in chances.values()) > 1 else ONE_LEAD
-
-
-def _words_of(lead: Lead) -> set[str]:
-    """Those whose meaning, if it changed, could change what the lead says."""
-    words = {word for text in lead.texts for word in text.words}
-    return words.union(lead.tags, (surname(person.name) for person in lead.subjects))

@@ -7,7 +7,7 @@ tag, or `name:` followed by the folded name.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import combinations
 
 from app.evidence.captions import KnownNames, ParsedText, parse, surname
 from app.evidence.names import fold
@@ -71,8 +71,8 @@ class Mentions:
         return [key for key, chance in self.chances.items() if chance > LIKELY]
 
     def pairs(self) -> Iterator[tuple[str, str, float]]:
-        """In both orders, with the chance that both are there."""
-        for (one, p), (other, q) in permutations(self.chances.items(), 2):
+        """With the chance that both are there."""
+        for (one, p), (other, q) in combinations(self.chances.items(), 2):
             rivals = self.rivals and frozenset((one, other)) in self.rivals
             if p * q >= MIN_CHANCE and not rivals and len(self.chances) <= MAX_PEOPLE:
                 yield one, other, p * q
@@ -90,7 +90,8 @@ class NameReader:
         self._spellings: dict[str, str] = {}
         self._answers: dict[str, Person | None] = {}
         self._sitelinks: dict[str, int] = {}
-        self._changed: list[Sequence[str]] = []
+        self.changed: list[Sequence[str]] = []
+        """The words of each name or tag whose meaning has changed, for whoever keeps what was read."""
 
     def verify(self, people: Iterable[Person]) -> None:
         for person in people:
@@ -108,7 +109,7 @@ class NameReader:
                 self._claim_names(person)
             if person and key.startswith(_NAME) and key.removeprefix(_NAME) not in self._names.ids:
                 self._names.add(key.removeprefix(_NAME), self.key_of(person))
-            self._changed.append(key.removeprefix(_NAME).split())
+            self.changed.append(key.removeprefix(_NAME).split())
 
     def learn_sitelinks(self, counts: Mapping[str, int]) -> None:
         """For names that have an article, though it may not be about a person."""
@@ -131,11 +132,6 @@ class NameReader:
     def person(self, key: str) -> Person:
         """For an unchecked name, someone who has only that name."""
         return self.people.get(key) or Person(self._spellings.get(key, key))
-
-    def take_changes(self) -> list[Sequence[str]]:
-        """The words of each name or tag whose meaning has changed since this was last called."""
-        changed, self._changed = self._changed, []
-        return changed
 
     def read(self, lead: Lead) -> Mentions:
         mentions, subjects = Mentions(), [self.key_of(person) for person in lead.subjects]
@@ -208,6 +204,9 @@ class NameReader:
             if holder is None or (person.id in self.verified and holder not in self.verified):
                 self._names.add(name, person.id)
                 self._surnames[surname(person.name)].discard(holder or "")
-                self._changed.append(name.split()[-1:])
-        self._surnames[surname(person.name)].add(person.id)
-        self._changed += ([surname(person.name)], [person.id])
+                self.changed.append(name.split())
+        holders = self._surnames[surname(person.name)]
+        holders.add(person.id)
+        self.changed.append([person.id])
+        if len(holders) <= 2:  # with more, the surname alone was unclear already
+            self.changed.append([surname(person.name)])

@@ -108,8 +108,11 @@ class Ranking:
             distance = 2 if other in near else 4 if near.isdisjoint(graph.neighbours(other)) else 3
             return BY_DISTANCE[distance] * self.renown(other) ** 2
 
-        # The chance counts twice, since the leads that promise most are the likeliest to be gossip.
-        choices = self._sum_up(self._open_links(key), lambda hope: hope.chance * worth(hope.other))
+        def is_real(hope: _Hope) -> float:
+            """The leads that promise most are the likeliest to be gossip, which seldom has a third name."""
+            return hope.chance * max(1, len(self._leads.mentions(hope.lead).likely) - 1)
+
+        choices = self._sum_up(self._open_links(key), lambda hope: is_real(hope) * worth(hope.other))
         return max(choices, key=lambda choice: choice.worth, default=None)
 
     def renown(self, key: str) -> float:

@@ -117,13 +117,19 @@ class Survey(Part):
             for _ in range(FIRST_ROUNDS):
                 await self._join(keys)
         self._report("Joining up the map", len(self._read))
-        while finder.recognitions_left > 0 and await self._join(self._read):
+        best = sorted(self._read, key=self._ranking.renown, reverse=True)
+        # The better known someone is, the more searches pass through them, and the more rounds they get.
+        while finder.recognitions_left > 0 and any(
+            [await self._join(best[: len(best) // n]) for n in (4, 2, 2, 1)]
+        ):
             pass
 
     async def _join(self, keys: Sequence[str]) -> bool:
         """Try the best lead of each of these people. Returns whether any had one."""
         tried = False
         for start in range(0, len(keys), RECOGNITIONS_AT_ONCE):
+            if self._finder.recognitions_left <= 0:
+                break
             some = keys[start : start + RECOGNITIONS_AT_ONCE]
             await self._settle(some)
             choices = [choice for key in some if (choice := self._ranking.lead_on_the_map(key))]
