@@ -61,6 +61,15 @@ class Ranking:
         self._fame = fame
         self._listed = {person.id: person for person in known.named}
         self._yields: dict[str, float] = dict.fromkeys(self._listed, FIRST_QUERY)
+        self._about_list: list[Lead] = []
+
+    def note_leads(self, new: Iterable[Lead]) -> list[Lead]:
+        """Returns those that did not come from asking about someone on the list."""
+        others: list[Lead] = []
+        for lead in new:
+            is_about_list = any(person.id in self._listed for person in lead.subjects)
+            (self._about_list if is_about_list else others).append(lead)
+        return others
 
     def leads_around_list(self) -> list[Choice]:
         ties, hopes = self._ties(), list(self._first_results())
@@ -167,10 +176,10 @@ class Ranking:
         return 1 + GO_BETWEEN * max((c for k, c in ties.get(other, {}).items() if k != key), default=0)
 
     def _photos_of_one(self) -> Iterator[Choice]:
-        for lead in self._leads.leads.values():
+        self._about_list = [lead for lead in self._about_list if not self._leads.is_used(lead)]
+        for lead in self._about_list:
             mentions = self._leads.mentions(lead)
-            is_of_one = len(mentions.chances) == 1 and next(iter(mentions.chances)) in self._listed
-            if is_of_one and not self._leads.is_used(lead):
+            if len(mentions.chances) == 1 and next(iter(mentions.chances)) in self._listed:
                 hints = mentions.names_nobody or mentions.suggests_company
                 yield Choice(HINTED_COMPANY if hints else UNNAMED_COMPANY, lead)
 
@@ -190,12 +199,13 @@ class Ranking:
     def _partners(
         self, person: Person, ties: Mapping[str, Mapping[str, float]], circles: Mapping[str, set[str]]
     ) -> Iterator[tuple[float, Sequence[Person]]]:
-        """Each sighted person whom a query could name beside them, and what a photo of the two promises."""
-        passed_over = self._listed.keys() | self._known.avoided_ids
-        for key, other in self._known.graph.people.items():
-            if key not in passed_over:
-                chance = self._together(person, other, circles) * (1 + math.log(self._fame(key))) / 3
-                yield chance * self._worth(person.id, key, ties), (person, other)
+        """Each companion of the list whom a query could name beside them, and what their photo promises."""
+        graph = self._known.graph
+        for key in sorted(
+            {other for listed in self._listed for other in graph.neighbours(listed)} - self._listed.keys()
+        ):
+            chance = self._together(person, graph.people[key], circles) * (1 + math.log(self._fame(key))) / 3
+            yield chance * self._worth(person.id, key, ties), (person, graph.people[key])
 
     def _best_queries(
         self, options: Iterable[tuple[float, Sequence[Person]]], most: int

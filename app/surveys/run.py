@@ -2,13 +2,14 @@
 
 1. Around the list: each round takes the leads and queries that are worth most for their price.
 2. With `grow`, outwards: it reads about the best-known people whom it has sighted, and then proves each
-   person's best lead to someone well known and far away, round after round.
+   person's best lead to someone well known and far away, round after round. If those run out before the
+   dollars do, the better-known half get a second page, and the rest goes to the list.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 
 from app.evidence.people import Person
-from app.evidence.queries import Query
+from app.evidence.queries import Query, Suffix
 from app.leads.mentions import Lead
 from app.search.context import Part
 from app.search.finder import Finder
@@ -18,7 +19,7 @@ RECOGNITIONS_AT_ONCE = 16
 QUERIES_AT_ONCE = 4
 NEARLY_AS_GOOD = 0.6
 """A round takes only what is worth this share of its best choice."""
-PHOTOS_A_CHECK = 6
+PHOTOS_A_CHECK, CHECKS_AT_ONCE = 6, 4
 STORED_ANSWERS_A_PERSON = 40
 LIST_SHARE = 0.05
 """Of the dollars of a survey that grows, the least that goes to the list itself."""
@@ -96,33 +97,36 @@ class Survey(Part):
         edges = (graph.edge(p.id, other) for p in self._known.named for other in graph.neighbours(p.id))
         shown = {edge.proofs[0].photo.id: edge.proofs[0].photo for edge in edges if edge}
         due = [photo for photo in shown.values() if scenes.is_due(photo)]
-        batches = (due[start : start + PHOTOS_A_CHECK] for start in range(0, len(due), PHOTOS_A_CHECK))
-        await self._tasks.wait_for(
-            [self._tasks.start(scenes.check(b)) for b in batches if len(b) >= at_least]
-        )
+        batches = [due[start : start + PHOTOS_A_CHECK] for start in range(0, len(due), PHOTOS_A_CHECK)]
+        full = [batch for batch in batches if len(batch) >= at_least]
+        for start in range(0, len(full), CHECKS_AT_ONCE):
+            await self._tasks.wait_for(
+                [self._tasks.start(scenes.check(b)) for b in full[start:][:CHECKS_AT_ONCE]]
+            )
 
     async def _outwards(self) -> None:
-        finder = self._finder
-        while len(self._read) < self._grow and finder.recognitions_left > 0:
+        while len(self._read) < self._grow and self._finder.recognitions_left > 0:
             self._report("Reading outwards", len(self._read))
             unread = self._known.graph.people.keys() - self._read - self._known.avoided_ids
             best = sorted(unread, key=lambda key: (-self._ranking.renown(key), key))
             if not (keys := best[: min(PEOPLE_AT_ONCE, self._grow - len(self._read))]):
                 break
-            people = [self._known.graph.people[key] for key in keys]
-            await self._read_about(people)
-            queries = [Query((p,), "event") for p in people if not self._known.times_asked(p.id)]
-            await self._tasks.wait_for([finder.ask(query) for query in queries[: finder.queries_left]])
-            self._known.leads.drop_if_alone(await finder.settle())
-            for _ in range(FIRST_ROUNDS):
-                await self._join(keys)
+            await self._read_about([self._known.graph.people[key] for key in keys])
+            await self._ask_about(keys, "event")
         self._report("Joining up the map", len(self._read))
         best = sorted(self._read, key=self._ranking.renown, reverse=True)
         # The better known someone is, the more searches pass through them, and the more rounds they get.
-        while finder.recognitions_left > 0 and any(
-            [await self._join(best[: len(best) // n]) for n in (4, 2, 2, 1)]
-        ):
+        while any([await self._join(best[: len(best) // share]) for share in (4, 2, 2, 1)]):
             pass
+        for start in range(0, len(best) // 2, PEOPLE_AT_ONCE):
+            await self._ask_about(best[start : start + PEOPLE_AT_ONCE], "with celebrities")
+
+    async def _ask_about(self, keys: Sequence[str], suffix: Suffix) -> None:
+        queries = (Query((self._known.graph.people[key],), suffix) for key in keys)
+        new = [q for q in queries if not (self._known.has_asked(q) or self._known.is_lapsed(q))]
+        await self._tasks.wait_for([self._finder.ask(query) for query in new[: self._finder.queries_left]])
+        for _ in range(FIRST_ROUNDS):
+            await self._join(keys)
 
     async def _join(self, keys: Sequence[str]) -> bool:
         """Try the best lead of each of these people. Returns whether any had one."""
@@ -140,7 +144,7 @@ class Survey(Part):
 
     async def _settle(self, keys: Iterable[str]) -> None:
         """Keep the books, and learn which of the names around these people are anyone's."""
-        await self._finder.settle()
+        self._known.leads.drop_if_alone(self._ranking.note_leads(await self._finder.settle()))
         names = [other for key in keys for other in self._known.leads.hops(key)]
         while looking := await self._finder.reading.look_up(names):
             await self._tasks.wait_for([looking], seconds=self._finder.reading.patience)
