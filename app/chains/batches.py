@@ -1,7 +1,7 @@
 """Many searches at once. The names are turned into people first, before anything is spent."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -14,17 +14,21 @@ from app.chains.views import (
     NameProblem,
     NewBatch,
     RowEvent,
+    RowSearch,
     SearchView,
+    spelt_choices,
     unchecked_photos,
 )
 from app.common.callers import Caller
 from app.common.shapes import Shape
-from app.errors import BadInput, ServiceError
+from app.common.wording import count
+from app.errors import BadInput, Conflict, NotFound, ServiceError
 from app.evidence.people import Person, UnresolvedName
 from app.evidence.verdicts import remaining
 from app.evidence.views import PersonView
 from app.exports.formats import EVIDENCE_FORMATS, Export, Format
 from app.jobs.batching import BatchKind, BatchProgressEvent, Row, missing_row, prepared_batch, report_progress
+from app.jobs.kinds import digest_of
 from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending, Run
 from app.names.lists import given_name_first
@@ -39,6 +43,7 @@ from app.wiring import Product
 _NAMES_AT_ONCE = 10
 _STATUSES: dict[str, NameProblem] = {"unknown_name": "unknown", "ambiguous_name": "ambiguous"}
 
+_HOLDING = ("stands", "weakened")
 _NO_CALLS = budgets_for()
 _NO_MONEY = "The budget ran out before this row could be searched."
 
@@ -74,6 +79,10 @@ class Plan(Shape):
     via: tuple[Person, ...] = ()
     resolved: bool = False
 
+    def request(self, a: Person, b: Person) -> SearchRequest:
+        steering = {"options": self.options, "avoided": self.avoided, "via": self.via}
+        return SearchRequest(person_a=a, person_b=b, unattended=True, **steering)
+
 
 class ListResolver:
     def __init__(self, people: People, caller: Caller, *, as_typed: bool) -> None:
@@ -99,35 +108,49 @@ class ListResolver:
 
     async def resolve(self, plan: Plan, on_progress: Callable[[int, int], None]) -> Plan:
         """Raises ServiceError if the names cannot be checked."""
-        known: dict[str, Person | RowProblem] = {plan.rows[0].typed_b: plan.to} if plan.to else {}
-        typed = dict.fromkeys(name for row in plan.rows for name in (row.typed_a, row.typed_b))
-        names = [name for name in typed if name not in known]
-        for start in range(0, len(names), _NAMES_AT_ONCE):
-            on_progress(start, len(names))
-            known |= await self._resolve_some(names[start : start + _NAMES_AT_ONCE])
-        on_progress(len(names), len(names))
+        known: dict[str, Person | BadInput] = {plan.rows[0].typed_b: plan.to} if plan.to else {}
+        typed = (name for row in plan.rows for name in (row.typed_a, row.typed_b) if name not in known)
+        known |= await self._resolve_all(typed, on_progress)
 
         first_rows: dict[tuple[str, str], int] = {}
         rows = []
         for number, row in enumerate(plan.rows, 1):
-            planned = _paired(row, known[row.typed_a], known[row.typed_b], plan)
+            planned = _paired(row, (known[row.typed_a], known[row.typed_b]), plan)
             if planned.a and planned.b and not planned.problem:
                 search_row = first_rows.setdefault((planned.a.id, planned.b.id), number)
                 planned = planned.model_copy(update={"search_row": search_row})
             rows.append(planned)
         return plan.model_copy(update={"rows": tuple(rows), "resolved": True})
 
-    async def _resolve_some(self, names: Sequence[str]) -> dict[str, Person | RowProblem]:
-        # This only fills the cache, since it stops at the first name that is in doubt.
-        with suppress(BadInput, ServiceError):
-            spellings = [given_name_first(name) or name for name in names]
-            await self._people.listed(self._caller, spellings, as_typed=True)
-        found: dict[str, Person | RowProblem] = {}
-        for name in names:
-            try:
-                found[name] = await self.person(name)
-            except BadInput as error:
-                found[name] = RowProblem.of(error)
+    async def everyone(self, typed: Iterable[str]) -> list[Person]:
+        """Each person once. Raises BadInput, which tells of every name in doubt, or ServiceError."""
+        found = (await self._resolve_all(typed, lambda *_: None)).values()
+        errors = [each for each in found if isinstance(each, BadInput)]
+        if errors[1:]:
+            lines = (f"{p.message} {'; '.join(spelt_choices(p.choices))}" for p in map(RowProblem.of, errors))
+            raise BadInput(errors[0].code, "\n".join(map(str.strip, lines)))
+        if errors:
+            raise errors[0]
+        return list({each.id: each for each in found if isinstance(each, Person)}.values())
+
+    async def _resolve_all(
+        self, typed: Iterable[str], on_progress: Callable[[int, int], None]
+    ) -> dict[str, Person | BadInput]:
+        names, found = list(dict.fromkeys(typed)), dict[str, Person | BadInput]()
+        for start in range(0, len(names), _NAMES_AT_ONCE):
+            on_progress(start, len(names))
+            some = names[start : start + _NAMES_AT_ONCE]
+            # This only fills the cache, since it stops at the first name that is in doubt.
+            with suppress(BadInput, ServiceError):
+                await self._people.listed(
+                    self._caller, [given_name_first(n) or n for n in some], as_typed=True
+                )
+            for name in some:
+                try:
+                    found[name] = await self.person(name)
+                except BadInput as error:
+                    found[name] = error
+        on_progress(len(names), len(names))
         return found
 
     async def _checked(self, name: str, *, as_typed: bool = False) -> Person:
@@ -146,7 +169,8 @@ class ListResolver:
         return person
 
 
-def _paired(row: PlannedRow, a: Person | RowProblem, b: Person | RowProblem, plan: Plan) -> PlannedRow:
+def _paired(row: PlannedRow, ends: Iterable[Person | BadInput], plan: Plan) -> PlannedRow:
+    a, b = (RowProblem.of(end) if isinstance(end, BadInput) else end for end in ends)
     problem = next((end for end in (a, b) if isinstance(end, RowProblem)), None)
     if isinstance(a, RowProblem) and isinstance(b, RowProblem) and a != b:
         problem = RowProblem(
@@ -238,8 +262,10 @@ class Batches(BatchKind[NewBatch, BatchView]):
         searches = defaultdict[int | None, list[Job]](list)
         for search in await self._store.batches.rows(job.id):
             searches[search.batch_row].append(search)
+        for number, search in await self._store.batches.later_searches(job.id):
+            searches[number].append(search)
         rows = [
-            await self._row(caller, job, number, planned, searches[planned.search_row])
+            await self._row(caller, job, number, planned, searches[planned.search_row or number])
             for number, planned in enumerate(plan.rows, 1)
         ]
         return BatchView(
@@ -249,6 +275,31 @@ class Batches(BatchKind[NewBatch, BatchView]):
             usd=job.budgets.usd,
             options=plan.options,
         )
+
+    async def search_row(
+        self, caller: Caller, batch_id: str, number: int, names: RowSearch, idempotency_key: str | None
+    ) -> SearchView:
+        batch = await self.controlled(caller, batch_id)
+        digest = digest_of(f"{batch_id} {number} {names.model_dump_json()}")
+        if job := await self._jobs.repeated(caller, idempotency_key, digest):
+            return await self._searches.view(caller, job)
+        plan, view = Plan.model_validate(batch.request), await self.view(caller, batch)
+        if not 0 < number <= len(view.rows):
+            raise NotFound(f"This batch has {count(len(view.rows), 'row')}.")
+        if (row := view.rows[number - 1]).status == "running" or not view.ended:
+            raise Conflict("still_running", "It is still running. Wait for it, or stop it.")
+        resolver = ListResolver(self._people, caller, as_typed=plan.options.as_typed)
+        ends = (names.person_a, row.person_a, row.typed_a), (names.person_b, row.person_b, row.typed_b)
+        a, b = [
+            await resolver.person(given or (known.id if known and known.wikidata_id else typed))
+            for given, known, typed in ends
+        ]
+        if problem := _paired(plan.rows[number - 1], (a, b), plan).problem:
+            raise BadInput("invalid_input", problem.message)
+        budgets, number = self._jobs.lowered(plan.options.budgets), plan.rows[number - 1].search_row or number
+        prepared = Prepared(plan.request(a, b), budgets, row.search_id or batch.id, batch_row=number)
+        job = await self._jobs.submit(caller, SEARCH, prepared, idempotency_key, digest)
+        return await self._searches.view(caller, job)
 
     async def summary(self, caller: Caller, job: Job) -> BatchSummary:
         plan = Plan.model_validate(job.request)
@@ -278,7 +329,7 @@ class Batches(BatchKind[NewBatch, BatchView]):
             person_a=planned.a and PersonView.of(planned.a),
             person_b=planned.b and PersonView.of(planned.b),
         )
-        if problem := planned.problem:
+        if (problem := planned.problem) and not searches:
             choices = tuple(map(PersonView.of, problem.choices))
             return row(status=problem.status, message=problem.message, choices=choices)
         if not searches:
@@ -286,22 +337,25 @@ class Batches(BatchKind[NewBatch, BatchView]):
             return row(status=status, message=message)
 
         first = shown = await self._searches.view(caller, searches[0])
+        is_last_pass = False
         for job in searches[1:]:
-            if job.status is Status.FOUND and _improves(
-                again := await self._searches.view(caller, job), shown
-            ):
-                shown = again
+            if job.status is Status.FOUND or not job.batch_id:
+                again = await self._searches.view(caller, job)
+                if (_improves if job.batch_id else _supersedes)(again, shown):
+                    shown, is_last_pass = again, bool(job.batch_id)
         if "usd" in shown.spent_budgets and not shown.spent.usd:
             return row(status="skipped", message=_NO_MONEY, search_id=shown.id)
         return row(
             status="running" if shown.status == "queued" else shown.status,
+            person_a=shown.person_a,
+            person_b=shown.person_b,
             chain=shown.chain,
             hops=len(shown.chain.hops) if shown.chain else None,
             message=(shown.chain.warning or shown.outcome) if shown.chain else shown.current_summary,
-            from_last_pass=shown is not first,
+            from_last_pass=is_last_pass,
             search_id=shown.id,
             # A row that repeats an earlier one has spent nothing.
-            **({"spent": first.spent} if planned.search_row == number else {}),
+            **({"spent": first.spent} if planned.search_row in (number, None) else {}),
         )
 
 
@@ -320,11 +374,8 @@ def _row_without(row: PlannedRow, traces: Traces) -> PlannedRow:
 
 
 def _searches_of(plan: Plan) -> list[Row]:
-    request = partial(
-        SearchRequest, options=plan.options, avoided=plan.avoided, via=plan.via, unattended=True
-    )
     return [
-        Row(number, SEARCH, request(person_a=row.a, person_b=row.b), plan.options.budgets)
+        Row(number, SEARCH, plan.request(row.a, row.b), plan.options.budgets)
         for number, row in enumerate(plan.rows, 1)
         if row.a and row.b and row.search_row == number
     ]
@@ -336,6 +387,11 @@ def _improves(later: SearchView, earlier: SearchView) -> bool:
     if not (new and old):
         return bool(new)
     return len(new.hops) < len(old.hops) and unchecked_photos(new) <= unchecked_photos(old)
+
+
+def _supersedes(later: SearchView, earlier: SearchView) -> bool:
+    """A search that someone went on with takes the row, unless that would lose it a chain."""
+    return later.verdict in _HOLDING or earlier.verdict not in _HOLDING
 
 
 KINDS = (Batches,)

@@ -148,9 +148,7 @@ def batch(
     to: Annotated[str | None, typer.Option(metavar="NAME", help="Link everyone to this person.")] = None,
     columns: Columns = "",
     usd: Annotated[float | None, typer.Option(help="The most dollars to spend on all the rows.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("--out", help="Write a .csv, .json, .graphml or .zip file.")
-    ] = None,
+    output: shared.Output = None,
     as_json: AsJson = False,
     as_typed: AsTyped = False,
     avoid: Avoid = None,
@@ -171,10 +169,7 @@ def batch(
     from app.chains.views import NewBatch
     from app.cli.client import open_client
 
-    if output:
-        shared.export_format(output, Batches.formats)
-        if output.exists() and file.exists() and output.samefile(file):
-            raise BadInput("bad_file", f"--out would overwrite {file}. Choose another name.")
+    shared.check_list_output(output, [file], Batches.formats)
     with open_client(as_json=as_json) as client:
         names = shared.read_names(client, file, columns, pairs=to is None)
         options = shared.search_options(context, row_usd)
@@ -245,9 +240,10 @@ def history(
     limit: Annotated[int, typer.Option(min=1, max=10_000, help="The most searches to list.")] = 20,
     as_json: AsJson = False,
 ) -> None:
-    """List the operator's searches, newest first, each as it stands now, and then the latest batches."""
+    """List the operator's searches as they stand now, newest first, and then their batches and surveys."""
     from app.chains.printing import show_history
-    from app.chains.views import BatchSummary, History
+    from app.chains.service import list_kinds
+    from app.chains.views import History
     from app.cli.client import open_client
 
     searches: list[SearchView] = []
@@ -260,20 +256,24 @@ def history(
             if page.next is None or len(searches) >= limit:
                 break
             query["before"] = page.next.isoformat()
-        batches = []
-        if not (as_json or status):
-            batches = client.get(f"/api/batches?limit={min(limit, _PAGE)}", list[BatchSummary])
+        lists = [
+            (kind.name, (kind.summary_type or kind.view_type).model_validate(each))
+            for kind in list_kinds()
+            if not (as_json or status)
+            for each in client.get(f"{kind.path}?limit={min(limit, _PAGE)}", list[object])
+        ]
     if as_json:
         print_json(History(searches=tuple(searches), next=page.next))
-    elif searches or batches:
-        show_history(searches, batches, has_older=page.next is not None)
+    elif searches or lists:
+        show_history(searches, lists, has_older=page.next is not None)
     else:
         out.print(f"There are no {'such ' if status else ''}searches in the {client.settings.mode} data.")
 
 
 def export(
     job_id: Annotated[
-        str | None, typer.Argument(metavar="ID", help="A search's or a batch's id, or its page's address.")
+        str | None,
+        typer.Argument(metavar="ID", help="The id of a search, batch or survey, or its page's address."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -293,7 +293,7 @@ def export(
         bool, typer.Option("--i-hold-the-rights", help="Pack pictures that are not freely licensed, too.")
     ] = False,
 ) -> None:
-    """Save a search, a batch or the graph around a person as a file.
+    """Save a search, a batch, a survey or the graph around a person as a file.
 
     Exits with 0 once the file is written, 2 for bad input, and 3 if it failed.
     """
@@ -321,7 +321,7 @@ def export(
             content = client.download(f"/api/people/{quote(around or '-', safe='', errors='replace')}/{name}")
         else:
             paths = (f"{kind.path}/{job_id}/{name}" for kind in features.kinds() if PACK in kind.formats)
-            missing = f"The {client.settings.mode} data has no search or batch with that id."
+            missing = f"The {client.settings.mode} data has no search, batch or survey with that id."
             content = shared.first_found(client.download, paths, f"{missing} See `sameframe history`.")
     with writing(output, "Nothing was changed.") as draft:
         draft.write_bytes(content)

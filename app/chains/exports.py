@@ -13,7 +13,7 @@ from app.chains.views import (
 )
 from app.common.wording import count
 from app.evidence.verdicts import as_it_stands, remaining, remaining_hop
-from app.evidence.views import ChainView, HopView, PersonView
+from app.evidence.views import HopView, PersonView
 from app.exports.formats import PHOTO_FACTS, Export, Network, Part
 
 _SEARCH_COLUMNS = (
@@ -24,6 +24,11 @@ _SEARCH_COLUMNS = (
     *("sha256", "checks", "query", "found_at", "summary", "disclaimer", "notice"),
     *("verdict", "warning", "withdrawn", "outcome", "unconfirmed_chain", "unconfirmed_reason"),
     *("taken_on", "taken_on_source", "supplied", "doubt"),
+)
+HOP_COLUMNS = (
+    *("from", "from_id", "to", "to_id", "doubt", "confidence", "photo_count", "corroborated"),
+    *("taken_on", "taken_on_source", "title", "page_url", "image_url", "source", "author", "licence"),
+    *("sha256", "checks", "query", "found_at", "supplied"),
 )
 _BATCH_COLUMNS = (
     *("row", "person_a", "person_b", "status", "hops", "chain", "verdict"),
@@ -95,13 +100,15 @@ def _network(
     people += (end for end in ends if end.name not in named)
     warning = " ".join(dict.fromkeys(chain.warning for chain in chains if chain.warning))
     about = {"outcome": outcome, "verdict": verdict, "warning": warning}
-    return Network(people, hops(unconfirmed=False), hops(unconfirmed=True), about)
+    best_first = sorted(hops(unconfirmed=False), key=lambda hop: -hop.confidence)
+    return Network(people, best_first, hops(unconfirmed=True), about)
 
 
 def _search_rows(search: SearchView) -> list[dict[str, object]]:
     """A row for each hop. Chain 1 is the answer and the rest are alternatives. No chain gives one row."""
+    of_chain = {"bottleneck_confidence", "cumulative_confidence", "verdict", "warning"}
     hops = [
-        {"chain": rank, "hop": number, **_hop_cells(chain, hop)}
+        {"chain": rank, "hop": number, **chain.model_dump(include=of_chain, by_alias=False), **hop_cells(hop)}
         for rank, chain in enumerate(map(as_it_stands, search.chains), 1)
         for number, hop in enumerate(chain.hops, 1)
     ]
@@ -119,13 +126,12 @@ def _search_rows(search: SearchView) -> list[dict[str, object]]:
     return [shared | hop for hop in hops or [{}]]
 
 
-def _hop_cells(chain: ChainView, hop: HopView) -> dict[str, object]:
-    of_chain = {"bottleneck_confidence", "cumulative_confidence", "verdict", "warning"}
+def hop_cells(hop: HopView) -> dict[str, object]:
     return {
-        **chain.model_dump(include=of_chain, by_alias=False),
         **hop.model_dump(include={"from_id", "to", "to_id", "confidence", "doubt"}, by_alias=False),
         **hop.photo.model_dump(include=PHOTO_FACTS | {"source", "query"}, by_alias=False),
         "from": hop.from_,
+        "photo_count": hop.photo_count,
         "withdrawn": hop.photo.withdrawn and hop.photo.withdrawn.cause,
         "corroborated": "yes" if hop.corroborated and not hop.photo.withdrawn else "no",
         "supplied": "yes" if hop.photo.supplied else "no",
@@ -143,7 +149,7 @@ def _row_cells(row: BatchRow) -> dict[str, object]:
         "person_b": row.names[1],
         "person_a_id": row.person_a and row.person_a.id,
         "person_b_id": row.person_b and row.person_b.id,
-        "choices": "; ".join(spelt_choices(row)),
+        "choices": "; ".join(spelt_choices(row.choices)),
         "usd": row.spent.usd,
     }
     if row.chain:

@@ -8,8 +8,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from jinja2 import Environment
 
-from app.chains.routes import BatchesDep, SearchesDep
-from app.chains.service import Searches
+from app.chains import stored
+from app.chains.batches import Plan
+from app.chains.routes import BatchesDep, From, SearchesDep, To
+from app.chains.service import Searches, list_kinds
 from app.chains.views import SearchStatus, SearchView
 from app.common.callers import Caller
 from app.drawing import SIZE, Card
@@ -18,12 +20,14 @@ from app.evidence.verdicts import remaining
 from app.evidence.views import FaceView, HopView, PhotoView
 from app.names.lists import MAX_ROWS
 from app.photos.gallery import CACHE_SECONDS
+from app.search.request import SearchRequest
 from app.web.deps import CallerDep, ProductDep
 from app.web.rendering import Page, PageDep, price_of
 from app.wiring import Product
 
 router = APIRouter(include_in_schema=False)
 
+_LISTS_IN_HISTORY = 3
 # A name tag's limits, in fractions of the picture.
 _WIDEST = 0.5
 _NARROWEST = 0.3
@@ -49,6 +53,20 @@ async def search_page(search_id: str, page: PageDep, product: ProductDep, caller
 async def search_fragment(search_id: str, page: PageDep, product: ProductDep, caller: CallerDep) -> Response:
     search = await product.service(Searches).get(caller, search_id)
     return page.render("parts/search.html", **await _values(search, page, product, caller))
+
+
+@router.get("/s/{search_id}/others")
+async def others_fragment(search_id: str, page: PageDep, product: ProductDep, caller: CallerDep) -> Response:
+    """The page asks for it once a result is on screen, so that it never holds a result up."""
+    job = await product.service(Searches).job(search_id)
+    found = await stored.for_request(product, caller, SearchRequest.model_validate(job.request))
+    search = await product.service(Searches).view(caller, job)
+    return page.render("parts/other-chains.html", search=search, found=found)
+
+
+@router.get("/chains")
+async def chains_page(a: From, b: To, page: PageDep, product: ProductDep, caller: CallerDep) -> Response:
+    return page.render("chains.html", found=await stored.between(product, caller, a, b))
 
 
 @router.get("/s/{search_id}/card.png")
@@ -79,6 +97,7 @@ async def _values(search: SearchView, page: Page, product: Product, caller: Call
 @router.get("/history")
 async def history_page(
     page: PageDep,
+    product: ProductDep,
     searches: SearchesDep,
     caller: CallerDep,
     before: datetime | None = None,
@@ -87,7 +106,9 @@ async def history_page(
     if not caller.may_search:
         return page.render("sign-in.html")
     history = await searches.page(caller, before=before, statuses=status or ())
-    return page.render("history.html", history=history, statuses=status or [])
+    kinds = [product.service(kind) for kind in list_kinds() if caller.is_trusted and not (before or status)]
+    lists = {kind.plural: (await kind.page(caller, _LISTS_IN_HISTORY)).views for kind in kinds}
+    return page.render("history.html", history=history, statuses=status or [], lists=lists)
 
 
 @router.get("/batches")
@@ -116,7 +137,8 @@ async def batch_page(batch_id: str, page: PageDep, batches: BatchesDep, caller: 
     except (NotFound, Forbidden):
         message = "It may have been deleted. Only whoever started a batch can open it."
         return page.render("problem.html", code=404, heading="There is no such batch", message=message)
-    return page.render("batch.html", batch=await batches.summary(caller, batch))
+    most_usd = price_of(Plan.model_validate(batch.request).options.budgets, page.status.prices)
+    return page.render("batch.html", batch=await batches.summary(caller, batch), most_usd=most_usd)
 
 
 def description(search: SearchView) -> str:
@@ -177,6 +199,6 @@ def _is_capped_today(search: SearchView) -> bool:
 
 
 def add_to_templates(templates: Environment) -> None:
-    templates.tests.update(capped_today=_is_capped_today)
+    templates.tests.update(capped_today=_is_capped_today, checked={"scene", "cutouts"}.intersection)
     templates.filters.update(evidence_key=evidence_key)
     templates.globals.update(name_tags=name_tags)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from io import BytesIO
-from typing import Self
+from typing import Any, Self
 from zipfile import ZipFile
 
 from rich.console import Console, Group
@@ -12,7 +12,6 @@ from rich.spinner import Spinner
 from app.chains.previews import Preview
 from app.chains.views import (
     BatchRow,
-    BatchSummary,
     BatchView,
     RowEvent,
     SearchView,
@@ -192,14 +191,16 @@ def _row_line(row: BatchRow) -> str:
     if row.chain:
         return " ".join(filter(None, (spelt_route(row.chain), row.chain.warning)))
     heading = f"{' to '.join(row.names)}: {row.status.replace('_', ' ')}."
-    return " ".join(filter(None, (heading, row.message, "; ".join(spelt_choices(row)))))
+    return " ".join(filter(None, (heading, row.message, "; ".join(spelt_choices(row.choices)))))
 
 
-def show_history(searches: Sequence[SearchView], batches: Sequence[BatchSummary], *, has_older: bool) -> None:
-    jobs: list[SearchView | BatchSummary] = [*searches, *batches]
-    for job in jobs:
-        if isinstance(job, BatchSummary):
-            out.print(plain(job.title, "bold"), plain(f"  A batch, {job.status}."), sep="\n")
+def show_history(
+    searches: Sequence[SearchView], lists: Sequence[tuple[str, Any]], *, has_older: bool
+) -> None:
+    """Each of the `lists` is the name of its kind, and a summary that has a title."""
+    for kind, job in (*(("search", search) for search in searches), *lists):
+        if not isinstance(job, SearchView):
+            out.print(plain(job.title, "bold"), plain(f"  A {kind}, {job.status}."), sep="\n")
         else:
             ends = f"{job.person_a.name} to {job.person_b.name}"
             out.print(plain(spelt_route(job.chain) if job.chain else ends, "bold"))
@@ -209,7 +210,7 @@ def show_history(searches: Sequence[SearchView], batches: Sequence[BatchSummary]
         when = f"{job.created_at.astimezone():%Y-%m-%d %H:%M}"
         out.print(plain(f"  {job.id}  {when}  {money(job.spent.usd)}", "dim"), end="\n\n")
     older = "There are older searches. Raise --limit to list them." if has_older else None
-    for line in filter(None, (older, jobs[0].notice, DISCLAIMER)):
+    for line in filter(None, (older, job.notice, DISCLAIMER)):
         out.print(plain(line, "dim"))
 
 

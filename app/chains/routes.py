@@ -7,15 +7,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Query, Response, UploadFile
 
+from app.chains import stored
 from app.chains.batches import Batches
 from app.chains.previews import PATH, Preview, Previews
 from app.chains.service import Searches
-from app.chains.views import FollowUp, History
+from app.chains.views import FollowUp, History, RowSearch, SearchView
 from app.errors import SameframeError
 from app.jobs.batching import check_row_count
 from app.names.lists import MAX_LIST_BYTES, NameList, read_list
 from app.search.request import Name
-from app.web.deps import CallerDep, ProductDep, Width, jpeg
+from app.web.deps import CallerDep, IdempotencyKey, ProductDep, Width, jpeg
 from app.web.job_routes import add_job_routes, add_list_route, add_start_route, service_of
 from app.web.middleware import body_limit
 from app.web.openapi import PERSON_A, PERSON_B, PICTURE, event_stream, problems
@@ -28,6 +29,8 @@ SearchesDep = Annotated[Searches, service_of(Searches)]
 BatchesDep = Annotated[Batches, service_of(Batches)]
 PreviewsDep = Annotated[Previews, service_of(Previews)]
 Someone = Annotated[Name, Query(description="A real person's name, Wikidata id or Wikipedia address.")]
+From = Annotated[Name, Query(alias="from", description="A name or an id, as for a search.")]
+To = Annotated[Name, Query(alias="to", description="The other person.")]
 
 _MAX_LIST_BODY_BYTES = MAX_LIST_BYTES + 10_000
 _HOLD_SECONDS = 18
@@ -52,6 +55,13 @@ add_job_routes(
     _searches, Searches, on_delete="Its shared link goes too. The evidence that it paid for stays."
 )
 
+
+@_searches.get("/api/chains", responses=problems(502, 503))
+async def list_stored_chains(a: From, b: To, product: ProductDep, caller: CallerDep) -> stored.StoredChains:
+    """Every shortest chain that earlier searches and surveys have proved, up to 100. It never spends."""
+    return await stored.between(product, caller, a, b)
+
+
 add_start_route(
     _batches,
     Batches,
@@ -61,6 +71,24 @@ add_start_route(
 )
 add_list_route(_batches, Batches)
 add_job_routes(_batches, Batches, on_delete="Its searches go too. The evidence that they paid for stays.")
+
+
+@_batches.post(
+    "/api/batches/{batch_id}/rows/{number}/search", status_code=202, responses=problems(409, 502, 503)
+)
+async def search_row(
+    batch_id: str,
+    number: int,
+    body: RowSearch,
+    batches: BatchesDep,
+    caller: CallerDep,
+    key: IdempotencyKey = None,
+) -> SearchView:
+    """Go on with a row of a batch that has ended, or choose its names. The row then shows this search.
+
+    It has the batch's options, and a budget of its own.
+    """
+    return await batches.search_row(caller, batch_id, number, body, key)
 
 
 @_batches.post("/api/batches/lists")

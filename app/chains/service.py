@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
-from typing import get_args
+from typing import Any, get_args
 
 from pydantic import Field
 
+from app import features
 from app.budget import Budgets
 from app.chains.exports import search_export
 from app.chains.views import FollowUp, NewSearch, SearchView, SupplyView
@@ -36,6 +38,7 @@ from app.search.request import (
 from app.search.results import Answer
 from app.search.run import run_search
 from app.store import Job, Status, StoredEvent
+from app.store.chains import FEW_CHAINS
 from app.store.jobs import SEARCH
 from app.store.redaction import Traces
 from app.wiring import Product
@@ -179,18 +182,8 @@ class Searches(JobKind[NewSearch | FollowUp, SearchView]):
         """Whether the store holds a chain that the request would accept."""
         if request.supply or not request.options.reuse:
             return False
-        legs = [
-            await self._store.evidence.count_chains(
-                a,
-                b,
-                caller.owner,
-                hops=request.hop_limit - len(request.via),
-                threshold=request.threshold,
-                avoid=(*request.avoided, *(stop for stop in request.stops if stop not in (a, b))),
-                photo_filter=request.options.photo_filter,
-            )
-            for a, b in pairwise(request.stops)
-        ]
+        stored = partial(self._store.evidence.chains, request=request, owner=caller.owner, most=FEW_CHAINS)
+        legs = [len(await stored(a, b)) for a, b in pairwise(request.stops)]
         return math.prod(legs) > (len(request.earlier) if request.goal == "another" else 0)
 
     async def _with_supply(
@@ -307,6 +300,11 @@ def _is_photo_still_due(caller: Caller, search: Job) -> bool:
     is_at_fault = error and error.code in (PHOTO_REFUSED, PHOTO_UNUSABLE) and not error.retryable
     is_own = caller.is_operator and caller.owner == search.owner
     return is_own and search.status in ("failed", "cancelled") and not is_at_fault
+
+
+def list_kinds() -> list[Any]:
+    """The kinds of job that take a list of people. The history has them beside the searches."""
+    return [kind for kind in features.kinds() if PACK in kind.formats and kind is not Searches]
 
 
 def as_earlier(chain: ChainView) -> EarlierChain:

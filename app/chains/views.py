@@ -1,5 +1,6 @@
 """What a caller sends to start a search or a batch of them, and what they get back."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated, Literal, Self, get_args
 
@@ -9,6 +10,7 @@ from app.budget import Budgets, Dollars, Spent
 from app.common.shapes import Event, Shape
 from app.common.wording import count
 from app.evidence.chains import DISCLAIMER
+from app.evidence.people import Person
 from app.evidence.verdicts import headline
 from app.evidence.views import ChainView, PersonView, PhotoView, Verdict
 from app.jobs.kinds import JobPage, JobView, NewJob
@@ -187,6 +189,12 @@ class NewBatch(NewJob):
         return self
 
 
+class RowSearch(NewJob):
+    person_a: Name | None = None
+    """In place of the row's own name, such as the id of one of its `choices`."""
+    person_b: Name | None = None
+
+
 class BatchRow(Shape):
     number: int
     """Its place in the request, from 1."""
@@ -207,7 +215,9 @@ class BatchRow(Shape):
     from_last_pass: bool = False
     """The chain was found, or shortened, from what later rows learned."""
     search_id: str | None = None
+    """Its own search, or one that went on from that."""
     spent: Spent = Spent()
+    """By its first search."""
 
     @property
     def names(self) -> tuple[str, str]:
@@ -252,8 +262,8 @@ def spelt_route(chain: ChainView) -> str:
     return " → ".join(person.name for person in chain.people)
 
 
-def spelt_choices(row: BatchRow) -> list[str]:
-    return [f"{', '.join(filter(None, (each.name, each.description)))} ({each.id})" for each in row.choices]
+def spelt_choices(people: Iterable[Person | PersonView]) -> list[str]:
+    return [f"{', '.join(filter(None, (each.name, each.description)))} ({each.id})" for each in people]
 
 
 def unchecked_photos(chain: ChainView) -> int:

@@ -15,6 +15,7 @@ from app.evidence.verdicts import headline, remaining_hop
 from app.evidence.views import ChainView, HopView, PersonView
 from app.names.spotting import bare_name, is_unchecked, names_part_of, reference
 from app.search.request import Options, is_an_address
+from app.surveys.service import Surveys
 
 _MAX_UNDONE = 50
 _MAX_COMPANIONS = 3
@@ -139,10 +140,13 @@ def _verify(search: SearchView, found: SearchView | None) -> Reply:
 
 async def _stop(topic: Topic) -> Reply:
     stopped = False
-    for search_id in {*(turn.search_id for turn in topic.turns), topic.search and topic.search.id}:
-        with suppress(NotFound):
-            if search_id and not (await topic.searches.job(search_id)).status.ended:
-                stopped |= (await topic.searches.cancel(topic.caller, search_id)).status == "cancelled"
+    searches = {*(turn.search_id for turn in topic.turns), topic.search.id if topic.search else None}
+    surveys = {turn.link.path.partition("/surveys/")[2] for turn in topic.turns if turn.link}
+    for kind, ids in ((topic.searches, searches), (topic.product.service(Surveys), surveys)):
+        for job_id in filter(None, ids):
+            with suppress(NotFound):
+                if not (await kind.job(job_id)).status.ended:
+                    stopped |= (await kind.cancel(topic.caller, job_id)).status == "cancelled"
     return Reply(reply="Stopped. Nothing more will be spent." if stopped else "No search is running.")
 
 

@@ -52,6 +52,21 @@ class ManyPeople:
 
 
 @dataclass(frozen=True)
+class Survey:
+    """Asks who has been photographed with these people, or for all that joins them."""
+
+    names: tuple[str, ...]
+    stated: Constraints = ()
+    is_an_order: bool = False
+    """It says "survey", the names and any constraints, and nothing else."""
+
+    @property
+    def message(self) -> str:
+        """One that asks the question again, and starts nothing."""
+        return stating(f"who has been photographed with {', '.join(self.names)}", self.stated)
+
+
+@dataclass(frozen=True)
 class Unclear:
     """It may not be a request to search, or not all of it was understood."""
 
@@ -153,7 +168,7 @@ def feature_intents() -> list[type[FeatureIntent]]:
     return features.load("chat", "INTENT")
 
 
-AboutPeople = FindChain | ManyPeople | Relationship | Unclear
+AboutPeople = FindChain | ManyPeople | Survey | Relationship | Unclear
 _FollowUp = Why | SearchAgain | ChangeEnd | Swap | Lift | Share | FeatureIntent
 Intent = Command | AboutPeople | _FollowUp | Explore | SupplyPhoto
 

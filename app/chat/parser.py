@@ -229,14 +229,16 @@ class _Outline:
         if (sides := _ARROW.fullmatch(self.text)) and not any(map(self._is_a_list, sides.groups())):
             return FindChain(tuple(map(self._spelt, sides.groups())))
         group = self.group()
+        text = _NAME.sub(lambda mark: "@" if mark[0] in group else "_", self.text)
+        signs = {name for name, words in _PATTERNS.items() if words.search(text)}
+        if "survey" in signs and all(map(self._chance, group)) and not self.has(_WORDS["holding_back"]):
+            return intents.Survey(self.names(group), is_an_order="survey_order" in signs)
         ends = [mark for mark in group if len(group) < 3 or mark in self._likely]
         if group[2:] and (self._is_a_list(self.text) or (len(ends) != 2 and all(map(self._chance, group)))):
             return self._many(group)
         if len(ends) == 2 and f"to {ends[0]} from {ends[1]}" in self.text:
             ends.reverse()
         names = self.names(ends) if len(ends) < 3 and all(map(self._chance, ends)) else ()
-        text = _NAME.sub(lambda mark: "@" if mark[0] in group else "_", self.text)
-        signs = {name for name, words in _PATTERNS.items() if words.search(text)}
         wants_a_chain = "chain" in signs
         if "bond" in signs and not wants_a_chain and (names[1:] or self.has(_WORDS["asking"] | {"they"})):
             return intents.Relationship(names if names[1:] else ())

@@ -192,12 +192,12 @@ def stock_reply(intent: Intent, server: ServerView) -> Reply | None:
             how = "I have filled in these names. Check them," if names else "Paste the names,"
             text = f"A list has a page of its own. {how} and set one budget for them all."
             text += f" The list will not be searched {in_words(stated)}." if stated else ""
-            path = _with_query("/batches", people="\n".join(map(reference, names)), to=reference(to))
+            path = with_query("/batches", people="\n".join(map(reference, names)), to=reference(to))
             return Reply(reply=text, link=PageLink(label="Link many people at once", path=path))
         case intents.Explore(name):
             text = "Explore draws who has been seen with whom in earlier searches."
             label = f"Explore around {bare_name(name)}" if name else "Explore"
-            path = _with_query("/explore", name=reference(name)[:LONGEST_NAME])
+            path = with_query("/explore", name=reference(name)[:LONGEST_NAME])
             return Reply(reply=text, link=PageLink(label=label, path=path))
         case Command.HISTORY:
             text = "Your searches are listed on a page of their own, each as it stands now."
@@ -205,7 +205,7 @@ def stock_reply(intent: Intent, server: ServerView) -> Reply | None:
     return help_reply(server) if intent is Command.HELP else None
 
 
-def _with_query(path: str, **query: str) -> str:
+def with_query(path: str, **query: str) -> str:
     return f"{path}?{urlencode({name: value for name, value in query.items() if value})}".removesuffix("?")
 
 

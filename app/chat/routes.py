@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 from jinja2 import Environment
 
-from app.chat import follow_ups, intents, new_search, replies
+from app.chat import follow_ups, intents, new_search, replies, surveying
 from app.chat.constraints import held_by, in_words
 from app.chat.conversations import Conversations, Question, Topic, Transcript, Turn
 from app.chat.intents import Command, Intent, feature_intents
@@ -142,6 +142,8 @@ async def _reply(topic: Topic, intent: Intent, photo_id: str | None) -> Reply:
             return replies.with_examples("Starting afresh. Name two public figures.", topic.server)
         case intents.FindChain():
             return await new_search.find_chain(topic, intent)
+        case intents.Survey():
+            return await surveying.answer(topic, intent)
         case intents.ChangeEnd() | intents.Swap():
             return await new_search.change_question(topic, intent)
         case intents.SearchAgain("any" | None, stated) if is_for_a_new_pair or (stated and topic.draft):

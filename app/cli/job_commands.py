@@ -50,6 +50,7 @@ Threshold = Annotated[float | None, limit("The lowest score that counts, from 80
 Columns = Annotated[
     str, typer.Option(help="The file's columns of people, by heading or number, such as “Given+Family,4”.")
 ]
+Output = Annotated[Path | None, typer.Option("--out", help="Write a .csv, .json, .graphml or .zip file.")]
 
 
 def given(**values: object) -> dict[str, object]:
@@ -145,11 +146,12 @@ def show_totals(batch: "JobView", statuses: Iterable[str]) -> None:
     out.print(plain(f"{', '.join(counts)}. Spent {dollars(batch.spent, batch.demo)}.", "bold"))
 
 
-def explain_ending(batch: "JobView", statuses: Sequence[str]) -> None:
-    if batch.error:
-        err.print(plain(f"The batch failed. {batch.error.message} {batch.error.remedy}", "red"))
-    elif batch.status == "cancelled":
-        err.print(plain("The batch was stopped.", "bold"))
+def explain_ending(job: "JobView", statuses: Sequence[str], kind: str = "batch") -> None:
+    if job.error:
+        for line in f"The {kind} failed. {job.error.message} {job.error.remedy}".splitlines():
+            err.print(plain(line, "red"))
+    elif job.status == "cancelled":
+        err.print(plain(f"The {kind} was stopped.", "bold"))
     if "skipped" in statuses or "cancelled" in statuses:
         err.print(plain("Run it again to go on with a fresh budget. What is done costs nothing twice."))
 
@@ -165,12 +167,19 @@ def export_format(output: Path, formats: Sequence["Format"]) -> "Format":
     return max(fitting, key=lambda each: len(each.extension))
 
 
+def check_list_output(output: Path | None, lists: Iterable[Path], formats: Sequence["Format"]) -> None:
+    if output:
+        export_format(output, formats)
+        if output.exists() and any(file.exists() and output.samefile(file) for file in lists):
+            raise BadInput("bad_file", f"--out would overwrite {output}. Choose another name.")
+
+
 def may_write(output: Path, job: "JobView", has_answers: bool, export_command: str) -> bool:
-    """A batch that failed, was stopped or answered no row never replaces a file."""
+    """A job that failed, was stopped or answered no row never replaces a file."""
     if (job.status == "done" and has_answers) or not output.exists():
         return True
     cause = "answered no row" if job.status == "done" else "did not finish"
-    err.print(plain(f"{output} was left as it is, because this batch {cause}.", "yellow"))
+    err.print(plain(f"{output} was left as it is, because this run {cause}.", "yellow"))
     err.print(plain(f"To save its rows anyway: {export_command} --out FILE{output.suffix}"))
     return False
 

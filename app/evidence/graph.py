@@ -125,7 +125,7 @@ class Graph:
             if len(paths) < wanted:
                 paths += filter(is_new, islice(extend((start,), hops), MAX_PATHS))
         return sorted(
-            map(self._chain, paths),
+            map(self.chain, paths),
             key=lambda chain: (len(chain.hops), -chain.bottleneck_confidence, -chain.cumulative_confidence),
         )
 
@@ -136,5 +136,5 @@ class Graph:
         direct = self._proofs[path[-2]].get(there, {})
         return not direct.keys().isdisjoint(self._proofs[path[-1]][there])
 
-    def _chain(self, path: tuple[str, ...]) -> Chain:
+    def chain(self, path: Sequence[str]) -> Chain:
         return Chain(tuple(edge for pair in pairwise(path) if (edge := self.edge(*pair))))

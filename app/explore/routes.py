@@ -1,6 +1,5 @@
 """Routes for people and photos, and the page that draws the graph around a person."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Response
@@ -11,7 +10,7 @@ from app.errors import BadInput, ServiceError
 from app.evidence.identity import may_be_same
 from app.evidence.people import Person, UnresolvedName
 from app.evidence.views import HopView, PersonView
-from app.explore.service import MAX_GRAPH_PEOPLE, Explorer, GraphEdge, GraphView
+from app.explore.service import MAX_GRAPH_PEOPLE, Explorer, GraphView
 from app.exports.formats import NETWORK_FORMATS, Format
 from app.photos.gallery import PendingRejection, Rejection
 from app.search.request import LONGEST_NAME
@@ -128,12 +127,6 @@ async def list_rejections(product: ProductDep, caller: CallerDep) -> list[Pendin
     return await product.photos.pending(caller)
 
 
-@dataclass(frozen=True)
-class Neighbour:
-    person: PersonView
-    edge: GraphEdge
-
-
 @pages.get("/explore")
 async def explore_page(
     page: PageDep, product: ProductDep, caller: CallerDep, person: Text = "", name: Text = ""
@@ -156,18 +149,12 @@ async def explore_page(
         return page.render(
             "explore-start.html", message=message, people=await _recent_people(product, caller)
         )
-    faces = _faces(graph)
+    # By person id, the photo that their face is cut from.
+    faces = {end: edge.photo_id for edge in reversed(graph.edges) for end in (edge.from_id, edge.to_id)}
     photos = await product.store.evidence.photos(list(faces.values()), caller.owner)
     owner = None if caller.is_operator else caller.owner
     taken_out = await product.store.evidence.rejected_of([each.id for each in graph.people], owner)
-    return page.render(
-        "explore.html",
-        graph=graph,
-        faces=faces,
-        photos=photos,
-        neighbours=_neighbours(graph),
-        taken_out=taken_out,
-    )
+    return page.render("explore.html", graph=graph, faces=faces, photos=photos, taken_out=taken_out)
 
 
 @pages.get("/explore/edge")
@@ -177,29 +164,14 @@ async def edge_fragment(page: PageDep, product: ProductDep, caller: CallerDep, a
 
 async def _stored_id(product: Product, named: Person) -> str:
     """Someone for whom Rekognition gives no Wikidata id is stored under Rekognition's own."""
-    evidence = product.store.evidence
-    if await evidence.person(named.id):
-        return named.id
-    seen = {p.id for name in named.names for p in await evidence.people_named(name) if may_be_same(named, p)}
-    return seen.pop() if len(seen) == 1 else named.id
+    seen = [each.id for each in await product.store.evidence.records_of([named]) if may_be_same(named, each)]
+    return seen[0] if len(seen) == 1 else named.id
 
 
 async def _recent_people(product: Product, caller: Caller) -> list[PersonView]:
     history = await product.service(Searches).page(caller)
     people = {p.id: p for search in history.views if search.chain for p in search.chain.people}
     return list(people.values())[:_MAX_RECENT_PEOPLE]
-
-
-def _faces(graph: GraphView) -> dict[str, str]:
-    """By person id, the photo that their face is cut from."""
-    return {end: edge.photo_id for edge in reversed(graph.edges) for end in (edge.from_id, edge.to_id)}
-
-
-def _neighbours(graph: GraphView) -> list[Neighbour]:
-    people = {person.id: person for person in graph.people}
-    edges = [edge for edge in graph.edges if edge.from_id == graph.centre.id]
-    edges.sort(key=lambda edge: (edge.photo_count, edge.confidence), reverse=True)
-    return [Neighbour(people[edge.to_id], edge) for edge in edges]
 
 
 router = APIRouter()

@@ -77,7 +77,7 @@ class Explorer:
         self._people.admit(caller)
         centre = await self._one_sighted(person_id)
         most_edges = limit * _EDGES_PER_PERSON
-        graph = await self._evidence.neighbourhood(centre.id, caller.owner, limit=most_edges)
+        graph = await self._evidence.neighbourhood([centre.id], caller.owner, limit=most_edges)
         reached = list(graph.depths(centre.id))
         edges = _edges_among(graph, reached[:limit])
         people = [centre, *(graph.people[key] for key in reached[1:limit])]

@@ -4,9 +4,11 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+from pydantic_core import to_json
 
 from app.common.shapes import Shape
 from app.evidence.chains import DISCLAIMER
@@ -31,8 +33,9 @@ class Part:
 @dataclass(frozen=True)
 class Network:
     people: Sequence[PersonView] = ()
-    edges: Sequence[HopView] = ()
-    unconfirmed: Sequence[HopView] = ()
+    edges: Iterable[HopView] = ()
+    """The first of any pair stands."""
+    unconfirmed: Iterable[HopView] = ()
     """Edges that only an unconfirmed chain has."""
     about: Mapping[str, object] = field(default_factory=dict)
     """What to say of the whole."""
@@ -40,7 +43,10 @@ class Network:
 
 @dataclass(frozen=True)
 class Export:
-    """It needs only the fields that its formats read. The evidence pack reads all but `lines`."""
+    """It needs only the fields that its formats read. The evidence pack reads all but `lines`.
+
+    An iterable is read once.
+    """
 
     kind: str
     id: str
@@ -50,7 +56,7 @@ class Export:
     lines: Sequence[Shape] = ()
     """For JSON Lines."""
     columns: Sequence[str] = ()
-    rows: Sequence[Mapping[str, object]] = ()
+    rows: Iterable[Mapping[str, object]] = ()
     """For CSV."""
     network: Network = field(default_factory=Network)
     """For the `NETWORK_FORMATS`."""
@@ -62,7 +68,7 @@ class Export:
 
 
 def as_json(export: Export) -> bytes:
-    return export.document.model_dump_json(indent=2).encode()
+    return to_json(export.document, indent=2)
 
 
 def as_json_lines(export: Export) -> bytes:
@@ -73,7 +79,7 @@ def as_json_lines(export: Export) -> bytes:
 def as_csv(export: Export) -> bytes:
     text = io.StringIO()
     # Quoted, so that a spreadsheet that splits on semicolons finds no new cell inside a title.
-    writer = csv.DictWriter(text, export.columns, quoting=csv.QUOTE_NONNUMERIC)
+    writer = csv.DictWriter(text, export.columns, extrasaction="ignore", quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
     writer.writerows({name: _inert(cell) for name, cell in row.items()} for row in export.rows)
     # Without a byte order mark, Excel misreads accented names.
@@ -99,16 +105,14 @@ def as_graphml(export: Export) -> bytes:
     for person in network.people:
         facts = _attributes(label=person.name, wikidata_id=person.wikidata_id, description=person.description)
         graph.add_node(_text(person.id), **facts)
-    # Where a pair comes twice, the first stands.
-    best_first = sorted(network.edges, key=lambda hop: -hop.confidence)
-    for unconfirmed, hops in ((False, best_first), (True, network.unconfirmed)):
+    for unconfirmed, hops in ((False, network.edges), (True, network.unconfirmed)):
         for hop in hops:
             ends = _text(hop.from_id), _text(hop.to_id)
             if not graph.has_edge(*ends):
                 # Gephi drops what is said of the whole graph, so each edge has the small print too.
                 graph.add_edge(*ends, **_attributes(**_facts(hop), unconfirmed=unconfirmed, **small_print))
     written = io.BytesIO()
-    networkx.write_graphml_xml(graph, written)
+    networkx.write_graphml_lxml(graph, written)
     return written.getvalue()
 
 

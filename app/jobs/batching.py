@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from app.budget import Budgets, Spent
-from app.common.callers import Caller
 from app.common.shapes import Event, Failure, Shape
 from app.errors import BadInput, JobOver
 from app.jobs.kinds import JobKind, N, V
@@ -55,22 +54,10 @@ class BatchKind(JobKind[N, V]):
 
     trusted_only = True
     private = True
+    rejoins = True
     pool_size = 4
     faults_of_one_row: ClassVar[frozenset[str]] = frozenset()
     """Codes of failures that say nothing about how the next row will go."""
-
-    async def _earlier(self, caller: Caller, idempotency_key: str | None, digest: str) -> Job | None:
-        """With no key, it is an unfinished batch that was asked for in the same words.
-
-        A command that was killed therefore goes on with its batch, and with what is left of its budget.
-        """
-        if idempotency_key:
-            job = await super()._earlier(caller, idempotency_key, digest)
-        else:
-            job = await self._store.batches.unfinished_like(caller.owner, digest)
-        if job and not job.status.ended:
-            await self._jobs.runner.submit(job)
-        return job
 
     async def _run_rows(
         self, run: Run, stage: str, rows: Sequence[Row], describe: Describe

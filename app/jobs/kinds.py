@@ -89,13 +89,19 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
     """Whether only the operator and token holders may start one."""
     private: ClassVar[bool] = False
     """Whether only its owner and the operator may read it. Otherwise anyone who has the id may."""
+    rejoins: ClassVar[bool] = False
+    """Whether a request with no key joins an unfinished job that was asked for in the same words.
+
+    A command that was killed therefore goes on with its job, and with what is left of its budget."""
     page_size: ClassVar[int] = 20
     pool_size: ClassVar[int | None] = None
     """How many run at once in a process, for a kind that is too heavy for SAMEFRAME_CONCURRENT_JOBS."""
+    exports_at_once: ClassVar[int] = 16
 
     def __init__(self, jobs: JobManager) -> None:
         self._jobs = jobs
         self._store = jobs.store
+        self.export_slots = asyncio.Semaphore(self.exports_at_once)
         jobs.add(self.name, self._handle, self.pool_size)
 
     @abstractmethod
@@ -250,7 +256,12 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
 
     async def _earlier(self, caller: Caller, idempotency_key: str | None, digest: str) -> Job | None:
         """The job that this request has started already."""
-        return await self._jobs.repeated(caller, idempotency_key, digest)
+        job = await self._jobs.repeated(caller, idempotency_key, digest)
+        if self.rejoins and not idempotency_key:
+            job = await self._store.batches.unfinished_like(caller.owner, digest)
+        if self.rejoins and job and not job.status.ended:
+            await self._jobs.runner.submit(job)
+        return job
 
     async def _handle(self, run: Run) -> Ending:
         return replace(await self.run(run), verbatim=self.is_from_uploads(run.job))

@@ -28,6 +28,9 @@ class Prepared:
     parent_id: str | None = None
     least_usd: float | None = None
     """What must be left of the day's cap for it to be of any use. None is one call, if it may make any."""
+    batch_row: int | None = None
+    has_ceilings: bool = True
+    """Whether the server's ceilings on calls apply. If not, its dollars alone bind it."""
 
 
 def budgets_for(llm_calls: int = 0, usd: float | None = None) -> Budgets:
@@ -112,9 +115,10 @@ class JobManager:
                     kind,
                     caller.owner,
                     prepared.request,
-                    self.allowed(prepared.budgets),
+                    self.allowed(prepared.budgets) if prepared.has_ceilings else prepared.budgets,
                     client=caller.client,
                     parent_id=prepared.parent_id,
+                    batch_row=prepared.batch_row,
                     idempotency_key=idempotency_key or None,
                     request_digest=digest,
                     most_queued=self._most_queued,

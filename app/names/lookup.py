@@ -151,9 +151,11 @@ def require_two_people(a: Person, b: Person) -> None:
         raise BadInput("same_person", f"Both names mean {a.name}. Name two different people.")
 
 
-def require_not_avoided(ends: Sequence[Person], avoided: Sequence[Person]) -> None:
+def require_not_avoided(
+    ends: Sequence[Person], avoided: Sequence[Person], role: str = "one end of the chain"
+) -> None:
     if end := next((end for end in ends for person in avoided if are_one(end, person)), None):
-        raise BadInput("avoids_an_end", f"{end.name} is one end of the chain, so cannot be avoided.")
+        raise BadInput("avoids_an_end", f"{end.name} is {role}, so cannot be avoided.")
 
 
 def require_passable(via: Sequence[Person], ends: Sequence[Person], avoided: Sequence[Person]) -> None:

@@ -47,6 +47,7 @@ SHORTER_WORTH = 0.25
 RECOGNITIONS_PER_HOP_SAVED = 3
 LONG_CHAIN = 4
 """So many hops are not settled for until a query has looked for the two people themselves."""
+FIRST_RESULTS = 2
 TRIES_AT_A_DOUBTFUL_HOP = 2
 PATIENT_READS = 6
 """An unattended search waits for this many free reads before it pays for a query or an unlikely route."""
@@ -102,7 +103,7 @@ class _Search(Part):
     async def run(self) -> Answer:
         sides = self._sides
         await self._finder.stored.load_chains(sides)
-        while chain := sides.best_chain():
+        while (chain := sides.best_chain()) and not (sides.request.unattended and self._may_be_direct(chain)):
             if answer := await self._finish(chain):
                 return answer
         if sides.hop_limit < 1:
@@ -175,9 +176,16 @@ class _Search(Part):
         else:
             self._sides.give_up_on(hop)
 
+    def _may_be_direct(self, chain: Chain) -> bool:
+        """Whether to ask for the two themselves first. A batch's row would otherwise depend on its place."""
+        return (
+            len(chain.hops) >= (2 if self._sides.request.unattended else LONG_CHAIN)
+            and self._needs_direct_query
+        )
+
     async def _shorten(self, chain: Chain) -> bool:
         """Returns whether anything was tried."""
-        if len(chain.hops) >= LONG_CHAIN and self._needs_direct_query:
+        if self._may_be_direct(chain):
             return await self._wait([self._finder.ask(self._direct)])
 
         def is_promising(route: Route) -> bool:
@@ -189,7 +197,18 @@ class _Search(Part):
         routes, route = await self._best_route(len(chain.hops) - 1, is_promising)
         started = self._try_route(route, routes) if route else []
         self._spent_on_shortening += len(started)
-        return await self._wait(started)
+        is_thorough = self._sides.request.unattended and len(chain.hops) > 1
+        return await self._wait(started) or (is_thorough and await self._seek_direct_photo())
+
+    async def _seek_direct_photo(self) -> bool:
+        """Confirm one that is in doubt, or try the direct query's first results, whatever their titles."""
+        ids, known = [end.id for end in self._ends], self._known
+        if (edge := known.graph.edge(*ids)) and edge.doubt and self._sides.trust(*ids):
+            await self._settle_doubt(Chain((edge,)))
+            return True
+        first = next((each for q, each in known.first_results.items() if q.key == self._direct.key), [])
+        leads = filter(None, map(known.leads.leads.get, first[:FIRST_RESULTS]))
+        return await self._wait(self._finder.recognise(known.allowed(leads, 1)))
 
     async def _advance(self) -> bool:
         """Try the best route, grow the sides, or both. Returns whether anything was tried."""

@@ -8,7 +8,7 @@ from app.budget import Budgets
 from app.common.shapes import Shape
 from app.errors import JobOver
 from app.store.database import Database
-from app.store.jobs import STILL_MINE, UNFINISHED, Job, Status, job_from
+from app.store.jobs import NOT_A_ROW, SEARCH, STILL_MINE, UNFINISHED, Job, Status, job_from
 from app.store.sql import to_json
 from app.store.tables import jobs
 
@@ -62,6 +62,15 @@ class BatchStore:
         if number is not None:
             query = query.where(jobs.c.batch_row == number)
         return await self._db.read(lambda connection: list(map(job_from, connection.execute(query))))
+
+    async def later_searches(self, batch_id: str) -> list[tuple[int, Job]]:
+        """Those that were started for a row, or that go on from one, oldest first, each with its number."""
+        is_for_a_row = (jobs.c.batch_id == batch_id) | (jobs.c.parent_id == batch_id)
+        line = select(jobs.c.id, jobs.c.batch_row.label("number")).where(is_for_a_row).cte(recursive=True)
+        line = line.union(select(jobs.c.id, line.c.number).join(line, line.c.id == jobs.c.parent_id))
+        query = select(jobs, line.c.number).join(line, line.c.id == jobs.c.id).order_by(jobs.c.created_at)
+        later = query.where(NOT_A_ROW, jobs.c.kind == SEARCH)
+        return await self._db.read(lambda c: [(row.number, job_from(row)) for row in c.execute(later)])
 
     async def revise(self, batch: Job, request: Shape) -> None:
         """Replace the batch's request with one that holds what this attempt has worked out."""

@@ -2,27 +2,31 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from sqlalchemy import Connection, delete, func, select
 
 from app.errors import BadInput, NotFound
-from app.evidence.chains import Edge
-from app.evidence.filters import NO_FILTER, PhotoFilter
+from app.evidence.chains import Chain, Edge
 from app.evidence.graph import Graph
-from app.evidence.identity import may_be_same
+from app.evidence.identity import Identities, may_be_same
 from app.evidence.names import fold
 from app.evidence.people import Person
 from app.evidence.photos import Photo, Standing
 from app.evidence.verdicts import doubts_now, judge, photo_ids
 from app.evidence.views import ChainView
-from app.store import photos, registry, tables
+from app.leads.odds import Odds
+from app.search.request import SearchRequest
+from app.store import leads, photos, registry, tables
 from app.store.chains import StoredGraph
 from app.store.database import Database
 from app.store.forgetting import forgotten_people
+from app.store.jobs import Job
 from app.store.pairs import Walk
 from app.store.redaction import Names
 from app.store.sql import Upsert, among
 from app.store.tables import rejections
+from app.store.visibility import Visibility
 
 _REJECT = Upsert(rejections)
 _PKS = select(tables.photos.c.pk).where(among(tables.photos.c.id, "ids"))
@@ -51,6 +55,9 @@ class Evidence:
             return [judge(c, shown, doubts_now(c, shown, named, beside) if were_sure else {}) for c in chains]
 
         return await self._db.read(judged) if chains else []
+
+    async def odds(self) -> Odds:
+        return await self._db.read(leads.odds)
 
     async def rejected(self, photo_ids: Collection[str], owner: str | None = None) -> set[str]:
         """Those that this owner or the operator has rejected."""
@@ -91,14 +98,27 @@ class Evidence:
         if forgotten := await self.forgotten(persons):
             raise BadInput("person_forgotten", f"{forgotten[0].name} cannot be searched for on this server.")
 
-    async def neighbourhood(self, person_id: str, owner: str | None = None, *, limit: int) -> Graph:
-        """Up to `limit` photos that are edges, breadth first from this person."""
+    async def records_of(self, persons: Sequence[Person]) -> list[Person]:
+        """The sighted people who may be any of these."""
+        return await self._db.read(lambda connection: registry.records_of(connection, persons))
+
+    async def of_job(self, job: Job, showing: Collection[str] | None, *, reuse: bool) -> list[Photo]:
+        """Its own photos as its owner sees them: all, or those that show anyone with one of these ids."""
+
+        def load(connection: Connection) -> list[Photo]:
+            pks = None if showing is None else [r.pk for r in registry.by_id(connection, showing).values()]
+            return photos.own(connection, Visibility(job.id, job.owner, reuse, (job.id,)), pks)
+
+        return await self._db.read(load)
+
+    async def neighbourhood(self, ids: Sequence[str], owner: str | None = None, *, limit: int) -> Graph:
+        """Up to `limit` photos that are edges, breadth first from these people, and any of two of them."""
 
         def load(connection: Connection) -> Graph:
             stored = StoredGraph(connection, owner)
-            graph = stored.around([person_id], limit)
+            graph = stored.around(ids, limit)
             pairs = ((one, two) for one in graph.people for two in graph.neighbours(one) if one < two)
-            return stored.judge(pair for pair in pairs if not graph.is_sure(*pair))
+            return stored.judge(pair for pair in (*pairs, *combinations(ids, 2)) if not graph.is_sure(*pair))
 
         return await self._db.read(load)
 
@@ -107,29 +127,22 @@ class Evidence:
         graph = await self._db.read(lambda c: StoredGraph(c, owner).judge([(a_id, b_id)]))
         return graph.edge(a_id, b_id)
 
-    async def count_chains(
-        self,
-        a: Person,
-        b: Person,
-        owner: str,
-        *,
-        hops: int,
-        threshold: float,
-        avoid: Sequence[Person],
-        photo_filter: PhotoFilter = NO_FILTER,
-    ) -> int:
-        """How many of the shortest sure chains in the store link the two, counting only the best few."""
+    async def chains(
+        self, a: Person, b: Person, request: SearchRequest, owner: str, most: int
+    ) -> list[Chain]:
+        """The strongest of the shortest sure chains between two of the request's stops, within its rules."""
+        shunned = (*request.avoided, *(stop for stop in request.stops if stop not in (a, b)))
 
-        def ids_of(connection: Connection, person: Person) -> list[str]:
-            named = (record.person for record in registry.named(connection, person.names))
-            return [person.id, *(other.id for other in named if may_be_same(person, other))]
+        def find(connection: Connection) -> list[Chain]:
+            identities, records = Identities((a, b)), registry.records_of(connection, (a, b, *shunned))
+            identities.meet(records)
+            starts, ends = identities.ids_of(a), identities.ids_of(b)
+            avoid = {r.id for r in records if any(may_be_same(each, r) for each in shunned)} - starts - ends
+            stored = StoredGraph(connection, owner, request.threshold, request.options.photo_filter)
+            paths = stored.sure_paths(starts, ends, request.hop_limit - len(request.via), avoid, most)
+            return [stored.graph.chain(path if path[0] in starts else path[::-1]) for path in paths]
 
-        def count(connection: Connection) -> int:
-            avoided = [id_ for person in avoid for id_ in ids_of(connection, person)]
-            stored = StoredGraph(connection, owner, threshold, photo_filter)
-            return len(stored.sure_paths(ids_of(connection, a), ids_of(connection, b), hops, avoided))
-
-        return await self._db.read(count)
+        return await self._db.read(find)
 
     async def reject(self, photo_id: str, owner: str | None) -> None:
         """Take a photo and its reposts out of the evidence. Raises NotFound."""

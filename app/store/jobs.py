@@ -117,7 +117,7 @@ class Job:
     """Jobs of one kind start in the order of their turns, and a client has one job in each turn."""
     batch_id: str | None = None
     batch_row: int | None = None
-    """Its row's number in that batch, from 1."""
+    """Its row's number in that batch, from 1. A search that was started for a row later has only this."""
 
     def edited(self, **shapes: Shape | None) -> Self:
         """With another `request` or `result`. One that means the same is left as it was stored."""
@@ -148,6 +148,7 @@ class JobStore:
         *,
         client: str | None = None,
         parent_id: str | None = None,
+        batch_row: int | None = None,
         idempotency_key: str | None = None,
         request_digest: str | None = None,
         most_queued: int | None = None,
@@ -164,6 +165,7 @@ class JobStore:
             "status": Status.QUEUED.value,
             "owner": owner,
             "client": client,
+            "batch_row": batch_row,
             "idempotency_key": idempotency_key,
             "request_digest": request_digest,
             "request": to_json(request),

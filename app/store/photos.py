@@ -182,9 +182,13 @@ def visible(connection: Connection, visibility: Visibility, matches: Sequence[Ma
     return None
 
 
-def own(connection: Connection, visibility: Visibility) -> list[Photo]:
+def own(
+    connection: Connection, visibility: Visibility, showing: Collection[int] | None = None
+) -> list[Photo]:
+    """All of the job's photos, or those that show any of these people."""
+    query = _OWN if showing is None else _OWN.where(ORIGINAL.in_(_SHOWING.correlate(None)))
     copies: dict[int, int] = {}
-    for pk, original in connection.execute(_OWN, visibility.values()):
+    for pk, original in connection.execute(query, visibility.values(pks=showing)):
         copies.setdefault(original, pk)
     return load(connection, list(copies if visibility.reuse else copies.values()), visibility.owner)
 

@@ -86,6 +86,13 @@ def named(connection: Connection, folded_names: Collection[str]) -> list[Record]
     return list(map(record_of, connection.execute(_NAMED, {"names": folded_names})))
 
 
+def records_of(connection: Connection, persons: Collection[Person]) -> list[Person]:
+    """The sighted people who share an id or a name with any of these."""
+    records = by_id(connection, [id_ for person in persons for id_ in ids_of(person)]).values()
+    namesakes = named(connection, {name for person in persons for name in person.names})
+    return list({r.pk: r.person for r in (*records, *namesakes) if r.photo_count}.values())
+
+
 def all_ids(connection: Connection, ids: Collection[str]) -> dict[str, set[str]]:
     """Each id, with every other that its person has had."""
     found = {indexable(asked): {asked} for asked in ids}

@@ -126,12 +126,9 @@ class SqlSearchStore:
         await self._db.write(lambda c: leads.note_failed(c, lead_id, self._db.now()))
 
     async def records_of(self, person: Person) -> Sequence[Person]:
-        def find(connection: Connection) -> list[Person]:
-            by_id = registry.by_id(connection, registry.ids_of(person)).values()
-            found = {record.pk: record for record in (*by_id, *registry.named(connection, person.names))}
-            return [record.person for record in found.values() if record.photo_count]
-
-        return await self._db.read(find) if self._visibility.reuse else []
+        return (
+            await self._db.read(lambda c: registry.records_of(c, [person])) if self._visibility.reuse else []
+        )
 
     async def asked_about(self, person_ids: Collection[str]) -> Sequence[Asked]:
         return await self._read(answers.about, person_ids, self._db.now())

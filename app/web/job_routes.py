@@ -146,9 +146,10 @@ def _add_export_route(router: APIRouter, kind: _Kind, format: Format) -> None:
         job_id: JobId, jobs: Jobs, product: ProductDep, caller: CallerDep, rights_held: Rights
     ) -> Response:
         job = await (jobs.controlled if rights_held else jobs.readable)(caller, job_id)
-        export = await jobs.export(caller, job, format)
-        if format.write:
-            return await exported(product, export, format)
+        async with jobs.export_slots:
+            export = await jobs.export(caller, job, format)
+            if format.write:
+                return await exported(product, export, format)
         pack = await product.packs.make(caller, export, pack_report, rights_held=bool(rights_held))
         return attachment(product, job_id, format.extension, format.media_type, pack)
 

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field
 
 from app.common.shapes import Shape
 from app.errors import Busy
+from app.leads.odds import ASSUMED, ASSUMED_TRIES
 from app.settings import Mode
 from app.store import Status
 from app.web.deps import CallerDep, ProductDep
@@ -96,6 +97,9 @@ async def operator_page(page: PageDep, product: ProductDep, caller: CallerDep) -
         services=[service.name for service in in_use if service],
         spends=await store.spending.recent(1),
         states=await store.service_states.latest(),
+        odds=await store.evidence.odds(),
+        assumed=ASSUMED,
+        assumed_tries=ASSUMED_TRIES,
         reports=await product.photos.pending(caller),
     )
 

@@ -8,10 +8,11 @@ const LONGEST_WAIT_MS = 15000;
 export const onSite = (path) => (path.startsWith("/") ? ROOT + path : path);
 
 export class Problem extends Error {
-  constructor(message, status = 0, choices = []) {
+  constructor(message, status = 0, { choices, typed } = {}) {
     super(message);
     this.status = status;
-    this.choices = choices;
+    this.choices = choices ?? [];
+    this.typed = typed;
   }
 }
 
@@ -28,7 +29,7 @@ async function request(method, path, body, signal, headers = {}) {
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   const message = problem.detail ?? `The server answered with error ${response.status}.`;
-  throw new Problem(message, response.status, problem.choices ?? []);
+  throw new Problem(message, response.status, problem);
 }
 
 /** Each of these throws a Problem whose message can be shown as it is. */

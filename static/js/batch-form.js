@@ -1,4 +1,4 @@
-// The form that starts a batch. The server reads the list, whether it was pasted or is a file.
+// The form that starts a batch or a survey. The server reads the list, whether it was pasted or is a file.
 
 import { onSite, post } from "./api.js";
 import { html } from "./dom.js";
@@ -9,16 +9,19 @@ const ROWS_SHOWN = 3;
 
 const form = document.getElementById("batch-form");
 const { kind, names, file, usd } = form.elements;
-const to = new NameField(form.elements.to);
+const to = form.elements.to && new NameField(form.elements.to);
 const complaint = form.querySelector("[role=alert]");
 const choices = form.querySelector("[data-choices]");
 const columns = form.querySelector("[data-columns]");
 const submit = form.querySelector(".is-primary");
 
+/** Who was chosen for each name in a survey's list that was in doubt. */
+const chosenIds = new Map();
+
 const isPairs = () => kind.value === "pairs";
 
 function adapt() {
-  to.input.disabled = to.input.parentElement.hidden = isPairs();
+  if (to) to.input.disabled = to.input.parentElement.hidden = isPairs();
   names.labels[0].textContent = isPairs() ? "Pairs, as “A; B” on each line" : "People, one on each line";
 }
 
@@ -86,15 +89,24 @@ async function start() {
     return columns.querySelector("select")?.focus();
   }
   const { people, pairs, notes } = list;
-  const rows = isPairs() ? { pairs } : { people, to: to.person?.wikidataId ?? to.input.value };
-  const batch = await post("/api/batches", { ...rows, usd: usd.valueAsNumber });
-  sessionStorage.setItem(`batch-notes/${batch.id}`, notes.join(" "));
-  location.assign(onSite(`/batches/${batch.id}`));
+  const [plural, asked] = to ? ["batches", batchOf(people, pairs)] : ["surveys", surveyOf(people)];
+  const job = await post(`/api/${plural}`, { ...asked, usd: usd.valueAsNumber });
+  sessionStorage.setItem(`list-notes/${job.id}`, notes.join(" "));
+  location.assign(onSite(`/${plural}/${job.id}`));
 }
 
-function choiceButton(person) {
+const batchOf = (people, pairs) => (isPairs() ? { pairs } : { people, to: to.person?.wikidataId ?? to.input.value });
+
+function surveyOf(people) {
+  const { heading, grow } = form.elements;
+  const meant = people.map((name) => chosenIds.get(name) ?? name);
+  return { people: meant, title: heading.value.trim() || null, grow: grow.valueAsNumber || null };
+}
+
+function choiceButton(person, typed) {
   const onclick = () => {
-    to.fill(person.name, person);
+    if (to) to.fill(person.name, person);
+    else chosenIds.set(typed, person.id);
     form.requestSubmit();
   };
   const said = [html("b", {}, person.name), html("span", {}, person.description)];
@@ -116,14 +128,14 @@ form.addEventListener("change", ({ target }) => {
 });
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  to.close();
+  to?.close();
   submit.disabled = choices.hidden = true;
   complaint.textContent = "";
   try {
     await start();
   } catch (problem) {
     complaint.textContent = problem.message;
-    choices.replaceChildren(...(problem.choices ?? []).map(choiceButton));
+    choices.replaceChildren(...(problem.choices ?? []).map((person) => choiceButton(person, problem.typed)));
     choices.hidden = !choices.firstChild;
   }
   submit.disabled = false;

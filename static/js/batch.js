@@ -19,6 +19,7 @@ const LABELS = {
   invalid: "Cannot be searched",
 };
 const UNPROVEN = ["broken", "in_doubt"];
+const RESUMABLE = ["not_found", "failed", "cancelled", "skipped"];
 const ENDINGS = { done: "Done", failed: "Failed", cancelled: "Stopped" };
 
 const section = document.querySelector("[data-batch]");
@@ -32,17 +33,73 @@ function say(name, text) {
   part(name).hidden = !text;
 }
 
-function result({ status, chain, message, choices, searchId }) {
+async function watchRow({ number, searchId }) {
+  await follow("search", `/api/searches/${searchId}`, { onEvent: () => {} });
+  await refresh();
+  announce(`Row ${number}: ${table.rows[number - 1].querySelector("td b").textContent}`);
+}
+
+async function searchRow({ number }, names, button) {
+  button.disabled = true;
+  try {
+    const search = await post(`${path}/rows/${number}/search`, names);
+    await refresh();
+    table.rows[number - 1].querySelector("a")?.focus();
+    await watchRow({ number, searchId: search.id });
+  } catch (problem) {
+    button.disabled = false;
+    toast(problem.message);
+  }
+}
+
+/** A field for each name that was not understood, which a choice fills in. */
+function nameForm(row) {
+  const field = (side) =>
+    html("input", {
+      name: `person${side}`,
+      value: row[`typed${side}`],
+      required: "",
+      "aria-label": `Row ${row.number}: the name in place of ${row[`typed${side}`]}`,
+    });
+  const fields = ["A", "B"].filter((side) => !row[`person${side}`]).map(field);
+  const submit = html("button", { class: "chip" }, "Search");
+  const choose = (person) => () => {
+    // With two names in doubt, a choice is for the one that it shares the most words with.
+    const words = person.name.toLowerCase().split(" ");
+    const shared = ({ defaultValue }) => words.filter((word) => defaultValue.toLowerCase().includes(word)).length;
+    const open = fields.filter(({ value, defaultValue }) => value === defaultValue);
+    (open.toSorted((a, b) => shared(b) - shared(a))[0] ?? fields[0]).value = person.id;
+    if (open.length < 2) form.requestSubmit();
+  };
+  const choice = (person) =>
+    html(
+      "button",
+      { type: "button", class: "choice", onclick: choose(person) },
+      html("b", {}, person.name),
+      html("span", {}, person.description ?? person.id),
+    );
+  const onsubmit = (event) => {
+    event.preventDefault();
+    if (!submit.disabled) searchRow(row, Object.fromEntries(new FormData(form)), submit);
+  };
+  const form = html("form", { class: "row-actions", onsubmit }, row.choices.map(choice), html("p", {}, fields, submit));
+  return form;
+}
+
+function actions(row) {
+  if (!(batch.status in ENDINGS)) return null;
+  if (row.status === "unknown" || row.status === "ambiguous") return nameForm(row);
+  if (!RESUMABLE.includes(row.status) && !UNPROVEN.includes(row.chain?.verdict)) return null;
+  const onclick = ({ currentTarget }) => searchRow(row, {}, currentTarget);
+  const attributes = { type: "button", class: "chip", "aria-label": `Keep going with row ${row.number}`, onclick };
+  return html("p", { class: "row-actions" }, html("button", attributes, "Keep going"));
+}
+
+function result(row) {
+  const { status, chain, message, searchId } = row;
   const label = chain ? chain.people.map(({ name }) => name).join(" → ") : LABELS[status];
   const heading = searchId ? html("a", { href: onSite(`/s/${searchId}`) }, label) : label;
-  const choice = ({ name, description, id }) =>
-    html("li", {}, [name, description].filter(Boolean).join(", "), " ", html("code", {}, id));
-  return [
-    html("b", {}, heading),
-    message && html("p", { class: "fine" }, message),
-    choices.length > 0 && html("ul", { class: "fine" }, choices.map(choice)),
-    choices.length > 0 && html("p", { class: "fine" }, "Put the id in your list in place of the name."),
-  ];
+  return [html("b", {}, heading), message && html("p", { class: "fine" }, message), actions(row)];
 }
 
 function rowElement(row) {
@@ -65,7 +122,11 @@ function showTally(spent) {
   say("tally", `${found} of ${batch.rows.length} linked · ${cost}`);
 }
 
-function show({ status, rows, spent, error }) {
+const refresh = async () => show(await get(path));
+
+function show(latest) {
+  batch = latest;
+  const { status, rows, spent, error } = batch;
   const ended = status in ENDINGS;
   table.replaceChildren(...rows.map(rowElement));
   say("stage", ENDINGS[status] ?? "Waiting to start");
@@ -73,6 +134,7 @@ function show({ status, rows, spent, error }) {
   showTally(spent);
   meter.hidden = part("stop").hidden = ended;
   part("remove").hidden = !ended;
+  part("row-price").hidden = !table.querySelector(".row-actions");
 }
 
 function onEvent(name, data) {
@@ -92,14 +154,15 @@ onClick("[data-remove]", () => {
 
 let batch;
 try {
-  say("notes", sessionStorage.getItem(`batch-notes/${section.dataset.batch}`));
-  batch = await get(path);
-  show(batch);
+  say("notes", sessionStorage.getItem(`list-notes/${section.dataset.batch}`));
+  await refresh();
   if (!(batch.status in ENDINGS)) {
     const onConnection = (isUp) => say("error", isUp ? "" : "The connection was lost. Trying again.");
     show(await follow("batch", path, { onEvent, onConnection }));
     announce(`${part("stage").textContent}. ${part("tally").textContent}`);
   }
+  // One at a time, since a browser allows few open streams.
+  for (const row of batch.rows.filter(({ status }) => status === "running")) await watchRow(row);
 } catch (problem) {
   say("error", problem.message);
 }

@@ -22,9 +22,10 @@ export class Graph {
   }
 
   /**
-   * @param nodes `{id, name, x, y, kind, face?, href?}`, with positions in pixels and `kind` as class names
-   * @param edges `{from, to, kind, elbow?, open?, label?}`; one whose ends are not both among the nodes is left
-   *   out. An `elbow` runs down and then across. A click calls `open`, and so does a button if there is a `label`.
+   * @param nodes `{id, name, x, y, kind, face?, href?, note?}`, with positions in pixels and `kind` as class names
+   * @param edges `{from, to, kind, elbow?, bend?, open?, label?}`; one whose ends are not both among the nodes is left
+   *   out. An `elbow` runs down and then across, and a `bend` is how many pixels its middle is to one side.
+   *   A click calls `open`, and so does a button if there is a `label`.
    */
   draw(nodes, edges) {
     const places = new Map(nodes.map((node) => [node.id, node]));
@@ -61,12 +62,12 @@ function sync(elements, items, create, update) {
   }
 }
 
-function createNode({ name, href }) {
+function createNode({ name, note, href }) {
   return html(
     href ? "a" : "span",
     { href, title: name },
     html("span", { class: "graph-face", "aria-hidden": "true" }, initials(name)),
-    html("span", { class: "graph-name" }, name),
+    html("span", { class: "graph-name" }, name, note && html("small", {}, note)),
   );
 }
 
@@ -82,15 +83,23 @@ function createEdge({ open }) {
   return svg("g", {}, svg("path"), open && svg("path", { class: "graph-hit", onclick: open }));
 }
 
-function updateEdge({ children: [line, hit] }, { start, end, kind, elbow }) {
-  const corner = elbow ? `L${start.x} ${end.y}` : "";
+function updateEdge({ children: [line, hit] }, { start, end, kind, elbow, bend }) {
+  const { x, y } = beside(start, end, 2 * (bend ?? 0));
+  const way = `M${start.x} ${start.y}${elbow ? `L${start.x} ${end.y}L` : bend ? `Q${x} ${y} ` : "L"}${end.x} ${end.y}`;
   line.setAttribute("class", `graph-edge ${kind}`);
   // A line is drawn in as one long dash. The dashes of one in doubt are in pixels, however long it is.
   if (kind.includes("is-doubt")) line.removeAttribute("pathLength");
   else line.setAttribute("pathLength", 1);
-  line.setAttribute("d", `M${start.x} ${start.y}${corner}L${end.x} ${end.y}`);
+  line.setAttribute("d", way);
   // Elbows share their upright part.
-  hit?.setAttribute("d", `M${start.x} ${elbow ? end.y : start.y}L${end.x} ${end.y}`);
+  hit?.setAttribute("d", elbow ? `M${start.x} ${end.y}L${end.x} ${end.y}` : way);
+}
+
+/** The point that is so many pixels to one side of a line's middle. */
+function beside(start, end, pixels) {
+  const [across, down] = [end.x - start.x, end.y - start.y];
+  const share = pixels / (Math.hypot(across, down) || 1);
+  return { x: start.x + across / 2 - share * down, y: start.y + down / 2 + share * across };
 }
 
 function createButton({ open, label }) {
@@ -98,7 +107,7 @@ function createButton({ open, label }) {
   return html("button", { ...attributes, "aria-label": label, onclick: open });
 }
 
-function updateButton(element, { start, end, elbow }) {
-  const [x, y] = elbow ? [start.x, end.y] : [(start.x + end.x) / 2, (start.y + end.y) / 2];
+function updateButton(element, { start, end, elbow, bend }) {
+  const { x, y } = elbow ? { x: start.x, y: end.y } : beside(start, end, bend ?? 0);
   element.style.translate = `${x}px ${y}px`;
 }

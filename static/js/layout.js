@@ -1,7 +1,7 @@
 // Places any people and edges so that every name can be read. It touches no element.
 //
-// Both layouts take people with an `id`, edges with `from` and `to`, and the ids of the people to start from.
-// They give `{places, height}`, where `places` has each person's `{x, y, depth, parent}` by id, in pixels.
+// Each layout takes people with an `id`, edges with `from` and `to`, and the ids of the people to start from.
+// It gives `{places, height}`, where `places` has each person's `{x, y, depth, parent}` by id, in pixels.
 
 /** The room for a face with two lines of name under it, and how far below its top the face's centre is. */
 const BOX = { width: 116, height: 88, top: 32 };
@@ -11,6 +11,8 @@ const STEPS = 300;
 const ROW_PX = 46;
 const INDENT_PX = 44;
 const DEEPEST_INDENT = 3;
+const CLEAR_PX = 28;
+const BENDS_PX = [0, 20, -20, 40, -40, 60, -60];
 
 /** Everyone, each straight after whoever they are first reached through. Whom no edge reaches starts a tree. */
 function walk(people, edges, roots) {
@@ -47,6 +49,30 @@ export function asTree(people, edges, roots) {
     y: ROW_PX * (row + 0.5),
   }));
   return { places: byId(nodes), height: ROW_PX * nodes.length };
+}
+
+/** Two people facing each other, with those whom they share between them and the others behind them. */
+export function asPair(people, edges, roots, width) {
+  const nodes = walk(people, edges, roots);
+  const meets = (id, root) => edges.some(({ from, to }) => from === root && to === id);
+  const across = ({ id }) => {
+    if (roots.includes(id)) return id === roots[0] ? 0.28 : 0.72;
+    const [left, right] = roots.map((root) => meets(id, root));
+    return left && right ? 0.5 : left ? 0.09 : 0.91;
+  };
+  const columns = Map.groupBy(nodes, across);
+  // The middle row is kept free for a line between the two.
+  const between = columns.get(0.5) ?? [];
+  if (meets(roots[1], roots[0])) between.splice(Math.ceil(between.length / 2), 0, {});
+  if (meets(roots[1], roots[0]) && between.length % 2 === 0) between.push({});
+  const height = Math.max(LEAST_HEIGHT, ...[...columns.values()].map(({ length }) => BOX.height * length + BOX.top));
+  for (const [share, column] of columns) {
+    column.forEach((node, row) => {
+      node.x = share * width;
+      node.y = height / 2 + BOX.height * (row - (column.length - 1) / 2) - BOX.top / 2;
+    });
+  }
+  return { places: byId(nodes), height };
 }
 
 /** Edges pull and people push, from a start in rings. The same network always gives the same picture. */
@@ -99,4 +125,17 @@ function withoutOverlaps(nodes) {
     node.y = Math.max(node.y - spare, ...above.map(({ y }) => y + BOX.height));
   });
   return Math.max(...nodes.map(({ y }) => y)) + BOX.height - BOX.top + 8;
+}
+
+/** How far to bend a line, since one that runs behind a third face would seem to join that person too. */
+export function bendRound(start, end, places) {
+  const [across, down] = [end.x - start.x, end.y - start.y];
+  const length = Math.hypot(across, down);
+  const others = [...places.values()].filter((place) => place !== start && place !== end);
+  const offsets = others
+    .map(({ x, y }) => [(x - start.x) / length, (y - start.y) / length])
+    .map(([x, y]) => ({ along: (x * across + y * down) / length, aside: y * across - x * down }))
+    .filter(({ along }) => along > 0 && along < 1);
+  const isClear = (bend) => offsets.every(({ along, aside }) => Math.abs(4 * bend * along * (1 - along) - aside) > CLEAR_PX);
+  return BENDS_PX.find(isClear) ?? 0;
 }

@@ -2,6 +2,7 @@
 
 import { getFragment, persist, post } from "./api.js";
 import { html, onClick, prefersStillness } from "./dom.js";
+import "./edges.js";
 import { announce, toast } from "./notices.js";
 import { showProgress } from "./progress.js";
 
@@ -28,6 +29,20 @@ export function attach(article) {
   const replay = () => showProgress(panel, searchId).catch((problem) => panel.replaceWith(trouble(problem)));
   if (article.hasAttribute("data-running")) watch(article, panel);
   else panel.closest("details").addEventListener("toggle", replay, { once: true });
+  offerOtherChains(article);
+}
+
+/** They are asked for only once the result is on screen, since a conversation may hold many. */
+function offerOtherChains(article) {
+  const place = article.querySelector("[data-other-chains]");
+  if (!place) return;
+  const observer = new IntersectionObserver(async (entries) => {
+    if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+    observer.disconnect();
+    const others = await getFragment(`/s/${article.dataset.searchId}/others`).catch(() => null);
+    if (others?.children.length) place.replaceWith(others);
+  });
+  observer.observe(article);
 }
 
 /**
@@ -64,6 +79,7 @@ async function watch(article, panel) {
     const hadFocus = article.contains(document.activeElement);
     ended.querySelector(".progress").replaceWith(panel);
     article.replaceWith(ended);
+    offerOtherChains(ended);
     if (hadFocus) ended.focus({ preventScroll: true });
     announce(ended.querySelector("[data-outcome]").textContent);
     await refreshVerdicts();

@@ -78,3 +78,18 @@ async def test_a_file_of_pairs_shows_its_rows_as_they_start_and_can_be_stopped(v
     await expect(page.locator("tr.is-cancelled")).to_contain_text("Stopped")
     await page.goto("/batches")
     await expect(page.locator(".history")).to_contain_text("1 pair")
+
+
+async def test_a_row_can_have_its_name_chosen_or_be_resumed_on_the_page(visit):
+    page = (window := await visit(viewport=PHONE)).page
+    pairs = [["Juniper Fizzlewick", "Cosmo Nebulapple"], ["Basil Bumbershoot", "Lulu Lollygaggle"]]
+    body = {"pairs": pairs, "usd": 0, "options": {"reuse": False}}
+    await page.goto(f"/batches/{(await (await page.request.post('/api/batches', data=body)).json())['id']}")
+    await expect(page.locator("[data-row-price]")).to_contain_text("up to")
+    assert await window.findings() == []
+
+    await window.button("astronomer").click()
+    await expect(page.locator("tr.is-found")).to_contain_text("Juniper Fizzlewick → Cosmo Nebulapple")
+    await window.button("Keep going with row 2").click()
+
+    await expect(page.locator("[data-tally]")).to_contain_text("2 of 2 linked")

@@ -24,7 +24,7 @@ async def test_an_edge_opens_its_photo_which_can_be_marked_wrong(visit):
     await page.locator(".graph-hit").first.dispatch_event("click")
     await expect(dialog.locator(".exhibit").first.locator(".marks rect")).to_have_count(2)
     await expect(dialog).to_contain_text("Marigold Thistlewhip and ")
-    await expect(dialog.locator(".credit").first).to_contain_text("CC")
+    await expect(dialog.locator(".credit").first).to_contain_text(".example")
     picture = await dialog.locator("img").first.get_attribute("src")
     photo_id = picture.split("/")[3]
     assert photo_id in await page.locator(".is-network").get_attribute("data-graph")

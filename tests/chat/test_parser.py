@@ -16,6 +16,7 @@ from app.chat.intents import (
     Relationship,
     SearchAgain,
     Share,
+    Survey,
     Swap,
     Unclear,
     Why,
@@ -53,7 +54,7 @@ async def test_a_message_that_may_ask_for_something_else_or_set_a_limit_is_no_pl
     for typed in (message, message.lower()):
         intent = await read(typed)
 
-        assert isinstance(intent, Unclear | Relationship | ManyPeople | Command) or intent.stated
+        assert isinstance(intent, Unclear | Relationship | ManyPeople | Survey | Command) or intent.stated
 
 
 @pytest.mark.parametrize("between", [",", "->", " vs. ", " > ", "/", " & ", " x ", " ", "\tto\u00a0"])
@@ -98,7 +99,7 @@ async def test_evident_names_cost_no_call_beyond_the_three_that_resolve_them():
 async def test_any_number_of_people_is_read():
     intent = await read("how are ada example, bo sample, zuleika and cy third connected?")
 
-    assert intent == ManyPeople((*ADA_AND_BO, "Zuleika", "Cy Third"))
+    assert intent == Survey((*ADA_AND_BO, "Zuleika", "Cy Third"))
 
 
 CY, DI = avoiding("Cy"), "Di Fourth"

@@ -33,6 +33,12 @@ async def batch(client, found, name):
     return await finish(client, "/api/batches", pairs=[[A, B], [name, B]])
 
 
+async def survey(client, found, name):
+    return await finish(
+        client, "/api/surveys", people=[A, found["chain"]["people"][1]["id"]], usd=0.01, title=name
+    )
+
+
 async def annotation(client, found, name):
     return await finish(client, "/api/annotations/runs", schemaId="context", asset={"searchId": found["id"]})
 
@@ -50,7 +56,7 @@ async def video(client, found, name):
     return await finish(client, f"/api/reels/{(await reel(client, found, name))['id']}/videos")
 
 
-SAMPLES = {each.__name__: each for each in (search, batch, annotation, annotation_batch, reel, video)}
+SAMPLES = {each.__name__: each for each in (search, batch, survey, annotation, annotation_batch, reel, video)}
 """Each makes a job from a found search, so that the job holds a name that is in that search."""
 
 

@@ -137,7 +137,7 @@ async def test_an_owners_rejection_affects_only_their_searches_and_can_be_undone
     assert await between(theirs, ADA, BO) == {wrong.id}
     assert await store.evidence.rejected(ids([wrong, *detour]), "me") == {wrong.id}
     assert await store.evidence.rejected([wrong.id], "someone else") == set()
-    assert set((await store.evidence.neighbourhood(ADA.id, "me", limit=9)).photos) == ids(detour)
+    assert set((await store.evidence.neighbourhood([ADA.id], "me", limit=9)).photos) == ids(detour)
     assert [(p.id, count) for p, count in await store.evidence.pending_rejections()] == [(wrong.id, 1)]
     await store.evidence.restore(wrong.id, "someone else")
     assert (await store.evidence.photo(wrong.id, "me")).standing is Standing.REJECTED

@@ -1,6 +1,7 @@
 import csv
 import io
 from dataclasses import replace
+from itertools import combinations
 from unittest.mock import patch
 
 import pytest
@@ -10,8 +11,11 @@ from app.errors import ServiceError
 from app.evidence.chains import DISCLAIMER
 from app.evidence.photos import Standing
 from app.names import NameResolver
+from app.search.ports import Results
 from tests.product import HeldSource, client_for, events_in, open_app, quick_stop
+from tests.search.stage import shot
 from tests.store.samples import CY, new_search_store, photo
+from tests.surveys.scripted import open_scripted
 
 __all__ = ["quick_stop"]
 
@@ -106,7 +110,7 @@ class Learning:
         if PIP.name in query.text:
             await self.evidence.keep(self.photo)
             return await self._source.search(query)
-        return []
+        return Results([], self.usd)
 
 
 @pytest.mark.parametrize(
@@ -209,3 +213,52 @@ async def test_a_batch_is_for_token_holders_and_is_private():
         assert (await client.get(f"{address}/export.csv", headers=other)).status_code == 403
         assert (await client.get(address.removeprefix("/api"), headers=other)).status_code == 404
         assert (await client.get(f"{address}/export.json", headers=mine)).status_code == 200
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_a_row_finds_its_direct_photo_though_earlier_rows_have_stored_a_detour(one_at_a_time, order):
+    async with open_scripted() as scripted:
+        scripted.outside.page_size = 1
+        listed = list(combinations(("Ada Example", "Bo Sample", "Cy Bridge"), 2))[::order]
+        scripted.show(*(shot(*pair) for pair in listed))
+
+        batch = await finished(scripted.client, pairs=listed)
+
+    assert [row["hops"] for row in batch["rows"]] == [1, 1, 1]
+
+
+async def rows_after(client, batch, started):
+    assert started.status_code == 202, started.text
+    await client.get(f"/api/searches/{started.json()['id']}?wait=60")
+    return (await client.get(f"/api/batches/{batch['id']}")).json()["rows"]
+
+
+async def test_a_row_follows_the_searches_that_go_on_from_it_and_never_loses_a_chain_to_one(client):
+    batch = await finished(client, **to_marigold(OTIS.name, options={"budgets": {"rekognitionCalls": 0}}))
+    (row,) = batch["rows"]
+    seen = [row["status"]]
+
+    for follow_up in ({}, {"budgets": {}}, {"goal": "shorter", "budgets": {"usd": 0}}):
+        started = await client.post(f"/api/searches/{row['searchId']}/continue", json=follow_up)
+        (row,) = await rows_after(client, batch, started)
+        seen.append((row["status"], row["searchId"] == started.json()["id"]))
+
+    assert seen == ["not_found", ("not_found", True), ("found", True), ("found", False)]
+    assert OTIS.name + " → " in (await client.get(f"/api/batches/{batch['id']}/export.csv")).text
+
+
+async def test_a_row_can_be_resumed_or_have_its_name_chosen(client):
+    batch = await finished(client, **to_marigold(PIP.name, "Juniper Fizzlewick", PIP.id, usd=0))
+    chosen = batch["rows"][1]["choices"][0]["id"]
+
+    async def search(number, **names):
+        return await client.post(f"/api/batches/{batch['id']}/rows/{number}/search", json=names)
+
+    refusals = [await search(2), await search(2, personA=MARIGOLD.name), await search(4)]
+    await rows_after(client, batch, await search(3))
+    rows = await rows_after(client, batch, await search(2, personA=chosen))
+
+    assert statuses(batch) == ["skipped", "ambiguous", "skipped"]
+    assert [each.json()["code"] for each in refusals] == ["ambiguous_name", "invalid_input", "not_found"]
+    assert [row["status"] for row in rows] == ["found"] * 3
+    assert rows[1]["personA"]["id"] == chosen

@@ -4,6 +4,8 @@ from unittest.mock import patch
 
 from app.errors import ServiceError
 from tests.product import client_for, finished_search, open_app, open_live_app
+from tests.search.stage import ADA, BO, CY, shot
+from tests.surveys.scripted import open_scripted
 
 OPERATOR, SERVICE = "the-operators-own-token", "a-services-own-token"
 
@@ -73,3 +75,15 @@ async def test_commons_is_listed_while_it_refuses_and_is_working_once_it_answers
 
     assert "Wikimedia Commons Failing Wikimedia Commons refused this client." in refusing
     assert "Wikimedia Commons Working" in answering
+
+
+async def test_it_shows_how_each_kind_of_lead_has_fared_beside_what_was_assumed():
+    async with open_scripted() as scripted:
+        titled = [f"{ADA} and {other} at the gala" for other in (BO, CY)]
+        scripted.show(shot(ADA, BO, title=titled[0]), shot(ADA, title=titled[1]), shot(CY))
+        await scripted.survey(ADA, BO, CY)
+
+        words = words_of(await scripted.client.get("/operator"))
+
+    assert "Caption 2 1 53.0% 52.9%" in words
+    assert "Headline 0 0 26.0% 26.0%" in words
