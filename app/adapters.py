@@ -86,8 +86,9 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
         uses_models = not settings.demo or settings.demo_pays_for_files
         models = {model.name: model for model in _models(settings, client)} if uses_models else {}
         seeing_model = next((model for model in models.values() if model.sees), None)
+        files_model = seeing_model or next(iter(models.values()), None)
         if settings.demo:
-            yield _demo(settings, free, seeing_model)
+            yield _demo(settings, free, files_model)
             return
 
         rate = settings.rekognition_per_second
@@ -102,7 +103,7 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
             index=free.index,
             planner_model=models.get(settings.planner_in_use),
             seeing_model=seeing_model,
-            files_model=seeing_model,
+            files_model=files_model,
             wikimedia=free,
             cutouts=CutoutModel() if settings.screen_cutouts else None,
             find_file=commons.file,

@@ -7,7 +7,8 @@ routes.py         `router` has its routes, and `add_to_templates(templates)` its
 command.py        `add_commands(cli)` adds its commands; `--help` loads it, so it must be quick to import
 chat.py           `INTENT` is a follow-up that the chat understands (`FeatureIntent`)
 demo.py           `answer(prompt)` is what the demo's model says, or None if the prompt is not this feature's
-conversations.py  `FORGET_IN_DOCUMENT` is a kind of document, and how to take a forgotten person out of one
+conversations.py  `FORGET_IN_DOCUMENT` is a kind of document, and how to take a forgotten person out of one;
+                  also in corrections.py
 static/           is served at /static/NAME/, and its page.js is loaded by static/js/features.js
 """
 

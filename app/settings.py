@@ -234,7 +234,7 @@ class Settings(BaseSettings):
     def demo_pays_for_files(self) -> bool:
         """Whether it is a demo only for want of AWS keys, and has a model to read the user's own files."""
         asked_for = "mode" in self.model_fields_set
-        return not asked_for and bool(self.gemini_api_key or self.openai_model)
+        return not asked_for and bool(self.gemini_api_key or self.openai_model or self.cloudflare_api_token)
 
     @property
     def mode_reason(self) -> str:

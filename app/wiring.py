@@ -175,7 +175,7 @@ async def open_store(settings: Settings) -> Store:
         settings.database,
         mode=settings.mode,
         daily_cap_usd=cap,
-        capped_services=("gemini", "openai") if settings.demo_pays_for_files else None,
+        capped_services=("gemini", "llama", "openai") if settings.demo_pays_for_files else None,
         visitor_share=settings.visitor_share,
         retention=retention,
     )

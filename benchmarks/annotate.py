@@ -1,20 +1,25 @@
 """Annotates a folder of articles with two pictures each, and kills the command half way.
 
+With --table, it opens a table of 500 rows in Chromium instead, and scrolls it.
+
 The model is a stand-in on loopback that speaks OpenAI's wire format. It reads each article's number from
 its text, and each picture's from its colour, so a result on the wrong file shows.
 """
 
+import argparse
 import base64
 import csv
 import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +27,7 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
+from playwright.sync_api import Page, sync_playwright
 
 from app.common.llm import UUID_FIELD
 from app.jobs.batching import ROWS_AT_ONCE
@@ -30,8 +36,13 @@ ARTICLES = 200
 PICTURE_SIZE = (3000, 2000)
 MAX_MEGABYTES = 600
 ANSWER_SECONDS = 0.2
+TABLE_ROWS = 500
+MAX_TASK_MS = 100
+"""A longer task is felt as a stall."""
 
+_SAMEFRAME = (sys.executable, "-c", "from app.cli import main; main()")
 _NUMBER = {"type": "object", "properties": {"number": {"type": "integer"}}, "required": ["number"]}
+_WORDY = [f"field_{number}" for number in range(7)]
 _SCHEMA = {
     "name": "Numbers",
     "jsonSchema": {"type": "object", "properties": {"document": _NUMBER, "per_image": _NUMBER}},
@@ -40,6 +51,15 @@ _SCHEMA = {
 _PARAGRAPH = (
     "The council met on the quay, heard the harbour master's report, and put off the vote until May. "
 )
+# Half a screen in each frame.
+_SCROLL_TO_THE_END = """async () => {
+  const table = document.querySelector(".sheet-scroll");
+  const box = table.scrollHeight > table.clientHeight + 9 ? table : document.scrollingElement;
+  while (box.scrollTop + box.clientHeight < box.scrollHeight - 9) {
+    box.scrollTop += box.clientHeight / 2;
+    await new Promise(requestAnimationFrame);
+  }
+}"""
 
 
 def write_archive(folder: Path) -> None:
@@ -83,7 +103,8 @@ class Model(ThreadingHTTPServer):
             for uuid, url in zip(re.findall(r"Image UUID: (\S+)", text), pictures, strict=True)
         ]
         # Out of order, as a real model's may be.
-        return {"document": {"number": int(number), "number_justification": why}, "per_image": entries[::-1]}
+        document = {"number": int(number), "number_justification": why, **dict.fromkeys(_WORDY, _PARAGRAPH)}
+        return {"document": document, "per_image": entries[::-1]}
 
     def handle_error(self, *_: object) -> None:
         """A killed command leaves its requests unanswered."""
@@ -94,7 +115,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        answer = self.server.answer(request["messages"][-1]["content"])
+        content = request["messages"][-1]["content"]
+        answer = self.server.answer([{"text": content}] if isinstance(content, str) else content)
         time.sleep(ANSWER_SECONDS)
         choice = {"message": {"content": json.dumps(answer)}, "finish_reason": "stop"}
         reply = {"choices": [choice], "usage": {"prompt_tokens": 3000, "completion_tokens": 200}}
@@ -107,8 +129,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def run_command(folder: Path, model: Model, *, kill: bool = False) -> float:
-    """Gives its peak memory in megabytes."""
+def environment_for(folder: Path, model: Model) -> dict[str, str]:
     settings = {
         "mode": "live",
         "data_dir": folder / "data",
@@ -118,11 +139,16 @@ def run_command(folder: Path, model: Model, *, kill: bool = False) -> float:
         "openai_usd_per_million_out": 2.5,
     }
     environment = {f"SAMEFRAME_{name.upper()}": str(value) for name, value in settings.items()}
-    environment |= {"PYTHONPATH": str(Path(__file__).parents[1]), "AWS_EC2_METADATA_DISABLED": "true"}
-    arguments = ("annotate", "run", "schema.json", "archive", "--usd", "2", "--out", "results.csv")
-    command = [sys.executable, "-c", "from app.cli import main; main()", *arguments]
+    return environment | {"PYTHONPATH": str(Path(__file__).parents[1]), "AWS_EC2_METADATA_DISABLED": "true"}
+
+
+def run_command(folder: Path, model: Model, *, kill: bool = False) -> float:
+    """Gives its peak memory in megabytes."""
+    command = [*_SAMEFRAME, "annotate", "run", "schema.json", "archive", "--usd", "2", "--out", "results.csv"]
     with (folder / "log").open("wb") as log:
-        child = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        child = subprocess.Popen(
+            command, cwd=folder, env=environment_for(folder, model), stdout=log, stderr=log
+        )
     peak = 0
     # Not `ru_maxrss`, which starts from the size of the parent.
     while child.poll() is None:
@@ -170,11 +196,80 @@ def measure(folder: Path, model: Model) -> bool:
     return min(right) == ARTICLES and max(peaks) < MAX_MEGABYTES and twice <= ROWS_AT_ONCE and not calls[-1]
 
 
+def measure_table(folder: Path, model: Model) -> bool:
+    (folder / "archive").mkdir()
+    for number in range(TABLE_ROWS):
+        (folder / f"archive/{number}.txt").write_text(f"This is report number {number}. {_PARAGRAPH * 60}")
+    fields = {"number": {"type": "integer"}} | {name: {"type": "string"} for name in _WORDY}
+    (folder / "schema.json").write_text(json.dumps(_SCHEMA | {"jsonSchema": {"properties": fields}}))
+    run_command(folder, model)
+    command, environment = [*_SAMEFRAME, "serve", "--port", "0"], environment_for(folder, model)
+    with (
+        (folder / "log").open("wb") as log,
+        subprocess.Popen(command, cwd=folder, env=environment, stderr=log) as server,
+    ):
+        try:
+            while not (started := re.search(r'"url": "(.*?)"', (folder / "log").read_text())):
+                assert server.poll() is None, "The server did not start."
+                time.sleep(0.1)
+            return browse(started[1]) <= MAX_TASK_MS
+        finally:
+            server.terminate()
+
+
+def browse(url: str) -> float:
+    """Gives the longest task of the page's main thread, in milliseconds of processor time."""
+    longest = 0.0
+    steps: dict[str, Callable[[Page], None]] = {"Opening": _open, "Scrolling": _scroll, "Evidence": _choose}
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for width, height in ((1360, 860), (360, 740)):
+            page = browser.new_page(viewport={"width": width, "height": height})
+            page.goto(f"{url}/annotations")
+            for name, step in steps.items():
+                browser.start_tracing(page=page, categories=["toplevel"])
+                began = time.perf_counter()
+                step(page)
+                seconds, tasks = time.perf_counter() - began, _tasks_in(browser.stop_tracing())
+                longest = max(longest, *tasks)
+                long_tasks = (
+                    f"{sum(task > 50 for task in tasks)} tasks over 50 ms, the longest {max(tasks):.0f} ms"
+                )
+                print(f"{width:4} px  {name:10} {seconds:4.1f} s  {long_tasks}")
+            page.close()
+    return longest
+
+
+def _tasks_in(trace: bytes) -> list[float]:
+    """By processor time, which a busy machine does not stretch."""
+    events = json.loads(trace)["traceEvents"]
+    mains = {(each["pid"], each["tid"]) for each in events if each["args"].get("name") == "CrRendererMain"}
+    tasks = (each for each in events if each["name"] == "ThreadControllerImpl::RunTask")
+    return [each.get("tdur", 0) / 1000 for each in tasks if (each["pid"], each["tid"]) in mains]
+
+
+def _open(page: Page) -> None:
+    page.locator(".history a").first.click()
+    page.wait_for_function(f"() => document.querySelectorAll('tbody').length === {TABLE_ROWS}")
+
+
+def _scroll(page: Page) -> None:
+    page.evaluate(_SCROLL_TO_THE_END)
+
+
+def _choose(page: Page) -> None:
+    page.click(f'[data-row="{TABLE_ROWS}"][data-column="document.number"]')
+    page.wait_for_selector("dialog mark")
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--table", action="store_true", help="measure the table's page")
+    chosen = measure_table if parser.parse_args().table else measure
     with TemporaryDirectory() as folder, Model() as model:
         threading.Thread(target=model.serve_forever, daemon=True).start()
         try:
-            if not measure(Path(folder), model):
+            if not chosen(Path(folder), model):
                 raise SystemExit("A target was missed.")
         finally:
             model.shutdown()

@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
+from rapidfuzz import fuzz
+
 from app.common.text import parse_html, printable
 from app.errors import PhotoSkipped
 from app.evidence.photos import Listing
@@ -36,6 +38,11 @@ _WALL_ADDRESS = re.compile(
     re.I,
 )
 _OUTSIDE_MENUS = "//text()[not(ancestor::script or ancestor::nav or ancestor::header or ancestor::footer)]"
+_AFTER_HEADLINE = (
+    "following::text()[normalize-space()][position() <= 20][not(ancestor::script or ancestor::style or "
+    "ancestor::nav or ancestor::aside or ancestor::footer or ancestor::figure or ancestor::button or "
+    "ancestor::li[not(.//time or .//a[@rel='author'])])]"
+)
 
 _LONGEST_CAPTION = 800
 _MAX_CAPTIONS = 12
@@ -99,12 +106,33 @@ def read_page(
     code = sum(len(each.text or "") for each in tree.iter("script", "style"))
     _check_size(len(tree.text_content()) - code, _MAX_CHARACTERS, "characters of text")
     lines = (trafilatura.extract(tree, include_comments=False, fast=True) or "").splitlines()
-    captions = _caption_lines(tree, image_url)
-    if not (wall := _find_wall(tree, lines)):
-        return Page(printable("\n".join(captions + lines)))
-    # A paywall lets the start of the article through. The words around any other wall are its own.
-    start = [line for line in lines if not _PAYWALL_WORDS.search(line)] if wall == _PAYWALL else []
-    return Page(printable("\n".join(captions + start)), wall)
+    if wall := _find_wall(tree, lines):
+        # A paywall lets the start of the article through. The words around any other wall are its own.
+        lines = [line for line in lines if not _PAYWALL_WORDS.search(line)] if wall == _PAYWALL else []
+    heading = _heading_lines(tree, lines) if lines else []
+    return Page(printable("\n".join([*_caption_lines(tree, image_url), *heading, *lines])), wall)
+
+
+def _heading_lines(tree: "HtmlElement", article: Sequence[str]) -> list[str]:
+    """The headline, the author and the date, which an extractor leaves out unless they are in the article."""
+    from trafilatura.metadata import extract_metadata
+
+    # A thorough search would guess a date from a copyright line.
+    stated = extract_metadata(tree, extensive=False)
+    author = stated.author or tree.xpath("string(//meta[@name='author']/@content)")
+    facts = {"Headline": "", "Title": stated.title, "Author": author, "Date in its metadata": stated.date}
+    if headlines := tree.xpath("//h1[normalize-space()][not(ancestor::nav)]"):
+        shown = max(headlines, key=lambda each: fuzz.ratio(_text(each), stated.title or ""))
+        body = " ".join(article)
+        # Between a headline and its article stand the standfirst and the byline, in any language.
+        after = (" ".join(each.split()) for each in shown.xpath(_AFTER_HEADLINE))
+        between = takewhile(lambda words: len(words) < 60 or words not in body, after)
+        facts |= {"Headline": _text(shown), "Below it": " ".join(w for w in between if w not in body)}
+    lines: list[str] = []
+    for label, fact in facts.items():
+        if fact and not any(fact in line for line in (*lines, *article[:3])):
+            lines.append(f"{label}: {fact[:_LONGEST_CAPTION]}")
+    return lines
 
 
 def _cells_in(table: "HtmlElement") -> int:

@@ -3,7 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
 from typing import Any
+
+import regex
 
 from app.common.llm import Asset, same_uuid
 
@@ -14,6 +18,14 @@ MAX_CITATIONS = 20
 _BOX_SLACK = 0.005
 _SECONDS_SLACK = 0.25
 _SIDES = ("left", "top", "width", "height")
+# Between the letters of India and East Asia, a PDF's spaces cannot be told from its gaps.
+_SPACED = r"[^\W\u0900-\u0eff\u3040-\u9fff]"
+_PIECES = regex.compile(
+    r"(?P<unseen>[\p{Cf}\u0640])|(?P<quote>[\p{Quotation_Mark}`´ʼ′״׳])|(?P<hyphen>\p{Dash}+)"
+    rf"|(?P<space>(?<=(?:{_SPACED}|\p{{Dash}})\p{{Cf}}*)\s+(?=\p{{Cf}}*{_SPACED}))"
+    r"|(?P<padding>\s+)|.\p{M}*"
+)
+_TYPED = {"unseen": "", "padding": "", "quote": "'", "hyphen": "-"}
 
 Citation = dict[str, Any]
 
@@ -65,7 +77,8 @@ def citations_of(justification: Mapping[str, Any]) -> list[Citation]:
 def spelt(citation: Mapping[str, Any]) -> str:
     """What a checked citation cites, for people."""
     if "snippet" in citation:
-        return f'"{citation["snippet"]}"'
+        page = f" on page {citation['page']} of {citation['file']}" if "page" in citation else ""
+        return f'"{citation["snippet"]}"{page}'
     if "box" in citation:
         return f"region: {citation['box']['label']}"
     return f"{citation['start_seconds']} to {citation['end_seconds']} s"
@@ -106,11 +119,17 @@ def _span(cited: Mapping[str, Any], asset: Asset) -> Citation:
     if not snippet.strip() or not (places := _places(snippet, asset.text) or _retyped(snippet, asset.text)):
         return _marked(span, "The snippet is not in the text.")
     if start is not None and start >= 0 and end == start + len(snippet) and asset.text[start:end] == snippet:
-        return _marked(span)
+        return _marked(span | _page_at(start, asset))
     if len(places) > 1:
         return _marked(span, "The snippet occurs more than once, and not at these offsets.")
     start, end = places[0]
-    return _marked(span | {"start": start, "end": end, "snippet": asset.text[start:end], "mended": True})
+    mended = {"start": start, "end": end, "snippet": asset.text[start:end], "mended": True}
+    return _marked(span | mended | _page_at(start, asset))
+
+
+def _page_at(offset: int, asset: Asset) -> Citation:
+    pages = ({"file": file, "page": n} for start, end, file, n in asset.pages if start <= offset < end)
+    return next(pages, {})
 
 
 def _places(snippet: str, text: str) -> list[tuple[int, int]]:
@@ -120,13 +139,28 @@ def _places(snippet: str, text: str) -> list[tuple[int, int]]:
 
 
 def _retyped(snippet: str, text: str) -> list[tuple[int, int]]:
-    """Models quote line ends, no-break spaces and macOS's separate accents in their usual forms."""
-    words, flat = " ".join(snippet.split()), re.sub(r"\s+", " ", text)
-    for form in ("NFC", "NFD"):
-        if places := _places(unicodedata.normalize(form, words), flat):
-            offsets = [*(found.start() for found in re.finditer(r"\s+|\S", text)), len(text)]
-            return [(offsets[start], offsets[end]) for start, end in places]
-    return []
+    """Its first two places, ignoring typography, capitals, and a line's end with or without a hyphen."""
+    plain, offsets = _plain(text)
+    # Where a PDF's line ended in a hyphen its text has none, even if the word has one of its own.
+    letters = regex.sub(r"(?<=\pL)-\s?(?=\pL)", "\xad", _plain(snippet.strip())[0]).replace("\n", " ")
+    parts = ({" ": r"\s", "\xad": "(?:- ?)?"}.get(letter, regex.escape(letter)) for letter in letters)
+    pattern = regex.compile(r"(?:-?\n)?".join(parts) + r"(?!\p{M})", regex.IGNORECASE, cache_pattern=False)
+    found = islice(pattern.finditer(plain), 2) if letters else ()
+    return [(offsets[each.start()][0], offsets[each.end() - 1][1]) for each in found if each[0]]
+
+
+@lru_cache(maxsize=2)
+def _plain(text: str) -> tuple[str, list[tuple[int, int]]]:
+    """The text as a typewriter would have it, and where each of those characters is in the text."""
+    letters, offsets = [], []
+    for piece in _PIECES.finditer(text):
+        if piece.lastgroup == "space":
+            typed = "\n" if "\n" in piece[0] else " "
+        else:
+            typed = _TYPED.get(piece.lastgroup, unicodedata.normalize("NFKD", piece[0]))
+        letters.append(typed)
+        offsets += [piece.span()] * len(typed)
+    return "".join(letters), offsets
 
 
 def _region(cited: Mapping[str, Any], asset: Asset) -> Citation:

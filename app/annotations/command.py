@@ -13,6 +13,7 @@ from app.errors import BadInput
 annotate = typer.Typer(
     help="Have a model read a hop, a chain or your own files, to a schema.", no_args_is_help=True
 )
+Output = Annotated[Path | None, typer.Option("--out", help="A folder's table: .csv, .xlsx, .json or .jsonl.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the --out file even if it was edited.")]
 
 _API = "/api/annotations"
@@ -40,9 +41,7 @@ def schemas(schema_id: Annotated[str | None, typer.Argument(help="Print this one
 
 @annotate.command()
 def save(
-    file: Annotated[
-        Path, typer.Argument(help="JSON with name, instructions, jsonSchema and justifications.")
-    ],
+    file: Annotated[Path, typer.Argument(help="A schema, as `schemas ID` prints one.")],
     replace: Annotated[str | None, typer.Option(help="The id of a saved schema to replace.")] = None,
 ) -> None:
     """Save a schema, and print its id."""
@@ -58,23 +57,17 @@ def save(
 
 @annotate.command()
 def run(
-    schema_id: Annotated[
-        str,
-        typer.Argument(metavar="SCHEMA", help="context, provenance, a saved schema's id or name, or a file."),
-    ],
-    folder: Annotated[
-        Path | None, typer.Argument(help="Annotate each subfolder and each lone document in it.")
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--out", help="For a folder: write FILE.csv or FILE.jsonl.")
-    ] = None,
+    schema_id: Annotated[str, typer.Argument(metavar="SCHEMA", help="A schema's id or name, or its file.")],
+    folder: Annotated[Path | None, typer.Argument(help="Annotate each subfolder and file in it.")] = None,
+    output: Output = None,
     overwrite: Overwrite = False,
     reuse: Annotated[bool, typer.Option(help="For a folder: use answers that were paid for earlier.")] = True,
+    first: Annotated[int | None, typer.Option(min=1, help="For a folder: try only this many assets.")] = None,
     search: Annotated[str | None, typer.Option(help="Annotate this found search's chain.")] = None,
     hop: Annotated[int | None, typer.Option(min=1, help="Only this hop of the chain, from 1.")] = None,
     text: Annotated[str, typer.Option(help="The document.")] = "",
     text_file: Annotated[
-        list[Path] | None, typer.Option(help="The document, from a text, HTML or PDF file. Repeatable.")
+        list[Path] | None, typer.Option(help="The document, as text, HTML, PDF, Word or e-mail. Repeatable.")
     ] = None,
     media: Annotated[list[Path] | None, typer.Option(help="An image or audio clip. Repeatable.")] = None,
     mode: Annotated[str, typer.Option(help=f"Which fields are justified: {_MODES}")] = "SCHEMA_DEFAULT",
@@ -101,10 +94,10 @@ def run(
                 "bad_asset",
                 "Give --search (and perhaps --hop), or --text or --text-file, and --media. Or give a folder.",
             )
-        if not folder and (output or overwrite or not reuse):
-            raise BadInput("invalid_input", "--out, --overwrite and --no-reuse need a folder to annotate.")
+        if not folder and (output or overwrite or first or not reuse):
+            raise BadInput("invalid_input", "--out, --overwrite, --first and --no-reuse need a folder.")
         if folder and not (output or quote or as_json):
-            raise BadInput("invalid_input", "Give --out FILE.csv or --out FILE.jsonl for the folder's table.")
+            raise BadInput("invalid_input", "Give --out FILE.csv, .xlsx or .jsonl for the folder's table.")
         options = RunOptions(
             justification_mode=mode.upper(),
             default_prompt=default_prompt,
@@ -114,7 +107,7 @@ def run(
         request = {"options": options, "usd": usd, **steps.schema_field(schema_id)}
         if folder:
             skip = {path.resolve() for path in (output, Path(schema_id)) if path}
-            request |= {"reuse": reuse}
+            request |= {"reuse": reuse, "first": first}
             table = steps.TableFile(client, output, overwrite=overwrite or quote) if output else None
             steps.annotate_folder(
                 client, folder, request, table=table, skip=skip, quote_only=quote, as_json=as_json
@@ -130,9 +123,7 @@ def run(
 @annotate.command()
 def results(
     run_id: Annotated[str | None, typer.Argument(help="Print this run's result.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("--out", help="With a folder's id: write FILE.csv or FILE.jsonl.")
-    ] = None,
+    output: Output = None,
     overwrite: Overwrite = False,
     limit: Annotated[int, typer.Option(min=1, max=100, help="How many runs to list.")] = 50,
     before: Annotated[str | None, typer.Option(metavar="ID", help="List the runs before this one.")] = None,
@@ -149,7 +140,7 @@ def results(
         if output and run_id:
             steps.TableFile(client, output, overwrite=overwrite).write(in_path(run_id))
         elif run_id:
-            steps.show_run(client.get(f"{_API}/runs/{in_path(run_id)}", RunView), as_json)
+            steps.show_run(client, client.get(f"{_API}/runs/{in_path(run_id)}", RunView), as_json)
         else:
             steps.list_results(client, limit, before, as_json)
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +13,19 @@ from rich.progress import track
 
 from app.annotations import files, views
 from app.annotations.batches import AnnotationBatches
-from app.annotations.citations import JUSTIFICATION_SUFFIX, citations_of, spelt
+from app.annotations.citations import citations_of, spelt
 from app.annotations.schemas import BUILT_IN, AnnotationSchema
 from app.annotations.service import Annotations
+from app.annotations.table import as_text, notes_of
 from app.annotations.uploads import Upload
-from app.annotations.views import AssetName, BatchQuote, ListedAsset, RunView
+from app.annotations.views import AnnotationBatchSummary, AssetName, BatchQuote, ListedAsset, RunView
 from app.chains.views import SearchView
 from app.cli import job_commands as shared
 from app.cli.client import Client, in_path
 from app.cli.terminal import ExitCode, err, out, plain, print_json, read_file
 from app.common.text import file_text, without_surrogates
 from app.common.wording import count
-from app.errors import BadInput, NotFound, SameframeError
-from app.jobs.batching import check_row_count
+from app.errors import BadInput, NotFound
 
 _API = "/api/annotations"
 _BATCHES = AnnotationBatches.path
@@ -56,8 +56,7 @@ def hop_of(client: Client, search_id: str, number: int | None) -> AssetName:
 
 def upload(client: Client, text: str, documents: Sequence[Path], media: Sequence[files.File]) -> AssetName:
     named = [(path.name, read_file(path, files.MAX_DOCUMENT_BYTES)) for path in documents]
-    text = text or files.joined_text(named)
-    return AssetName(upload_id=client.upload(f"{_API}/uploads", media, Upload, text=text).id)
+    return AssetName(upload_id=client.upload(f"{_API}/uploads", media, Upload, text=text, documents=named).id)
 
 
 def annotate_one(client: Client, new: views.NewRun, *, quote_only: bool, as_json: bool) -> None:
@@ -66,7 +65,7 @@ def annotate_one(client: Client, new: views.NewRun, *, quote_only: bool, as_json
         price = "In the demo it is free." if quote.demo else f"It costs at most ${quote.most_usd:.4f}."
         (out if quote_only and not as_json else err).print(plain(price))
         if not quote_only:
-            show_run(client.follow(Annotations, client.start(Annotations, new).id), as_json)
+            show_run(client, client.follow(Annotations, client.start(Annotations, new).id), as_json)
         elif as_json:
             print_json(quote)
     finally:
@@ -83,9 +82,7 @@ def list_results(client: Client, limit: int, before: str | None, as_json: bool) 
     if as_json:
         typer.echo(f"[{','.join(each.model_dump_json(ensure_ascii=True) for each in runs)}]")
     else:
-        folders = (
-            [] if before else client.get(f"{_BATCHES}?limit={limit}", list[views.AnnotationBatchSummary])
-        )
+        folders = [] if before else client.get(f"{_BATCHES}?limit={limit}", list[AnnotationBatchSummary])
         for jobs, mark in ((runs, ""), (folders, "  (a folder)")):
             for job in jobs:
                 day = f"{job.created_at:%Y-%m-%d %H:%M}"
@@ -98,49 +95,38 @@ def list_results(client: Client, limit: int, before: str | None, as_json: bool) 
         err.print(plain(f"For older runs: sameframe annotate results --before {runs[-1].id}", "dim"))
 
 
-def show_run(ended: RunView, as_json: bool) -> None:
+def show_run(client: Client, ended: RunView, as_json: bool) -> None:
     if as_json:
         print_json(ended)
     else:
-        out.print(
-            plain(f"{ended.schema_name}: {ended.status}, ${ended.spent.usd:.4f}, run {ended.id}", "bold")
-        )
+        heading = f"{ended.schema_name}: {ended.status}, ${ended.spent.usd:.4f}, run {ended.id}"
+        out.print(plain(heading, "bold"))
     if ended.error:
         err.print(plain(f"{ended.error.message} {ended.error.remedy}", "red"))
         raise typer.Exit(ExitCode.FAILED)
     if as_json or not (result := ended.result):
         return
-    names = {medium.uuid: f"{medium.kind.capitalize()}: {medium.name}" for medium in result.media}
-    for annotation in result.annotations:
-        out.print(plain(names.get(annotation.asset_uuid, "Document"), "bold"))
-        for line in _lines(annotation.value, "  "):
-            out.print(plain(line))
-        if annotation.thoughts:
-            out.print(plain(f"  Thoughts: {annotation.thoughts.text}", "dim"))
-    gaps = (f"No usable answer for {names.get(uuid, 'the document')}." for uuid in result.unanswered)
+    cells = client.get(f"{_API}/runs/{ended.id}/cells", list[views.Cell])
+    headings = {medium.uuid: f"{medium.kind.capitalize()}: {medium.name}" for medium in result.media}
+    for uuid, own in groupby(cells, lambda cell: cell.asset_uuid):
+        out.print(plain(headings.get(uuid, "Document"), "bold"))
+        for cell in own:
+            _show_cell(cell)
+    thoughts = (f"Thoughts: {each.thoughts.text}" for each in result.annotations if each.thoughts)
     demo = ["The demo's model follows a script, and the price is pretend."] if ended.demo else []
-    for note in (*result.notes, *gaps, result.notice, *demo):
+    for note in (*thoughts, *notes_of(result), result.notice, *demo):
         out.print(plain(note, "dim"))
 
 
-def _lines(value: Mapping[str, Any], indent: str) -> Iterator[str]:
-    for name, member in value.items():
-        items = member if isinstance(member, list) else [member]
-        if name.endswith(JUSTIFICATION_SUFFIX):
-            yield from (f"{indent}  {line}" for line in _justification(member))
-        elif any(isinstance(item, dict) for item in items):
-            for item in items:
-                yield f"{indent}{name}:"
-                yield from _lines(item, f"{indent}  ") if isinstance(item, dict) else [f"{indent}  {item}"]
-        else:
-            spelt = ("not stated" if item is None else str(item) for item in items)
-            yield f"{indent}{name}: {', '.join(spelt)}"
-
-
-def _justification(why: Mapping[str, Any]) -> Iterator[str]:
-    yield from filter(None, (why["reasoning"], why["additional_evidence"]))
-    for cited in citations_of(why):
-        yield f"> {spelt(cited)}" + ("" if cited["supported"] else f" UNSUPPORTED. {cited['problem']}")
+def _show_cell(cell: views.Cell) -> None:
+    value = "not stated" if cell.value is None else as_text(cell.value)
+    out.print(plain(f"  {'.'.join(cell.keys)}: {value}" + f" ({cell.status})" * (cell.status != "unchecked")))
+    for why in cell.justifications:
+        for said in filter(None, (why["reasoning"], why["additional_evidence"])):
+            out.print(plain(f"    {said}"))
+        for cited in citations_of(why):
+            doubt = "" if cited["supported"] else f" UNSUPPORTED. {cited['problem']}"
+            out.print(plain(f"    > {spelt(cited)}{doubt}"))
 
 
 class TableFile:
@@ -191,32 +177,22 @@ def annotate_folder(
     except OSError as error:
         raise BadInput("bad_file", f"{folder} cannot be read: {error.strerror}.") from None
     sizes = {name: path.stat().st_size if path.is_file() else 0 for name, path in paths.items()}
-    if not (found := files.find_assets(sizes)):
-        raise BadInput("nothing_to_annotate", f"{folder} has no files.")
-    check_row_count(len(found), "assets")
+    found = files.find_assets(sizes)
     # A quote for no uploads shows what is wrong with the schema or the budget before any file is sent.
     trial = views.NewAnnotationBatch(**request, assets=[ListedAsset(name="trial", problem="It is empty.")])
     client.send(f"{_BATCHES}/quotes", trial, BatchQuote)
 
-    assets: list[ListedAsset] = []
-    try:
-        err.print(plain(f"Reading {count(len(found), 'asset')} in {folder}.", "dim"))
-        for each in track(found, "Reading", console=err, transient=True, disable=not err.is_terminal):
-            assets.append(_upload_asset(client, each, paths))
-        new = views.NewAnnotationBatch(**request, assets=assets)
-        quote = client.send(f"{_BATCHES}/quotes", new, BatchQuote)
-        (out if quote_only and not as_json else err).print(plain(_price(quote, new.usd)))
-        if not quote_only:
-            _run(client, new, table, as_json=as_json)
-        for asset in assets:
-            if asset.problem:
-                err.print(plain(f"{asset.name}: {asset.problem}", "yellow"))
-        if as_json:
-            print_json(quote)
-    finally:
-        for upload_id in {asset.upload_id for asset in assets if asset.upload_id}:
-            with suppress(SameframeError):  # One that an unfinished batch needs expires by itself.
-                client.delete(f"{_BATCHES}/assets/{upload_id}")
+    err.print(plain(f"Reading {count(len(found), 'asset')} in {folder}.", "dim"))
+    meter = track(found, "Reading", console=err, transient=True, disable=not err.is_terminal)
+    new = views.NewAnnotationBatch(**request, assets=[_upload_asset(client, each, paths) for each in meter])
+    quote = client.send(f"{_BATCHES}/quotes", new, BatchQuote)
+    (out if quote_only and not as_json else err).print(plain(_price(quote, new.usd)))
+    if not quote_only:
+        _run(client, new, table, as_json=as_json)
+    for asset in (asset for asset in new.assets if asset.problem):
+        err.print(plain(f"{asset.name}: {asset.problem}", "yellow"))
+    if as_json:
+        print_json(quote)
 
 
 def _files_under(folder: Path, skip: Collection[Path], *, follow_links: bool = True) -> Iterator[Path]:
@@ -249,19 +225,20 @@ def _upload_asset(client: Client, asset: files.FolderAsset, paths: Mapping[str, 
 
 def _price(quote: BatchQuote, usd: float | None) -> str:
     counts = f"{quote.to_read} to annotate, {quote.already_read} done already, {quote.unreadable} unreadable."
+    if quote.demo:
+        return f"{counts} In the demo it is free."
     once = quote.most_usd_for_one_call_each
     if usd is not None and usd < once:
-        return (
-            f"{counts} All of it would cost at most ${once:.4f}, and it will stop at the budget of ${usd:g}."
-        )
+        return f"{counts} All of it would cost at most ${once:.4f}, and it stops at the budget of ${usd:g}."
     return f"{counts} It costs at most ${once:.4f}, or ${quote.most_usd:.4f} if answers are lost."
 
 
 def _run(client: Client, new: views.NewAnnotationBatch, table: TableFile | None, *, as_json: bool) -> None:
     """It ends the command."""
-    if client.settings.demo:
+    started = client.start(AnnotationBatches, new)
+    if client.settings.demo and not started.demo:
         err.print(plain("Your own model reads these files, so its answers and its price are real.", "yellow"))
-    ended = shared.follow_batch(client, AnnotationBatches, client.start(AnnotationBatches, new), _show_row)
+    ended = shared.follow_batch(client, AnnotationBatches, started, _show_row)
     statuses = [row.status for row in ended.rows]
     if as_json:
         print_json(ended)
@@ -269,11 +246,10 @@ def _run(client: Client, new: views.NewAnnotationBatch, table: TableFile | None,
         shared.show_totals(ended, statuses)
         out.print(plain(views.NOTICE, "dim"))
     shared.explain_ending(ended, statuses)
-    if table and shared.may_write(
-        table.path, ended, "done" in statuses, f"sameframe annotate results {ended.id}"
-    ):
+    has_answers = "done" in statuses
+    if table and shared.may_write(table.path, ended, has_answers, f"sameframe annotate results {ended.id}"):
         table.write(ended.id)
-    raise shared.exit_with(ended, ExitCode.OK if "done" in statuses else ExitCode.FAILED)
+    raise shared.exit_with(ended, ExitCode.OK if has_answers else ExitCode.FAILED)
 
 
 def _show_row(data: str) -> None:

@@ -1,27 +1,38 @@
-"""What the demo's model answers when it annotates. It has a script for the built-in schemas only."""
+"""The demo's sample files, and what its model says of them and of its photos. The script is in demo.toml."""
 
 import re
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
-from itertools import pairwise
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from app.annotations.citations import JUSTIFICATION_SUFFIX
 from app.annotations.dialects import Schema, fits
+from app.annotations.files import find_assets
 from app.annotations.sections import options_of
-from app.common.llm import UUID_FIELD, Medium, Prompt
+from app.annotations.uploads import content_id
+from app.common.llm import UUID_FIELD, Prompt
 from app.demo.world import Scene, identify
 
 Script = Mapping[str, tuple[Any, dict[str, Any]]]
 """By a field's name: its value, and its justification."""
 
 _UNSCRIPTED = "The demo's model has no script for this."
-_QUOTES = {
-    "occasion": (r" at ([^.\n]+)", "The headline names the occasion."),
-    "place": (r"The setting is ([^.\n]+)", "The article describes the setting."),
-    "credit": (r"comes from ([^,\n]+)", "The article names its publication."),
-    "presented_as": (r"(all invented)", "The article says that none of it is real."),
-}
+_MEDIA_CITATIONS = {"image_regions", "audio_segments"}
+_SAMPLES = Path(__file__).with_name("static") / "samples"
+
+
+@cache
+def samples() -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in sorted(_SAMPLES.iterdir())}
+
+
+def is_sample(owner: str, upload_id: str | None) -> bool:
+    """Whether the upload is one of the sample folder's assets, unchanged."""
+    assets = find_assets({name: len(data) for name, data in samples().items()})
+    return upload_id in {content_id(owner, [(name, samples()[name]) for name in a.paths]) for a in assets}
 
 
 def answer(prompt: Prompt) -> dict[str, Any] | None:
@@ -29,25 +40,28 @@ def answer(prompt: Prompt) -> dict[str, Any] | None:
         return None
     sections = prompt.schema["properties"]
     heading, _, text = str(prompt.parts[1]).split("\n", 2)
-    filled: dict[str, Any] = {}
-    if "document" in sections:
-        filled["document"] = _fill(sections["document"], _read_page(heading.split()[-1], text))
-    for label, medium in pairwise(prompt.parts) if "per_image" in sections else ():
-        if isinstance(label, str) and isinstance(medium, Medium):
-            uuid, scene = label.split()[-1], identify(medium.data)
-            entry = _fill(sections["per_image"]["items"], _look_at(uuid, scene) if scene else {})
-            filled.setdefault("per_image", []).append(entry | {UUID_FIELD: uuid})
+    script = dict(_read(text, heading.split()[-1], prompt.media[0].uuid if prompt.media else ""))
+    filled = {"document": _fill(sections["document"], script)} if "document" in sections else {}
+    for medium in prompt.media:
+        if (section := f"per_{medium.kind}") in sections:
+            scene = identify(medium.data)
+            entry = _fill(sections[section]["items"], _look_at(medium.uuid, scene) if scene else script)
+            filled.setdefault(section, []).append(entry | {UUID_FIELD: medium.uuid})
     return filled
 
 
-def _read_page(uuid: str, text: str) -> Script:
-    script: dict[str, tuple[Any, dict[str, Any]]] = {"date": (None, {"reasoning": "The page gives no date."})}
-    for name, (pattern, reasoning) in _QUOTES.items():
-        if found := re.search(pattern, text):
-            span = {"asset_uuid": uuid, "start": found.start(1), "end": found.end(1), "snippet": found[1]}
-            value = "fiction" if name == "presented_as" else found[1]
-            script[name] = value, {"reasoning": reasoning, "text_spans": [span]}
-    return script
+def _read(text: str, uuid: str, medium_uuid: str) -> Iterator[tuple[str, tuple[Any, dict[str, Any]]]]:
+    scripts = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    for name, said in next(fields for sign, fields in scripts.items() if sign in text).items():
+        found = re.search(said["pattern"], text) if "pattern" in said else None
+        why = {kind: [said[kind] | {"asset_uuid": medium_uuid}] for kind in said.keys() & _MEDIA_CITATIONS}
+        if quote := found[1] if found else said.get("quote"):
+            span = {"start": found.start(1), "end": found.end(1)} if found else {}
+            why["text_spans"] = [span | {"asset_uuid": uuid, "snippet": quote}]
+        yield (
+            name,
+            (said.get("value", quote), {"reasoning": said.get("reasoning", "The file states it."), **why}),
+        )
 
 
 def _look_at(uuid: str, scene: Scene) -> Script:
@@ -58,7 +72,7 @@ def _look_at(uuid: str, scene: Scene) -> Script:
     people = f"{len(regions)} people" if len(regions) > 1 else "one person"
     seen = f"A drawing of {people}, set against {scene.setting}."
     return {
-        "description": (seen, {"reasoning": "That is what is drawn."}),
+        "description": (seen, {"reasoning": "That is what is drawn.", "image_regions": regions}),
         "arrangement": (
             "posed together" if real else "apart",
             {"reasoning": "They stand side by side, looking ahead.", "image_regions": regions},

@@ -82,9 +82,7 @@ class Engine:
     def prompt(self, asset: Asset) -> Prompt:
         """Raises BadInput if the schema asks nothing about what the asset holds."""
         sections = {name: self._sections[name] for name in self._sections if self._owners(name, asset)}
-        if not any(
-            each.get("properties") != {} or "additionalProperties" in each for each in sections.values()
-        ):
+        if not any(one.get("properties") != {} or "additionalProperties" in one for one in sections.values()):
             raise BadInput("nothing_to_annotate", "The schema asks only about media that the asset lacks.")
         prompts = {path: text for path, text in self._prompts.items() if path.split(".")[0] in sections}
         return Prompt(
@@ -120,10 +118,8 @@ class Engine:
         thoughts = reply.thoughts if self._options.include_thoughts else None
         if thoughts or asset.uuid in values:
             record = Thoughts(text=withhold(thoughts, asset.names)) if thoughts else None
-            value = values.get(asset.uuid, {})
-            annotations.append(
-                Annotation(asset_uuid=asset.uuid, kind="document", value=value, thoughts=record)
-            )
+            own = values.get(asset.uuid, {})
+            annotations.append(Annotation(asset_uuid=asset.uuid, kind="document", value=own, thoughts=record))
         for medium in asset.media:
             if medium.uuid in values:
                 value = withhold(values[medium.uuid], asset.names if medium.kind == "image" else ())

@@ -1,4 +1,4 @@
-"""The user's files: which of a folder's make an asset, and what a model is given of them."""
+"""The user's files: which of a folder's make an asset, and reading a picture or a clip."""
 
 import io
 import re
@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from app.annotations.articles import read_page
 from app.common.llm import Asset, Medium
 from app.common.shapes import Shape
-from app.common.text import file_text, printable
+from app.common.text import printable
 from app.common.wording import count
 from app.errors import BadInput, PhotoSkipped
+from app.jobs.batching import check_row_count
 from app.photos.prepare import decode, small_jpeg
 
 if TYPE_CHECKING:
@@ -20,22 +20,22 @@ if TYPE_CHECKING:
 
 LONGEST_TEXT = 100_000
 MAX_DOCUMENT_BYTES = 20_000_000
-MAX_PDF_PAGES = 300
 MAX_MEDIA_BYTES = 20_000_000
 MAX_FILES = 20
+MAX_PICTURES = 40
+"""In one asset, with those inside its documents."""
 MAX_ASSET_BYTES = 50_000_000
 
-_HTML_SUFFIXES = {".html", ".htm", ".xhtml"}
-_UNREAD_SUFFIXES = {".doc", ".docx", ".odt", ".rtf", ".pages", ".epub", ".mht", ".mhtml", ".webarchive"}
-_DOCUMENTS = {".txt", ".text", ".md", ".markdown", ".pdf", *_HTML_SUFFIXES, *_UNREAD_SUFFIXES}
-_PICTURES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".tif", ".tiff", ".avif", ".heic"}
-_MEDIA = {*_PICTURES, ".wav", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".flac", ".aiff"}
+PAGE_SUFFIXES = {".html", ".htm", ".xhtml"}
+UNREAD_SUFFIXES = {".doc", ".odt", ".rtf", ".pages", ".epub", ".mht", ".mhtml", ".webarchive", ".msg"}
+_TEXT_SUFFIXES = {".txt", ".text", ".md", ".markdown"}
+DOCUMENT_SUFFIXES = {".pdf", ".docx", ".eml"} | _TEXT_SUFFIXES | PAGE_SUFFIXES | UNREAD_SUFFIXES
+_PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".tif", ".tiff", ".avif", ".heic"}
+MEDIA_SUFFIXES = {*_PICTURE_SUFFIXES, ".wav", ".mp3", ".m4a", ".aac", ".ogg", ".opus", ".flac", ".aiff"}
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 # What a browser adds to the name of the folder that it saves beside a page.
 _PAGE_FOLDER_ENDINGS = ("_files", "-Dateien", "_fichiers", "_archivos")
 _LEAST_PHOTO_BYTES = 20_000
-
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 LONGEST_CLIP_SECONDS = 30 * 60
 
@@ -76,8 +76,8 @@ def find_assets(sizes: Mapping[str, int]) -> list[FolderAsset]:
         if not any(map(is_hidden, path.split("/"))):
             entries.setdefault(path.split("/")[0], []).append(path)
     loose = [name for name in entries if name in sizes]
-    documents = {PurePosixPath(name).stem: name for name in reversed(loose) if _suffix(name) in _DOCUMENTS}
-    for name in (name for name in loose if _suffix(name) not in _DOCUMENTS):
+    documents = {name.rpartition(".")[0]: name for name in loose[::-1] if suffix(name) in DOCUMENT_SUFFIXES}
+    for name in (name for name in loose if suffix(name) not in DOCUMENT_SUFFIXES):
         # The longest name wins, so that gala-2-a.jpg goes with gala-2.txt and not with gala.txt.
         stems = [name[: gap.start()] for gap in re.finditer(r"[-_. ]", name)]
         if stem := next((stem for stem in reversed(stems) if stem in documents), None):
@@ -85,14 +85,17 @@ def find_assets(sizes: Mapping[str, int]) -> list[FolderAsset]:
     notes: dict[str, list[str]] = {name: [] for name in entries}
     for stem, name in documents.items():
         saved = [path for ending in _PAGE_FOLDER_ENDINGS for path in entries.pop(stem + ending, ())]
-        photos = [path for path in saved if _suffix(path) in _PICTURES and sizes[path] >= _LEAST_PHOTO_BYTES]
+        photos = [p for p in saved if suffix(p) in _PICTURE_SUFFIXES and sizes[p] >= _LEAST_PHOTO_BYTES]
         largest = sorted(photos, key=lambda path: -sizes[path])[: max(0, MAX_FILES - len(entries[name]))]
         entries[name] += [path for path in photos if path in largest]
         if len(saved) > len(largest):
             others = count(len(saved) - len(largest), "other file")
             notes[name].append(f"Only the large pictures saved with the page were read, and not {others}.")
+    if not entries:
+        raise BadInput("nothing_to_annotate", "The folder has no files.")
+    check_row_count(len(entries), "assets")
     return [
-        FolderAsset(name=name, paths=paths, notes=notes[name], problem=_excess([sizes[p] for p in paths]))
+        FolderAsset(name=name, paths=paths, notes=notes[name], problem=excess([sizes[p] for p in paths]))
         for name, paths in entries.items()
     ]
 
@@ -105,11 +108,11 @@ def _with_2_before_10(name: str) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(20), name.lower())
 
 
-def _suffix(name: str) -> str:
+def suffix(name: str) -> str:
     return PurePosixPath(name).suffix.lower()
 
 
-def _excess(sizes: Sequence[int]) -> str | None:
+def excess(sizes: Sequence[int]) -> str | None:
     """Why files of these sizes are too much for one asset."""
     if len(sizes) > MAX_FILES:
         remedy = "If it holds many articles, annotate it as a folder."
@@ -117,96 +120,25 @@ def _excess(sizes: Sequence[int]) -> str | None:
     return f"It is larger than {MAX_ASSET_BYTES // 10**6} MB." if sum(sizes) > MAX_ASSET_BYTES else None
 
 
-def read_asset(files: Sequence[File]) -> tuple[Asset, list[str]]:
-    """With notes on what was left out. Blocks, and raises BadInput rather than give half of an asset."""
-    if problem := _excess([len(data) for _, data in files]):
-        raise BadInput("media_too_large", problem)
-    documents, media, left_out = [], [], []
-    for name, data in files:
-        if _suffix(name) in _DOCUMENTS:
-            documents.append((name, data))
-            continue
-        try:
-            media.append(read_medium(data, name))
-        except BadInput as error:
-            if _suffix(name) in _MEDIA or error.code == "media_too_large":
-                raise
-            if _suffix(name):
-                left_out.append(f"{name!r} is not text, HTML, PDF, a picture or a recording.")
-            else:
-                documents.append((name, data))
-        check_media_size(sum(len(medium.data) for medium in media))
-    if not documents and not media:
-        raise BadInput("nothing_to_annotate", " ".join(left_out) or "It has no files.")
-    return Asset(joined_text(documents), tuple(media)), [f"{note} It was left out." for note in left_out]
+def tidy(text: str) -> str:
+    # A model quotes "é" as one character.
+    return unicodedata.normalize("NFC", printable(text))
 
 
-def document_text(data: bytes, name: str) -> str:
-    """The text that a model should read. Blocks, and raises BadInput with the cause."""
-    if len(data) > MAX_DOCUMENT_BYTES:
-        raise BadInput("text_too_long", f"{name!r} is larger than {MAX_DOCUMENT_BYTES // 10**6} MB.")
-    suffix = _suffix(name)
-    if suffix in _UNREAD_SUFFIXES:
-        raise BadInput("bad_file", f"{name!r} is not text, HTML or PDF. Save it as one of those.")
-    if suffix == ".pdf":
-        text = _pdf_text(data, name)
-    elif suffix in _HTML_SUFFIXES:
-        text = _html_text(data, name)
-    else:
-        text = file_text(data, repr(name), "Save it as UTF-8 text or, if it is a PDF, end its name in .pdf.")
-    _check_length(len(text), name)
-    # A model quotes "é" as one character, and its citation must be found in the text.
-    if not (text := unicodedata.normalize("NFC", printable(text))):
-        raise BadInput("bad_file", f"{name!r} has no text.")
-    return text
+def joined(parts: Sequence[tuple[str, Asset]]) -> Asset:
+    """Each part has a heading, which may be empty."""
+    text, pages = "", []
+    for heading, part in (each for each in parts if each[1].text):
+        text += "\n\n" * bool(text) + (heading and f"[{heading}]\n")
+        pages += [(len(text) + start, len(text) + end, file, n) for start, end, file, n in part.pages]
+        text += part.text
+    media = tuple(medium for _, part in parts for medium in part.media)
+    notes = tuple(note for _, part in parts for note in part.notes)
+    is_scan = bool(text) and all(part.is_scan for _, part in parts if part.text)
+    return Asset(text, media, notes=notes, pages=tuple(pages), is_scan=is_scan)
 
 
-def joined_text(documents: Sequence[File]) -> str:
-    """One text from files, given as names and bytes. If there are several, each is headed by its name."""
-    if len(documents) == 1:
-        return document_text(documents[0][1], documents[0][0])
-    text = "\n\n".join(f"[{name}]\n{document_text(data, name)}" for name, data in documents)
-    if len(text) > LONGEST_TEXT:
-        raise BadInput("text_too_long", f"The documents come to more than {LONGEST_TEXT:,} characters.")
-    return text
-
-
-def _html_text(data: bytes, name: str) -> str:
-    try:
-        page = read_page(data)
-    except PhotoSkipped as error:
-        raise BadInput("text_too_long", f"{name!r} is too large to read. {error.message}") from None
-    if page.wall and not page.text:
-        raise BadInput("bad_file", f"{name!r} is {page.wall}, not an article.")
-    return f"{page.text}\n[The rest of the page is hidden by {page.wall}.]" if page.wall else page.text
-
-
-def _pdf_text(data: bytes, name: str) -> str:
-    from pypdf import PdfReader, errors  # Slow to import, and few runs need it.
-
-    texts: list[str] = []
-    try:
-        pages = PdfReader(io.BytesIO(data)).pages
-        if len(pages) > MAX_PDF_PAGES:
-            raise BadInput("text_too_long", f"{name!r} has more than {MAX_PDF_PAGES} pages.")
-        for page in pages:
-            texts.append(page.extract_text().translate(_LIGATURES).strip())
-            _check_length(sum(map(len, texts)), name)
-    except BadInput:
-        raise
-    except errors.FileNotDecryptedError:
-        raise BadInput("bad_file", f"{name!r} needs a password. Save a copy without one.") from None
-    except Exception as error:
-        # On a damaged file, pypdf raises anything from KeyError to RecursionError.
-        raise BadInput("bad_file", f"{name!r} is damaged, or is not a PDF.") from error
-    if not any(texts):
-        raise BadInput(
-            "bad_file", f"{name!r} has no text. If it is a scan, run text recognition on it first."
-        )
-    return "\n\n".join(text or f"[Page {number} has no text.]" for number, text in enumerate(texts, 1))
-
-
-def _check_length(characters: int, name: str) -> None:
+def check_length(characters: int, name: str) -> None:
     if characters > LONGEST_TEXT:
         raise BadInput("text_too_long", f"{name!r} is longer than {LONGEST_TEXT:,} characters.")
 

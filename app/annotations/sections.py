@@ -49,7 +49,7 @@ class Member:
 
 
 def options_of(schema: Schema) -> list[Schema]:
-    return list(schema.get("anyOf", [schema]))
+    return [one for part in schema["anyOf"] for one in options_of(part)] if "anyOf" in schema else [schema]
 
 
 def members_of(schema: Schema, path: str) -> Iterator[Member]:
@@ -60,6 +60,22 @@ def members_of(schema: Schema, path: str) -> Iterator[Member]:
             yield from members_of(part, f"{path}.{name}")
         for keyword in option.keys() & {"items", "additionalProperties"}:
             yield from members_of(option[keyword], path)
+
+
+def named_fields(schema: Schema) -> dict[str, Schema]:
+    """Those of one level, whichever of its options a value takes."""
+    found: dict[str, list[Schema]] = {}
+    for option in options_of(schema):
+        for name, part in option.get("properties", {}).items():
+            found.setdefault(name, []).append(part)
+    return {name: _one_of(parts) for name, parts in found.items()}
+
+
+def has_only_named_fields(schema: Schema) -> bool:
+    options = [option for option in options_of(schema) if option.get("type") != "null"]
+    return bool(options) and all(
+        one.get("properties") and "additionalProperties" not in one for one in options
+    )
 
 
 def read_sections(schema: Mapping[str, Any]) -> dict[str, Schema]:
@@ -247,7 +263,7 @@ class Fitter:
         return min(fitting, key=lambda fit: (fit[1], fit[0] != given, -len(repr(fit[0]))))
 
     def _fit_option(self, given: Any, schema: Schema, path: str) -> tuple[Any, int]:
-        value, left_out = _without_ours(given), 0
+        value, left_out = without_ours(given), 0
         if isinstance(given, dict) and "properties" in schema:
             value, left_out = self._fit_object(given, schema, path)
         elif isinstance(given, list) and "items" in schema:
@@ -256,7 +272,7 @@ class Fitter:
         elif isinstance(given, float) and given.is_integer() and schema.get("type") == "integer":
             value = int(given)
         # Its parts have been checked by now, and a slow pattern must not be tried again at each level.
-        if not fits(_without_ours(value), {key: schema[key] for key in schema if key not in _PARTS}):
+        if not fits(without_ours(value), {key: schema[key] for key in schema if key not in _PARTS}):
             raise Misfit
         return value, left_out
 
@@ -280,8 +296,8 @@ class Fitter:
         return value, left_out
 
 
-def _without_ours(value: Any) -> Any:
+def without_ours(value: Any) -> Any:
     """Also keeps a model from passing off an unchecked justification where the schema allows any key."""
     if isinstance(value, dict):
-        return {key: _without_ours(part) for key, part in value.items() if not _is_ours(key)}
-    return [_without_ours(part) for part in value] if isinstance(value, list) else value
+        return {key: without_ours(part) for key, part in value.items() if not _is_ours(key)}
+    return [without_ours(part) for part in value] if isinstance(value, list) else value

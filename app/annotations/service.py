@@ -1,43 +1,23 @@
 """What a caller can do with annotations. Schemas, uploads and runs are private to their owner."""
 
 import asyncio
+import json
 from dataclasses import replace
 
-from app.annotations.articles import Page, source_page
+from app.annotations import demo, hops, views
+from app.annotations.corrections import Corrections
 from app.annotations.engine import MAX_CALLS, Engine
-from app.annotations.schemas import BUILT_IN, AnnotationSchema, RunOptions
+from app.annotations.schemas import BUILT_IN, AnnotationSchema
 from app.annotations.uploads import Uploads
-from app.annotations.views import (
-    AssetName,
-    MediumView,
-    NewRun,
-    Quote,
-    RunRequest,
-    RunResult,
-    RunView,
-    SchemaView,
-)
+from app.annotations.views import AssetName, NewRun, Quote, RunRequest, RunResult, RunView, SchemaView
 from app.budget import Budgets
-from app.chains.service import Searches
 from app.common.callers import Caller, ClientRateLimiter
-from app.common.llm import Asset, LanguageModel, Medium, Reply
-from app.errors import (
-    BadInput,
-    Conflict,
-    Forbidden,
-    InvalidAnswer,
-    NotFound,
-    PhotoSkipped,
-    PictureUnavailable,
-    ServiceError,
-)
-from app.evidence.photos import Photo
-from app.jobs.kinds import JobKind
+from app.common.llm import Asset, LanguageModel, Reply
+from app.errors import BadInput, Forbidden, InvalidAnswer, NotFound, ServiceError
+from app.jobs.kinds import JobKind, digest_of
 from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending, Run
-from app.photos.prepare import shrink
 from app.providers.base import VISION_REMEDY
-from app.search.results import Answer
 from app.store import Job, Status
 from app.store.redaction import Traces
 from app.store.retention import DAY
@@ -46,13 +26,11 @@ from app.wiring import Product
 MAX_SCHEMAS = 100
 
 _CHECKS_A_MINUTE = 60
-# So that a run can be priced before any page is fetched.
-_MAX_BYTES_A_PAGE = 16_000
 _MONTH = 30 * DAY
 _SCHEMA = "annotation_schema"
 _ANSWER = "annotation_answer"
 _IN_THE_DEMO = (
-    "The demo's own model reads only the demo's photos. "
+    "The demo's own model reads only its own photos and sample files. "
     "Yours needs no AWS keys, but is not used with SAMEFRAME_MODE=demo."
 )
 
@@ -72,6 +50,7 @@ class Annotations(JobKind[NewRun, RunView]):
         self._documents = product.store.documents
         self._product = product
         self.uploads = Uploads(self._documents, product.settings.searches_per_hour)
+        self.corrections = Corrections(self._documents)
         # It costs no money, but building a schema costs the processor.
         self._checks = ClientRateLimiter(_CHECKS_A_MINUTE, 60, "schema checks a minute")
 
@@ -108,8 +87,8 @@ class Annotations(JobKind[NewRun, RunView]):
     async def quote(self, caller: Caller, new: NewRun) -> Quote:
         """What `start` could cost at most. It refuses what `start` would, and spends nothing."""
         request, usd = await self._priced(caller, new)
-        demo = self._jobs.demo and not request.real_model
-        return Quote(most_usd_per_call=round(usd, 6), most_usd=round(usd * MAX_CALLS, 6), demo=demo)
+        pretend = self._jobs.demo and not request.real_model
+        return Quote(most_usd_per_call=round(usd, 6), most_usd=round(usd * MAX_CALLS, 6), demo=pretend)
 
     async def prepare(self, caller: Caller, new: NewRun, source_id: str | None) -> Prepared:
         request, most_usd = await self._priced(caller, new)
@@ -121,30 +100,35 @@ class Annotations(JobKind[NewRun, RunView]):
     def budgets(self, usd: float | None = None) -> Budgets:
         return self._jobs.lowered(budgets_for(MAX_CALLS, usd))
 
-    def model_for(self, search_id: str | None) -> LanguageModel:
-        """The model for a search's photos or, with no search, for the user's own files. Raises BadInput."""
-        model = self._product.adapters.seeing_model if search_id else self._product.adapters.files_model
-        if model is None or not model.sees:
+    @property
+    def has_own_model(self) -> bool:
+        """Whether a real model reads the user's files. Without one, the demo's reads its own samples."""
+        return self._product.adapters.files_model is not None
+
+    def model_for(self, owner: str, asset: AssetName | None) -> LanguageModel:
+        """With no asset, the model for any files that can be read at all. Raises BadInput."""
+        adapters, on_search = self._product.adapters, bool(asset and asset.search_id)
+        model = adapters.seeing_model if on_search else adapters.files_model
+        if not model and self._jobs.demo and (not asset or demo.is_sample(owner, asset.upload_id)):
+            model = adapters.seeing_model
+        if not model or (on_search and not model.sees):
             message = f"Annotations need a model with vision, and none is set up. {VISION_REMEDY}"
             raise BadInput("no_vision_model", f"{message} {_IN_THE_DEMO}" if self._jobs.demo else message)
         return model
 
-    def require_model(self, caller: Caller, search_id: str | None = None) -> LanguageModel:
+    def require_model(self, caller: Caller, asset: AssetName | None) -> LanguageModel:
         """As `model_for`, if this caller may use that model."""
         caller.require_entry()
-        model = self.model_for(search_id)
-        if self._jobs.demo and not search_id:
+        if self._jobs.demo and self.has_own_model and not (asset and asset.search_id):
             # A demo opens itself to visitors without being told to, and this model costs real money.
             caller.require_trust("In the demo, annotations of your own files")
-        return model
+        return self.model_for(caller.owner, asset)
 
-    async def engine(
-        self, caller: Caller, id_or_name: str, given: AnnotationSchema | None, options: RunOptions
-    ) -> tuple[AnnotationSchema, Engine]:
+    async def engine(self, caller: Caller, new: views.WithSchema) -> tuple[AnnotationSchema, Engine]:
         """The schema that a request names or holds, and its engine. Raises BadInput with the cause."""
-        definition = given or await self._named(caller, id_or_name)
+        definition = new.definition or await self._named(caller, new.schema_id)
         self._checks.take(caller.client)
-        return definition, await asyncio.to_thread(Engine, definition, options)
+        return definition, await asyncio.to_thread(Engine, definition, new.options)
 
     async def _named(self, caller: Caller, id_or_name: str) -> AnnotationSchema:
         every = await self.schemas(caller)
@@ -159,127 +143,73 @@ class Annotations(JobKind[NewRun, RunView]):
 
     async def _priced(self, caller: Caller, new: NewRun) -> tuple[RunRequest, float]:
         """The job's request, and the most that one call for it can cost."""
-        model = self.require_model(caller, new.asset.search_id)
-        definition, engine = await self.engine(caller, new.schema_id, new.definition, new.options)
-        photo_ids = await self._photo_ids(new.asset)
-        if new.asset.upload_id:
-            asset = (await self.uploads.describe(caller.owner, new.asset.upload_id)).asset()
-        else:
-            # No page has been fetched yet, so each is priced at its longest.
-            text = new.asset.text or "." * (_MAX_BYTES_A_PAGE + 2) * len(photo_ids)
-            asset = Asset(text, tuple(Medium("image", b"", "image/jpeg") for _ in photo_ids))
-        request = RunRequest(
-            schema_id=new.schema_id,
-            asset=new.asset,
-            options=new.options,
-            definition=definition,
-            photo_ids=photo_ids,
-            real_model=not new.asset.search_id,
-        )
-        return request, model.most_usd(engine.prompt(asset))
+        model = self.require_model(caller, new.asset)
+        definition, engine = await self.engine(caller, new)
+        photo_ids = await hops.photo_ids(self._product, new.asset)
+        real = self.has_own_model and not new.asset.search_id
+        request = RunRequest(**dict(new, definition=definition), photo_ids=photo_ids, real_model=real)
+        return request, model.most_usd(engine.prompt(await self.outline(caller.owner, request, model)))
 
-    async def _photo_ids(self, asset: AssetName) -> tuple[str, ...]:
-        if not asset.search_id:
-            return ()
-        search = await self._product.service(Searches).job(asset.search_id)
-        if not search.result or not (chain := (answer := Answer.model_validate(search.result)).chain):
-            raise Conflict("no_chain", "That search has not found a chain, so there is nothing to annotate.")
-        if not asset.hop_id:
-            return tuple(dict.fromkeys(hop.photo.id for hop in chain.hops))
-        for hop in (hop for each in (chain, *answer.alternatives) for hop in each.hops):
-            if hop.id == asset.hop_id:
-                return (hop.photo.id,)
-        raise NotFound("That search has no such hop.")
+    async def outline(self, owner: str, request: RunRequest, model: LanguageModel) -> Asset:
+        """What the model would be shown, without loading or fetching anything. Raises BadInput."""
+        if request.asset.upload_id:
+            return _as_shown((await self.uploads.describe(owner, request.asset.upload_id)).asset(), model)
+        return Asset(request.asset.text) if request.asset.text else hops.at_most(request.photo_ids)
+
+    async def earlier(
+        self, owner: str, request: RunRequest, model: LanguageModel, asset: Asset
+    ) -> RunResult | None:
+        """What another run was told, if this one may reuse it and the model saw no less of the asset."""
+        key = _answer_key(request, model)
+        if not request.reuse or not (found := await self._documents.find(_ANSWER, owner, name=key, limit=1)):
+            return None
+        result = RunResult.model_validate(found[0].data)
+        return result if len(result.media) >= len(asset.media) else None
 
     async def run(self, run: Run) -> Ending:
         job, request = run.job, RunRequest.model_validate(run.job.request)
+        if paid_for := await self._documents.get(_ANSWER, job.id, job.owner):
+            return Ending(Status.DONE, RunResult.model_validate(paid_for.data))
+        model = self.model_for(job.owner, request.asset)
+        try:
+            return Ending(Status.DONE, await self._annotate(run, request, model))
+        except InvalidAnswer as error:
+            message = f"The model's answer could not be used: {error}."
+            raise ServiceError(
+                model.name, "invalid_answer", message, remedy="Run it again.", retryable=True
+            ) from None
+        except ServiceError as error:
+            if error.code != "text_only" or model.sees or request.photo_ids:
+                raise
+        # It has just proved to take no pictures, and the refusal cost nothing.
+        return Ending(Status.DONE, await self._annotate(run, request, model))
+
+    async def _annotate(self, run: Run, request: RunRequest, model: LanguageModel) -> RunResult:
+        job, results = run.job, []
 
         async def keep(result: RunResult) -> None:
             """A run that is interrupted after this has no need to pay again."""
+            results.append(result)
+            key = _answer_key(request, model)
             await self._documents.put(
-                _ANSWER,
-                job.owner,
-                result,
-                id=job.id,
-                name=request.answer_key,
-                job_id=job.id,
-                keep_seconds=_MONTH,
+                _ANSWER, job.owner, result, id=job.id, name=key, job_id=job.id, keep_seconds=_MONTH
             )
 
-        if paid_for := await self._documents.get(_ANSWER, job.id, job.owner):
-            return Ending(Status.DONE, RunResult.model_validate(paid_for.data))
-        if earlier := await self.earlier(job.owner, request):
-            await keep(earlier)
-            return Ending(Status.DONE, earlier)
-        model, results = self.model_for(request.asset.search_id), []
-        engine = await asyncio.to_thread(Engine, request.definition, request.options)
-
         async def read(reply: Reply) -> None:
-            results.append(await asyncio.to_thread(_result, engine, reply, asset, notes, model.name))
-            await keep(results[0])
+            await keep(await asyncio.to_thread(_result, engine, reply, asset, model))
 
+        asset = await self.outline(job.owner, request, model)
+        if earlier := await self.earlier(job.owner, request, model, asset):
+            await keep(earlier)
+            return earlier
+        engine = await asyncio.to_thread(Engine, request.definition, request.options)
         async with self.uploads.room_for(job.owner, request.asset.upload_id):
-            asset, notes = await self._gather(request, job.owner)
-            try:
-                await run.wallet.ask(model, engine.prompt(asset), keep=read)
-            except InvalidAnswer as error:
-                message = f"The model's answer could not be used: {error}."
-                raise ServiceError(
-                    model.name, "invalid_answer", message, remedy="Run it again.", retryable=True
-                ) from None
-        return Ending(Status.DONE, results[0])
-
-    async def earlier(self, owner: str, request: RunRequest) -> RunResult | None:
-        """What another run was told, if this one may reuse it."""
-        found = request.reuse and await self._documents.find(_ANSWER, owner, name=request.answer_key, limit=1)
-        return RunResult.model_validate(found[0].data) if found else None
-
-    async def _gather(self, request: RunRequest, owner: str) -> tuple[Asset, tuple[str, ...]]:
-        """The asset, and notes on what was left out of it."""
-        if request.asset.upload_id:
-            upload, asset = await self.uploads.get(owner, request.asset.upload_id)
-            return asset, upload.notes
-        if request.asset.text:
-            return Asset(request.asset.text), ()
-        stored = await self._store.evidence.photos(request.photo_ids, owner)
-        if len(stored) < len(request.photo_ids):
-            raise BadInput("photo_gone", "A photo of this chain is no longer stored.")
-        photos = [stored[photo_id] for photo_id in request.photo_ids]
-        notes: list[str] = []
-        texts = await asyncio.gather(*(self._page_text(photo, notes) for photo in photos))
-        pictures = await asyncio.gather(*(self._picture(photo, notes) for photo in photos))
-        names = {sighting.person.name for photo in photos for sighting in photo.sightings}
-        return Asset("\n\n".join(texts), tuple(filter(None, pictures)), names=tuple(names)), tuple(notes)
-
-    async def _page_text(self, photo: Photo, notes: list[str]) -> str:
-        """A page or its picture may have gone since the search, and the other is still of use."""
-        title = photo.listing.title
-        try:
-            page = await source_page(self._product.adapters.downloader, photo.listing)
-        except PhotoSkipped as error:
-            page = Page("")
-            unread = "could not be reached this time" if error.temporary else "could not be read"
-            notes.append(f"The page for {title!r} {unread}, so only its title was read. {error.message}")
-        if page.wall:
-            read = "part of it" if page.text else "its title"
-            notes.append(f"The page for {title!r} was hidden by {page.wall}, so only {read} was read.")
-        heading = "" if page.text.startswith(title) else title
-        whole = f"{heading}\n{page.text}".strip().encode()
-        if len(whole) > _MAX_BYTES_A_PAGE:
-            notes.append(f"Only the start of the page for {title!r} was read.")
-        return whole[:_MAX_BYTES_A_PAGE].decode(errors="ignore")
-
-    async def _picture(self, photo: Photo, notes: list[str]) -> Medium | None:
-        title = photo.listing.title
-        try:
-            jpeg = await asyncio.to_thread(shrink, await self._product.pictures.load(photo))
-        except PhotoSkipped as error:
-            if error.temporary:
-                # Before the model is paid to read an asset that will soon be whole again.
-                raise PictureUnavailable(f"The photo {title!r} is needed. {error.message}") from error
-            notes.append(f"The picture for {title!r} was left out. {error.message}")
-            return None
-        return Medium("image", jpeg, "image/jpeg", photo.id, name=title)
+            if request.asset.upload_id:
+                asset = _as_shown((await self.uploads.get(job.owner, request.asset.upload_id))[1], model)
+            elif request.photo_ids:
+                asset = await hops.gather(self._product, request.photo_ids, job.owner)
+            await run.wallet.ask(model, engine.prompt(asset), keep=read)
+        return results[0]
 
     async def view(self, caller: Caller, job: Job) -> RunView:
         request = RunRequest.model_validate(job.request)
@@ -305,17 +235,36 @@ class Annotations(JobKind[NewRun, RunView]):
         return replace(job, result=traces.names.redact_value(job.result, same_length=True))
 
 
-def _result(engine: Engine, reply: Reply, asset: Asset, notes: tuple[str, ...], model: str) -> RunResult:
+def _as_shown(asset: Asset, model: LanguageModel) -> Asset:
+    """Raises BadInput if nothing would be left for a model that takes only text."""
+    if model.sees or not asset.media:
+        return asset
+    if asset.is_scan or not asset.text:
+        what = "It is a scan" if asset.is_scan else "It has no text"
+        raise BadInput("no_vision_model", f"{what}, so it needs a model with vision. {VISION_REMEDY}")
+    names = ", ".join(repr(each.name) for each in asset.media)
+    note = f"The model takes only text, so it was not given {names}."
+    return replace(asset, media=(), notes=(*asset.notes, note))
+
+
+def _answer_key(request: RunRequest, model: LanguageModel) -> str:
+    """Paid answers are stored under it, so a change to it needs a migration."""
+    schema, options = request.definition.model_dump(exclude={"name"}), request.options.model_dump()
+    schema["jsonSchema"].pop("title", None)
+    question = [request.asset.upload_id, model.name, model.model, schema, options]
+    return digest_of(json.dumps(question, sort_keys=True))
+
+
+def _result(engine: Engine, reply: Reply, asset: Asset, model: LanguageModel) -> RunResult:
     """Blocks, and raises InvalidAnswer."""
     reading = engine.read(reply, asset)
     if not reading.annotations:
         causes = ", ".join(f"{n} {cause.replace('_', ' ')}" for cause, n in reading.skipped if n)
         raise InvalidAnswer(f"no part of it fits the schema and the asset ({causes or 'it is empty'})")
     # Only a search's photos have anyone known to be in them.
-    media = [MediumView(**vars(each), photo_id=each.uuid if asset.names else None) for each in asset.media]
-    return RunResult(
-        **dict(reading), document_uuid=asset.uuid, text=asset.text, media=media, notes=notes, model=model
-    )
+    media = [views.MediumView(**vars(m), photo_id=m.uuid if asset.names else None) for m in asset.media]
+    shown = {"document_uuid": asset.uuid, "text": asset.text, "media": media, "notes": asset.notes}
+    return RunResult(**dict(reading), **shown, model=model.name, model_id=model.model)
 
 
 def _schema_view(schema_id: str, schema: AnnotationSchema) -> SchemaView:

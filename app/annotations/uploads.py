@@ -1,4 +1,4 @@
-"""A caller's text, pictures and clips: checked, and kept for a week. Runs and reels both use them."""
+"""A caller's text, pictures and clips: checked, and kept for a while. Runs and reels both use them."""
 
 import asyncio
 import gc
@@ -9,7 +9,8 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from app.annotations.files import LONGEST_TEXT, MAX_FILES, File, check_media_size, read_asset, read_medium
+from app.annotations.contents import read_asset, with_documents
+from app.annotations.files import LONGEST_TEXT, MAX_FILES, File, check_media_size, read_medium
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.llm import Asset, Medium, MediumKind
 from app.common.shapes import Shape
@@ -17,9 +18,8 @@ from app.errors import BadInput, NotFound
 from app.store.documents import Document, Documents
 from app.store.retention import DAY
 
-UPLOAD_DAYS = 7
-
-_GONE = f"There is no such upload. Uploads are kept for {UPLOAD_DAYS} days."
+_GONE = "There is no such upload. It may have expired, or have made way for newer ones."
+_IN_USE_SECONDS = 3600
 # On its way to a model, an upload is in memory about eight times over.
 _LARGE_BYTES = 3_000_000
 
@@ -29,14 +29,15 @@ class Quota:
     """How much one kind of upload may take up."""
 
     kind: str
+    days: int
     uploads_each: int
     bytes_each: int
     bytes_in_all: int
     """A visitor to a public server can become a new owner at will, so the disk needs a limit of its own."""
 
 
-FOR_ONE_JOB = Quota("annotation_upload", 200, 200_000_000, 2_000_000_000)
-FOR_BATCHES = Quota("annotation_batch_upload", 2000, 2_000_000_000, 10_000_000_000)
+FOR_ONE_JOB = Quota("annotation_upload", 7, 200, 200_000_000, 2_000_000_000)
+FOR_BATCHES = Quota("annotation_batch_upload", 30, 5000, 2_000_000_000, 10_000_000_000)
 
 
 class UploadedFile(Shape):
@@ -56,6 +57,10 @@ class Upload(Shape):
     files: tuple[UploadedFile, ...]
     notes: tuple[str, ...] = ()
     """What was left out of it."""
+    pages: tuple[tuple[int, int, str, int], ...] = ()
+    """For each page of a PDF: where it starts and ends in the text, its file and its number."""
+    is_scan: bool = False
+    """Whether its words are only in its pictures."""
 
     def asset(self, content: bytes = b"") -> Asset:
         """Without the content its media are empty, which is enough to price a call."""
@@ -64,7 +69,7 @@ class Upload(Shape):
             Medium(f.kind, content[end - f.size : end], f.mime_type, f.uuid, f.seconds, f.name)
             for f, end in zip(self.files, ends, strict=True)
         )
-        return Asset(self.text, media, self.id)
+        return Asset(self.text, media, self.id, notes=self.notes, pages=self.pages, is_scan=self.is_scan)
 
 
 class Uploads:
@@ -84,12 +89,13 @@ class Uploads:
         text: str,
         files: Sequence[File],
         check: Callable[[Sequence[Medium]], None] = lambda media: None,
+        documents: Sequence[File] = (),
     ) -> Upload:
         """`check` may refuse the files once their kinds are known."""
         caller.require_entry()
         if len(text) > LONGEST_TEXT:
             raise BadInput("text_too_long", f"The text is longer than {LONGEST_TEXT:,} characters.")
-        if len(files) > MAX_FILES:
+        if len(files) + len(documents) > MAX_FILES:
             raise BadInput("too_many_files", f"There are more than {MAX_FILES} files.")
         check_media_size(sum(len(data) for _, data in files))
         self._rate_limit.take(caller.client)
@@ -99,16 +105,16 @@ class Uploads:
             # Converting a recording can make it larger.
             check_media_size(sum(len(medium.data) for medium in media))
         check(media)
-        return await self._save(caller.owner, Asset(text, tuple(media)), FOR_ONE_JOB)
+        asset = await asyncio.to_thread(with_documents, Asset(text, tuple(media)), documents)
+        return await self._save(caller.owner, asset, FOR_ONE_JOB)
 
-    async def add_asset(self, owner: str, files: Sequence[File]) -> Upload:
-        """The same files always get the same id, by which a later batch finds what was paid for already."""
-        upload_id = await asyncio.to_thread(_content_id, owner, files)
+    async def add_asset(self, owner: str, upload_id: str, files: Sequence[File]) -> Upload:
+        """`upload_id` is their `content_id`. Raises BadInput."""
         with suppress(NotFound):
-            await self._documents.keep_longer(FOR_BATCHES.kind, upload_id, UPLOAD_DAYS * DAY)
+            await self._documents.keep_longer(FOR_BATCHES.kind, upload_id, FOR_BATCHES.days * DAY)
             return await self.describe(owner, upload_id)
-        asset, notes = await asyncio.to_thread(read_asset, files)
-        return await self._save(owner, replace(asset, uuid=upload_id), FOR_BATCHES, notes)
+        asset = await asyncio.to_thread(read_asset, files)
+        return await self._save(owner, replace(asset, uuid=upload_id), FOR_BATCHES)
 
     async def describe(self, owner: str, upload_id: str) -> Upload:
         """It reads none of the media."""
@@ -135,9 +141,8 @@ class Uploads:
                 # httpx keeps a request's body in a reference cycle, and the collector ignores size.
                 gc.collect()
 
-    async def delete(self, caller: Caller, upload_id: str, quota: Quota = FOR_ONE_JOB) -> None:
-        caller.require_entry()
-        if not await self._documents.delete(quota.kind, upload_id, caller.owner):
+    async def delete(self, owner: str, upload_id: str, quota: Quota = FOR_ONE_JOB) -> None:
+        if not await self._documents.delete(quota.kind, upload_id, owner):
             raise NotFound(_GONE)
 
     async def _find(self, owner: str, upload_id: str) -> Document:
@@ -146,22 +151,27 @@ class Uploads:
                 return found
         raise NotFound(_GONE)
 
-    async def _save(self, owner: str, asset: Asset, quota: Quota, notes: Sequence[str] = ()) -> Upload:
+    async def _save(self, owner: str, asset: Asset, quota: Quota) -> Upload:
         content = b"".join(medium.data for medium in asset.media)
-        count, own_bytes = await self._documents.usage(quota.kind, owner)
-        if count >= quota.uploads_each or own_bytes + len(content) > quota.bytes_each:
+        count, size = await self._documents.usage(quota.kind, owner)
+        if count >= quota.uploads_each or size + len(content) > quota.bytes_each:
+            # Once a batch has run, its files are kept only as evidence, so the oldest make way.
+            unused = quota.days * DAY - _IN_USE_SECONDS
+            if quota is FOR_BATCHES and await self._documents.delete_soonest(quota.kind, owner, unused):
+                return await self._save(owner, asset, quota)
             limits = f"{quota.uploads_each} uploads and {quota.bytes_each // 10**6} MB"
             raise BadInput("uploads_full", f"You may keep {limits}. Delete one first.")
         if (await self._documents.usage(quota.kind, None))[1] + len(content) > quota.bytes_in_all:
             raise BadInput("uploads_full", "The server has no room for more uploads until older ones expire.")
         files = tuple(UploadedFile(**vars(medium), size=len(medium.data)) for medium in asset.media)
-        upload = Upload(id=asset.uuid, text=asset.text, files=files, notes=tuple(notes))
+        upload = Upload(**vars(asset), id=asset.uuid, files=files)
         await self._documents.put(
-            quota.kind, owner, upload, id=upload.id, content=content, keep_seconds=UPLOAD_DAYS * DAY
+            quota.kind, owner, upload, id=upload.id, content=content, keep_seconds=quota.days * DAY
         )
         return upload
 
 
-def _content_id(owner: str, files: Sequence[File]) -> str:
+def content_id(owner: str, files: Sequence[File]) -> str:
+    """The same files always get the same id, by which a later batch finds their answers and corrections."""
     digests = [(name, hashlib.sha256(data).hexdigest()) for name, data in files]
     return str(uuid.UUID(bytes=hashlib.sha256(ascii([owner, digests]).encode()).digest()[:16], version=4))

@@ -1,5 +1,6 @@
 """What callers send to annotate something, and what they get back."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
@@ -16,8 +17,6 @@ from app.names.lists import MAX_ROWS
 NOTICE = (
     "This is a model's reading. It may be wrong, it is not evidence, and it says nothing of who is pictured."
 )
-
-MAX_NOTES = 30
 
 Words = Annotated[str, StringConstraints(min_length=1, max_length=1000)]
 AssetStatus = Literal[JobStatus, "unreadable", "skipped", "deleted"]
@@ -49,9 +48,9 @@ class AssetName(Shape):
         return self
 
 
-class _WithSchema(NewJob):
+class WithSchema(NewJob):
     schema_id: Words = ""
-    """`context`, `provenance`, or the id or name of a saved schema."""
+    """`context`, `overview`, `provenance`, or the id or name of a saved schema."""
     definition: AnnotationSchema | None = None
     """The schema itself, in place of `schemaId`."""
     options: RunOptions = RunOptions()
@@ -63,26 +62,27 @@ class _WithSchema(NewJob):
         return self
 
 
-class NewRun(_WithSchema):
+class NewRun(WithSchema):
     asset: AssetName
     usd: Dollars | None = None
     """The most dollars to spend. It must cover the quote's `mostUsdPerCall`."""
 
 
-class RunRequest(Shape):
-    """What the job holds. Changing or deleting the saved schema does not affect it."""
+class _Stored(Shape):
+    """What a job holds. Changing or deleting the saved schema does not affect it."""
 
     schema_id: str
-    asset: AssetName
-    options: RunOptions = RunOptions()
     definition: AnnotationSchema
-    photo_ids: tuple[str, ...] = ()
-    answer_key: str = ""
-    """In a batch: the same for every run that asks the same model the same about the same files."""
+    options: RunOptions = RunOptions()
     reuse: bool = False
-    """Whether an answer with that key will do."""
+    """Whether an earlier answer of the same model to the same question will do."""
     real_model: bool = False
     """Whether it is for the user's own model, so that its answer and its price are real in the demo too."""
+
+
+class RunRequest(_Stored):
+    asset: AssetName
+    photo_ids: tuple[str, ...] = ()
 
 
 class Quote(Shape):
@@ -109,6 +109,9 @@ class RunResult(Reading):
     notes: tuple[str, ...]
     """What was left out of the asset, and why."""
     model: str
+    """The service, such as `gemini`."""
+    model_id: str = ""
+    """Which of its models answered, if that was recorded."""
     notice: str = NOTICE
 
 
@@ -122,6 +125,38 @@ class RunView(JobView):
     """Set when the status is `done`. Null in a list of runs."""
 
 
+class CellValue(Shape):
+    column: str
+    """As the table heads it, such as `image_2.setting`."""
+    file: str | None
+    """The picture or clip that it is about."""
+    status: Literal["unchecked", "accepted", "corrected"] = "unchecked"
+    value: Any
+    """A person's, if they have corrected it."""
+    model_value: Any
+    unsupported: bool
+    """Whether something that the model cites for it is not there."""
+
+
+class Cell(CellValue):
+    """One field of a result, with its evidence."""
+
+    keys: tuple[str, ...]
+    """Those that lead to it in its annotation's value."""
+    asset_uuid: str
+    json_schema: dict[str, Any]
+    """What a correction must fit, unless it is null."""
+    justifications: list[dict[str, Any]]
+    """Of the model's value: its own, its groups' and its items'."""
+
+
+class NewCorrection(Shape):
+    model_config = ConfigDict(extra="forbid")
+
+    value: Any
+    """To accept the model's value, give that."""
+
+
 class ListedAsset(Shape):
     """An asset in a batch. It has either an `uploadId` or a `problem`."""
 
@@ -132,7 +167,7 @@ class ListedAsset(Shape):
     upload_id: Words | None = None
     problem: Words | None = None
     """Why it cannot be read. It still gets a row, which says this."""
-    notes: tuple[Words, ...] = Field(default=(), max_length=MAX_NOTES)
+    notes: tuple[str, ...] = ()
     """What was left out of it."""
 
     @model_validator(mode="after")
@@ -142,25 +177,26 @@ class ListedAsset(Shape):
         return self
 
 
-class NewAnnotationBatch(_WithSchema):
+class NewAnnotationBatch(WithSchema):
     assets: tuple[ListedAsset, ...] = Field(min_length=1, max_length=MAX_ROWS)
     """Each as `POST /api/annotations/batches/assets` returned it."""
     usd: Dollars | None = None
     """The most that all the rows together may spend. Null leaves it to the daily cap."""
     reuse: bool = Field(default=True, strict=True)
     """False asks the model again about an asset that it has read to the same schema and options."""
+    first: int | None = Field(default=None, ge=1, le=MAX_ROWS)
+    """To try a schema: annotate only this many of the assets, and skip the rest."""
 
 
-class BatchRequest(Shape):
-    """What the batch's job holds."""
-
-    schema_id: str
-    definition: AnnotationSchema
+class BatchRequest(_Stored):
     assets: tuple[ListedAsset, ...]
-    options: RunOptions
-    reuse: bool
-    real_model: bool = False
-    """As for one run."""
+    first: int | None = None
+
+    @property
+    def to_run(self) -> dict[int, str]:
+        """The id of each upload that gets a run, by its row's number."""
+        readable = [(number, each.upload_id) for number, each in enumerate(self.assets, 1) if each.upload_id]
+        return dict(readable[: self.first])
 
 
 class BatchQuote(Shape):
@@ -174,7 +210,7 @@ class BatchQuote(Shape):
     most_usd: float
     """With those second calls, and within the budget."""
     demo: bool
-    """Always false, since only a real model reads the user's files."""
+    """Whether the demo's model would answer, at a pretend price."""
 
 
 class AssetRow(Shape):
@@ -206,6 +242,9 @@ class AnnotationBatchSummary(JobView):
     options: RunOptions
     usd: float | None
     """Its budget."""
+    size: int
+    """How many rows it has."""
+    first: int | None
 
 
 class AnnotationBatchView(AnnotationBatchSummary):
@@ -228,3 +267,15 @@ class ResultRow(AssetRow):
     audio: tuple[MediumResult, ...] = ()
     thoughts: str | None = None
     notice: str = NOTICE
+    model: str | None = None
+    """It gave every value that is not corrected."""
+    cells: Sequence[CellValue] = ()
+    """Each value above, which is as corrected, beside the model's own."""
+
+
+class BatchTable(BatchRequest):
+    """The JSON export. It has all that is needed to start another batch on the same assets."""
+
+    paths: list[str]
+    """Of the schema's fields."""
+    rows: list[ResultRow]

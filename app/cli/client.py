@@ -55,10 +55,20 @@ class Client:
         return TypeAdapter(view).validate_json(self._call(method, path, json=given))
 
     def upload(
-        self, path: str, files: Sequence[tuple[str, bytes]], view: type[T], part: str = "files", **fields: str
+        self,
+        path: str,
+        files: Sequence[tuple[str, bytes]],
+        view: type[T],
+        part: str = "files",
+        **fields: str | Sequence[tuple[str, bytes]],
     ) -> T:
-        parts: list[Any] = [(field, (None, without_surrogates(text))) for field, text in fields.items()]
-        parts += [(part, (without_surrogates(name), content)) for name, content in files]
+        """Each of the `fields` is text, or more files."""
+        parts: list[Any] = []
+        for field, given in (fields | {part: files}).items():
+            if isinstance(given, str):
+                parts.append((field, (None, without_surrogates(given))))
+            else:
+                parts += [(field, (without_surrogates(name), content)) for name, content in given]
         return TypeAdapter(view).validate_json(self._call("POST", path, files=parts))
 
     def download(self, path: str) -> bytes:

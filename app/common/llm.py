@@ -106,6 +106,8 @@ class Question(Generic[T]):
 
 class LanguageModel(Protocol):
     name: str
+    model: str
+    """Which of that service's models it is."""
     sees: bool
     """Whether it takes pictures, as far as is known. One that does may still refuse sound."""
 
@@ -191,6 +193,12 @@ class Asset:
     uuid: str = field(default_factory=new_uuid)
     names: tuple[str, ...] = ()
     """People known to be in the images. Whatever the model says of an image loses these names."""
+    notes: tuple[str, ...] = ()
+    """What was left out of it."""
+    pages: tuple[tuple[int, int, str, int], ...] = ()
+    """For each page of a PDF: where it starts and ends in the text, its file and its number."""
+    is_scan: bool = False
+    """Whether its words are only in its pictures."""
 
     def child(self, uuid: object) -> Medium | None:
         return next((medium for medium in self.media if same_uuid(medium.uuid, uuid)), None)

@@ -15,9 +15,11 @@ _SURROGATES = re.compile("[\ud800-\udfff]")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
 
 
-def file_text(data: bytes, name: str, remedy: str = "Save it as UTF-8 text.") -> str:
+def file_text(
+    data: bytes, name: str, remedy: str = "Save it as UTF-8 text.", content_type: str | None = None
+) -> str:
     """Decoded as a browser would decode it. Raises BadInput, which begins with `name`, if it is not text."""
-    _, text = html_to_unicode(None, data)
+    _, text = html_to_unicode(content_type, data)
     if "\0" in text:
         raise BadInput("bad_file", f"{name} is not text in a known encoding. {remedy}")
     return text

@@ -181,7 +181,7 @@ class DemoIndex:
 class DemoModel(_Slow):
     """A scripted model that sees. It knows what is in the demo's pictures, and answers from that."""
 
-    name = "demo model"
+    name = model = "demo model"
     sees = True
 
     def most_usd(self, prompt: Prompt) -> float:

@@ -16,6 +16,7 @@ from app.evidence.views import ChainView, HopView, PersonView, Verdict
 
 PHOTO_FACTS = {"title", "page_url", "image_url", "author", "licence", "sha256", "taken_on", "taken_on_source"}
 """The fields of a photo that every export of a hop has."""
+_LONGEST_CELL = 32_000
 # XML 1.0 cannot hold these, even escaped.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -57,7 +58,9 @@ class Export:
     """For JSON Lines."""
     columns: Sequence[str] = ()
     rows: Iterable[Mapping[str, object]] = ()
-    """For CSV."""
+    """For CSV, and for a workbook's first sheet."""
+    sheets: Mapping[str, Sequence[Mapping[str, object]]] = field(default_factory=dict)
+    """The rows of a workbook's other sheets, by name."""
     network: Network = field(default_factory=Network)
     """For the `NETWORK_FORMATS`."""
     title: str = ""
@@ -93,6 +96,39 @@ def _inert(cell: object) -> object:
     start = unicodedata.normalize("NFKC", cell.lstrip()[:1])
     is_run = start.startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r", "\n"))
     return f"'{cell}" if is_run else cell
+
+
+def as_workbook(export: Export) -> bytes:
+    from openpyxl import Workbook, utils  # slow to import, and few runs need it
+
+    book = Workbook(write_only=True)
+    for name, rows in {"table": list(export.rows), **export.sheets}.items():
+        if not rows:
+            continue
+        # Excel limits a sheet's name, and openpyxl numbers those that are then the same.
+        sheet, columns = book.create_sheet(re.sub(r"[^\w .$-]", "_", name)[-29:]), list(rows[0])
+        sheet.freeze_panes = "B2"
+        for number, column in enumerate(columns, 1):
+            sheet.column_dimensions[utils.get_column_letter(number)].width = max(len(column) + 2, 18)
+        for values in (columns, *(map(row.get, columns) for row in rows)):
+            sheet.append([_workbook_cell(sheet, value) for value in values])
+    book.save(written := io.BytesIO())
+    return written.getvalue()
+
+
+def _workbook_cell(sheet: Any, value: Any) -> object:
+    """Text stays text, whatever it looks like. So does a number with more digits than Excel keeps."""
+    from openpyxl.cell import WriteOnlyCell
+
+    if not isinstance(value, str) and not (isinstance(value, int) and abs(value) >= 10**15):
+        return value
+    # Excel would read `_x0041_` as a letter.
+    text = re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", _text(str(value)))
+    if len(text) > _LONGEST_CELL:
+        text = f"{text[:_LONGEST_CELL]} [The rest is in the CSV.]"
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type, cell.number_format = "s", "@"
+    return cell
 
 
 def as_graphml(export: Export) -> bytes:
@@ -157,6 +193,12 @@ class Format:
 JSON = Format("json", "application/json", as_json, "As a JSON file.")
 JSON_LINES = Format("jsonl", "text/plain", as_json_lines, "A line of JSON for each row.")
 CSV = Format("csv", "text/csv", as_csv, "As a table. A cell that starts like a formula gains an apostrophe.")
+XLSX = Format(
+    "xlsx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    as_workbook,
+    "As an Excel workbook, with a sheet for each list of objects.",
+)
 GRAPHML = Format(
     "graphml", "application/graphml+xml", as_graphml, "The people, and the edges that a photo still proves."
 )

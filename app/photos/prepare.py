@@ -141,7 +141,7 @@ def _decode(data: bytes) -> Decoded:
         ImageOps.exif_transpose(source, in_place=True)
     if source.size != stored_size:
         width, height = height, width
-    image = _opaque(_eight_bit(source))
+    image = opaque(_eight_bit(source))
     if (fitted := _fitted(image.size, MAX_SIDE)) != image.size:
         image = image.resize(fitted, Image.Resampling.BICUBIC)
     image = _srgb(image, source.info.get("icc_profile"))
@@ -261,7 +261,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
     return Image.fromarray(levels.round(out=levels).astype(np.uint8))
 
 
-def _opaque(image: Image.Image) -> Image.Image:
+def opaque(image: Image.Image) -> Image.Image:
     """Lay the picture on white, as a web page would. The result is RGB, grey or CMYK."""
     if not image.has_transparency_data:
         return image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB")

@@ -24,6 +24,7 @@ class _Reply(Envelope):
 
 class Llama:
     name = SERVICE.name
+    model = SERVICE.model
     sees = False
 
     def __init__(

@@ -79,7 +79,7 @@ class OpenAICompatible:
         address = f"{(url or SERVICE.url).removesuffix('/chat/completions')}/chat/completions"
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._api = Endpoint(SERVICE, client, address, headers)
-        self._model = model
+        self.model = model
         self._vision = vision
         self._has_given_price = price is not None
         self._price = replace(
@@ -132,7 +132,7 @@ class OpenAICompatible:
         # OpenAI's newer models refuse `max_tokens`, and Ollama ignores its successor without a word.
         limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
         request: dict[str, Any] = {
-            "model": self._model,
+            "model": self.model,
             "messages": [
                 {"role": "system", "content": prompt.system},
                 {"role": "user", "content": _user_content(prompt)},

@@ -1,6 +1,7 @@
 """The rows of a batch. Each is a job that has a `batch_id`, and is created when its turn comes."""
 
 import secrets
+from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Connection, exists, insert, null, select, update
 
@@ -72,6 +73,12 @@ class BatchStore:
         later = query.where(NOT_A_ROW, jobs.c.kind == SEARCH)
         return await self._db.read(lambda c: [(row.number, job_from(row)) for row in c.execute(later)])
 
+    async def results(self, batch_id: str, numbers: Collection[int]) -> list[Job]:
+        """The jobs of these rows that have a result."""
+        query = select(jobs).where(jobs.c.batch_id == batch_id, jobs.c.batch_row.in_(numbers))
+        found = await self._db.read(lambda connection: list(map(job_from, connection.execute(query))))
+        return [job for job in found if job.result]
+
     async def revise(self, batch: Job, request: Shape) -> None:
         """Replace the batch's request with one that holds what this attempt has worked out."""
         statement = update(jobs).where(STILL_MINE).values(request=to_json(request))
@@ -81,9 +88,3 @@ class BatchStore:
         query = select(jobs).where(UNFINISHED, jobs.c.owner == owner, jobs.c.request_digest == request_digest)
         row = await self._db.read(lambda connection: connection.execute(query).first())
         return job_from(row) if row else None
-
-    async def unfinished_mentions(self, owner: str, kind: str, text: str) -> bool:
-        """Whether the request of one of their unfinished batches holds this text."""
-        theirs = exists().where(UNFINISHED, jobs.c.owner == owner, jobs.c.kind == kind)
-        query = select(theirs.where(jobs.c.request.contains(text, autoescape=True)))
-        return bool(await self._db.read(lambda connection: connection.scalar(query)))

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -96,6 +96,7 @@ class Documents:
         owner: str | None,
         *,
         name: str | None = None,
+        names: Collection[str] | None = None,
         job_id: str | None = None,
         limit: int = 100,
     ) -> list[Document]:
@@ -103,6 +104,8 @@ class Documents:
         query = select(*_FIELDS).where(self._live(kind, owner)).order_by(documents.c.updated_at.desc())
         if name is not None:
             query = query.where(documents.c.name == name)
+        if names is not None:
+            query = query.where(documents.c.name.in_(names))
         if job_id is not None:
             query = query.where(documents.c.job_id == job_id)
         return await self._db.read(lambda c: list(map(_document, c.execute(query.limit(limit)))))
@@ -122,6 +125,13 @@ class Documents:
     async def delete(self, kind: str, id: str, owner: str | None) -> bool:
         statement = delete(documents).where(self._live(kind, owner), documents.c.id == id)
         return await self._db.write(lambda connection: connection.execute(statement).rowcount > 0)
+
+    async def delete_soonest(self, kind: str, owner: str, within_seconds: float) -> bool:
+        """The one that would expire first, if it would do so within that time."""
+        due = self._live(kind, owner) & (documents.c.expires_at < self._db.now() + within_seconds)
+        first = select(documents.c.id).where(due).order_by(documents.c.expires_at).limit(1)
+        id_ = await self._db.read(lambda connection: connection.scalar(first))
+        return id_ is not None and await self.delete(kind, id_, owner)
 
     def _live(self, kind: str, owner: str | None) -> ColumnElement[bool]:
         unexpired = documents.c.expires_at.is_(None) | (documents.c.expires_at > self._db.now())

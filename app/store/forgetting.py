@@ -207,7 +207,7 @@ class _Sweep:
         self._made_from: dict[str, set[str]] = {}
         """By job: those that its request names, other than its parent."""
         self._kinds: dict[str, type[Forgetting]] = {kind.name: kind for kind in features.kinds()}
-        self._document_edits = dict(features.load("conversations", "FORGET_IN_DOCUMENT"))
+        self._document_edits = dict(features.load(("conversations", "corrections"), "FORGET_IN_DOCUMENT"))
         self.unfinished: list[str] = []
 
         self.jobs = _Changes(connection, jobs, self._job)

@@ -76,7 +76,7 @@ async def test_each_asset_gets_a_row_with_its_fields_and_citations_or_with_the_c
         "regatta": {"page.html": page().encode(), "a.jpg": picture(), "b.png": picture(), "a.xmp": b"<x/>"},
         "=sum.txt": {"=sum.txt": "=Jördis".encode("utf-16"), "talk.wav": clip()},
         "cut": {"a.txt": b"Fine", "cut.jpg": b"\xff\xd8\xff"},
-        "minutes.docx": {"minutes.docx": b"PK"},
+        "minutes.doc": {"minutes.doc": b"PK"},
         "empty": {},
         "blocked.txt": {"blocked.txt": b"Blocked"},
     }
@@ -139,7 +139,9 @@ async def test_the_budget_is_used_up_but_not_passed_and_the_next_batch_pays_only
     assert [row["document.topic"] for row in rows] == texts
 
 
-async def test_an_answer_is_not_reused_for_other_text_another_question_or_when_that_is_asked(serve):
+async def test_an_answer_is_not_reused_for_other_text_another_question_another_model_or_when_that_is_asked(
+    serve,
+):
     model = ScriptedModel(answer)
     async with serve(seeing_model=model) as client:
         same = await body_of(client, "Report")
@@ -148,11 +150,15 @@ async def test_an_answer_is_not_reused_for_other_text_another_question_or_when_t
             {"definition": TOPICS | {"instructions": "Be brief."}},
             await body_of(client, "Revised"),
             {},
+            {"definition": TOPICS | {"name": "Renamed"}},
         )
 
         calls = [(await finished(client, same | change))["spent"]["llmCalls"] for change in changes]
 
-    assert calls == [1, 1, 1, 1, 1, 0]
+        model.model = "another"
+        calls.append((await finished(client, same))["spent"]["llmCalls"])
+
+    assert calls == [1, 1, 1, 1, 1, 0, 0, 1]
 
 
 @pytest.mark.parametrize("cancelled", [False, True], ids=["a clean stop", "a cancel and then a stop"])
@@ -237,7 +243,7 @@ def test_the_command_quotes_and_writes_a_table_and_pays_nothing_the_second_time(
     ("arguments", "cause"),
     [
         (["context", "."], "Give --out"),
-        (["context", ".", "--out", "a.xlsx"], ".csv or .jsonl"),
+        (["context", ".", "--out", "a.xls"], ".csv or .xlsx"),
         (["context", ".", "--out", "a.csv", "--text", "a"], "give a folder"),
         (["context", "--text", "a", "--out", "a.csv"], "need a folder"),
         (["context", "absent", "--out", "a.csv"], "cannot be read"),

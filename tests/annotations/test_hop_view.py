@@ -67,10 +67,17 @@ async def test_the_hop_view_spends_on_a_click_then_shows_citations_and_keeps_mod
         await expect(panel.locator("mark")).to_have_text(["old hall"])
         await expect(panel.get_by_text("Unsupported")).to_have_count(2)
         await expect(panel.get_by_text("no usable answer for part")).to_be_visible()
-        await expect(panel.locator("dd").first).to_have_text(MARKUP)
+        await expect(panel.locator(".answer-value").first).to_have_text(MARKUP)
         await expect(panel.locator("img")).to_have_count(1)
         await panel.locator("img").evaluate("image => image.decode()")
-        whole, region = [await panel.locator(part).bounding_box() for part in ("img", ".reading-region")]
+        whole, region = [await panel.locator(part).bounding_box() for part in ("img", ".cited-region")]
+        place = panel.locator(".answer").nth(1)
+        await place.get_by_role("button", name="Correct").click()
+        await page.keyboard.type("The old hall\n")
+        await expect(place.get_by_text("The model said: A hall")).to_be_visible()
+        await panel.get_by_role("button", name="Read it again").click()
+        await panel.get_by_role("button", name="Read it again").click(trial=True)
+        await expect(place.locator(".answer-value")).to_have_text("The old hall")
         await browser.close()
 
     assert (region["x"] - whole["x"]) / whole["width"] == pytest.approx(0.25, abs=0.01)

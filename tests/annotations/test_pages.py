@@ -58,6 +58,27 @@ async def test_a_file_that_is_not_a_page_is_skipped():
         await fetch(picture(), "image/jpeg")
 
 
+@pytest.mark.parametrize(
+    ("head", "top"),
+    [
+        ("", "<header><h1>Wall mended</h1><p>By Tove Lind</p><time>3 May 2024</time></header>"),
+        ("", "<h1>River Post</h1><div><h1>Wall mended</h1><b>Tove Lind</b> <i>3 May 2024</i></div>"),
+        ('<meta name="author" content="Tove Lind"><meta name="date" content="2024-05-03">', ""),
+    ],
+    ids=range(3),
+)
+def test_the_headline_author_and_date_are_read_wherever_they_stand_and_menus_are_not(head, top):
+    body = "".join(f"<p>{paragraph}</p>" for paragraph in ARTICLE * 2)
+    menu = "<nav>Puzzles</nav><ul><li><a href='/share'>Share this</a></li></ul>"
+    html = f"<title>Wall mended</title>{head}<body>{top}{menu}<div class='article-body'>{body}</div>"
+
+    text = read_page(html.encode()).text
+
+    assert ("Wall mended" in text, "Tove Lind" in text) == (True, True)
+    assert "3 May 2024" in text or "2024-05-03" in text
+    assert ("Puzzles" in text, "Share this" in text) == (False, False)
+
+
 def linked_data(**fields):
     article = {"@graph": [{"@type": "NewsArticle", "image": {"@type": "ImageObject", **fields}}]}
     return f'<script type="application/ld+json">{json.dumps(article)}</script>'

@@ -171,7 +171,7 @@ async def test_schemas_can_be_saved_replaced_and_deleted_but_for_the_built_in_on
         listed = (await client.get("/annotations/schemas")).json()
         run = await annotate(client, ON_TEXT | {"schemaId": saved.json()["id"]})
 
-        assert [(each["name"], each["builtIn"]) for each in listed[1:]] == [
+        assert [(each["name"], each["builtIn"]) for each in listed[-2:]] == [
             ("Credit and editing", True),
             ("Tempers", False),
         ]

@@ -77,7 +77,7 @@ def test_a_bad_schema_is_refused_with_the_cause(refused, cause):
         Engine(refused)
 
 
-@pytest.mark.parametrize("accepted", [nested(8), wide(200), *BUILT_IN.values()], ids=range(4))
+@pytest.mark.parametrize("accepted", [nested(8), wide(200), *BUILT_IN.values()], ids=range(5))
 def test_schemas_at_the_limits_and_the_built_in_ones_are_accepted(accepted):
     jsonschema.Draft202012Validator.check_schema(Engine(accepted).prompt(Asset("Words")).schema)
 

@@ -1,36 +1,33 @@
 """Documents as people really save them."""
 
-import io
-
 import pytest
-from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from app.annotations.files import document_text
+from app.annotations.contents import read_asset
 from app.errors import BadInput
-from tests.annotations.samples import ARTICLE, CONSENT, page, picture
+from tests.annotations.samples import (
+    ARTICLE,
+    CONSENT,
+    SAMPLE_FOLDER,
+    clip,
+    mail,
+    page,
+    pdf,
+    picture,
+    typed,
+    word,
+)
 
 GERMAN = "Bürgermeisterin Jördis Märklin eröffnete das Fest.\nEs kostete 4 000 € – „viel zu viel“."
 RUSSIAN = "Гала прошла в большом зале у моря.\nГости долго не расходились."
+LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'1' * 64}>/U<{'2' * 64}>>>"
 
 
-def names(**entries):
-    named = {key: NameObject(value) if isinstance(value, str) else value for key, value in entries.items()}
-    return DictionaryObject({NameObject(f"/{key}"): value for key, value in named.items()})
+def document_text(data, name):
+    return read_asset([(name, data)]).text
 
 
-def pdf(*pages, password=None):
-    writer, file = PdfWriter(), io.BytesIO()
-    font = names(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
-    for text in pages:
-        sheet, content = writer.add_blank_page(600, 800), DecodedStreamObject()
-        content.set_data(b"BT /F 12 Tf 50 700 Td (%s) Tj ET" % text.encode("cp1252"))
-        sheet[NameObject("/Resources")] = names(Font=names(F=font))
-        sheet.replace_contents(content)
-    if password is not None:
-        writer.encrypt(password, "the owner's", algorithm="AES-128")
-    writer.write(file)
-    return file.getvalue()
+def run(words):
+    return f"<w:r><w:t>{words}</w:t></w:r>"
 
 
 @pytest.mark.parametrize(
@@ -69,11 +66,65 @@ def test_markup_in_plain_text_is_kept():
     assert document_text(b"<b>Bold</b> is a tag.", "notes.md") == "<b>Bold</b> is a tag."
 
 
-@pytest.mark.parametrize("password", [None, ""])
-def test_a_pdf_gives_each_page_and_says_which_has_no_text(password):
-    text = document_text(pdf("Jördis Märklin spoke.", "", "It cost 4 €.", password=password), "a.PDF")
+def test_a_word_file_gives_its_tables_notes_and_accepted_changes():
+    changed = f"<w:del><w:r><w:delText>Monday</w:delText></w:r></w:del><w:ins>{run('Friday')}</w:ins>"
+    cells = "".join(f"<w:tc><w:p>{run(words)}</w:p></w:tc>" for words in ("Soup", "4 €"))
+    changed += '<w:r><w:footnoteReference w:id="1"/></w:r>'
+    body = f"<w:p>{run('On ')}{changed}</w:p><w:tbl><w:tr>{cells}</w:tr></w:tbl>"
+    note = f'<w:footnote w:id="1"><w:p>{run("By Jördis")}</w:p></w:footnote>'
 
-    assert text == "Jördis Märklin spoke.\n\n[Page 2 has no text.]\n\nIt cost 4 €."
+    text = document_text(word(body, header=f"<w:p>{run('Dra')}{run('ft')}</w:p>", footnotes=note), "a.DOCX")
+
+    assert text.split("\n\n") == ["On Friday [1]", "Soup | 4 €", "By Jördis ↑", "Draft"]
+
+
+def test_a_word_file_gives_its_pictures():
+    asset = read_asset([("cakes.docx", (SAMPLE_FOLDER / "cake-festival.docx").read_bytes())])
+
+    assert ([medium.name for medium in asset.media], asset.notes) == (["cakes.docx, image1.jpg"], ())
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"body": RUSSIAN, "charset": "koi8-r", "cte": "base64"},
+        {"body": RUSSIAN, "cte": "quoted-printable"},
+        {"body": f"<style>p {{}}</style><div>{RUSSIAN.replace(chr(10), '<br>')}</div>", "subtype": "html"},
+    ],
+    ids=range(3),
+)
+def test_an_e_mail_gives_its_heading_and_its_words(form):
+    text = document_text(bytes(mail(**form)), "a.eml")
+
+    assert text == f"From: Jördis Märklin <jm@example.org>\nSubject: Gala\n\n{RUSSIAN}"
+
+
+def test_an_e_mail_is_read_once_in_the_form_that_is_shown_and_also_after_an_inline_picture():
+    message = mail("See the other form.")
+    message.add_alternative("<p>Before.</p>", subtype="html")
+    message.add_attachment(picture(), "image", "jpeg", disposition="inline")
+    message.add_attachment("After.", disposition="inline")
+
+    asset = read_asset([("a.eml", bytes(message))])
+
+    assert (asset.text.split("\n\n")[1:], len(asset.media)) == (["Before.", "After."], 1)
+
+
+def test_an_e_mails_attachments_are_read_or_named_in_its_notes():
+    forwarded = mail("Bring a hat.", ("hat.png", picture(kind="PNG")), subject="Hats")
+    attached = [
+        ("menu.pdf", pdf(typed("Soup."))),
+        ("toast.wav", clip()),
+        ("sums.xls", b"?"),
+        ("torn.pdf", b"%"),
+    ]
+
+    asset = read_asset([("a.eml", bytes(mail("See these.", *attached, ("old.eml", forwarded))))])
+
+    assert "Subject: Hats\n\nBring a hat." in asset.text
+    assert asset.text.endswith("[a.eml, menu.pdf]\nSoup.")
+    assert [medium.name for medium in asset.media] == ["a.eml, toast.wav", "a.eml, hat.png"]
+    assert [note.split("'")[1] for note in asset.notes] == ["a.eml, sums.xls", "a.eml, torn.pdf"]
 
 
 @pytest.mark.parametrize(
@@ -81,23 +132,27 @@ def test_a_pdf_gives_each_page_and_says_which_has_no_text(password):
     [
         (b" \r\n", "a.txt", "has no text"),
         (b"", "a.html", "has no text"),
-        (picture(), "download", "not text.* end its name in .pdf"),
+        (b"%PDF\0", "download", "not text.* end its name in .pdf"),
         (GERMAN.encode("utf-32"), "a.txt", "Save it as UTF-8"),
-        (rb"{\rtf1\ansi Hello}", "a.rtf", "not text, HTML or PDF"),
+        (rb"{\rtf1\ansi Hello}", "a.rtf", "Save it as .docx"),
         (b"a" * 100_001, "a.txt", "longer than 100,000 characters"),
         (CONSENT.encode(), "a.html", "is a consent page, not an article"),
-        (pdf("", ""), "a.pdf", "If it is a scan"),
-        (pdf("Secret", password="word"), "a.pdf", "needs a password"),
-        (pdf("Words")[:200], "a.pdf", "damaged"),
+        (pdf("", ""), "a.pdf", "has no text"),
+        (pdf(typed("Secret"), trailer=LOCK), "a.pdf", "needs a password"),
+        (pdf(typed("Words"))[:200], "a.pdf", "damaged"),
         (CONSENT.encode(), "a.pdf", "is not a PDF"),
         (pdf(*[""] * 301), "a.pdf", "more than 300 pages"),
-        (pdf(*["a" * 60_000] * 2), "a.pdf", "longer than 100,000 characters"),
+        (pdf(*[typed(*["abcde " * 500] * 20)] * 2), "a.pdf", "longer than 100,000 characters"),
+        (b"PK", "a.docx", "damaged"),
+        (word("<w:p>"), "a.docx", "damaged"),
+        (word(" " * 6_000_000), "a.docx", "too large to read once it is unpacked"),
+        (b"Only words.", "a.eml", "not an e-mail"),
         (b"<table>" + b"<tr><td>1<td>2" * 40_000, "a.html", "more than 100,000 tags"),
         (b"<table>" + b"<tr><td colspan=99 rowspan=99>1" * 20, "a.html", "more than 100,000 table cells"),
         (b"<table><tr>" + b"<td>1" * 400 + b"<tr><td>1" * 400, "a.html", "more than 100,000 table cells"),
         (b"<p>" + b"word " * 500_000, "a.html", "more than 2,000,000 characters"),
     ],
-    ids=range(17),
+    ids=range(21),
 )
 def test_a_document_that_cannot_be_read_is_refused_with_its_name_and_the_cause(data, name, cause):
     with pytest.raises(BadInput, match=f"{name}.*{cause}"):

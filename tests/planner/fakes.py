@@ -19,7 +19,7 @@ ADA, BO, CY, DEE = (Person(name) for name in ("Ada Example", "Bo Sample", "Cy Br
 class ScriptedModel:
     """`answer` is text, JSON, an error to raise, or a function of the prompt. None never answers."""
 
-    name = "scripted"
+    name = model = "scripted"
     sees = True
 
     def __init__(self, answer, thoughts=None):
