@@ -113,7 +113,7 @@ def _screened(file: str, screens: Sequence["Screen"]) -> _Report:
     from app.photos.prepare import decode
 
     try:
-        decoded = decode(read_file(Path(file), _MAX_PICTURE_BYTES))
+        decoded = decode(read_file(Path(file), _MAX_PICTURE_BYTES, called="It"))
     except (BadInput, PhotoSkipped) as error:
         return _Report(file, "unreadable", error.message)
     for check in screens:

@@ -113,14 +113,14 @@ def _ask(question: str) -> str | None:
     return line.strip().lower() if line else None
 
 
-def read_file(path: Path, most_bytes: int) -> bytes:
+def read_file(path: Path, most_bytes: int, called: str | None = None) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(most_bytes + 1)
     except OSError as error:
-        raise BadInput("bad_file", f"{path} cannot be read: {error.strerror}.") from None
+        raise BadInput("bad_file", f"{called or path} cannot be read: {error.strerror}.") from None
     if len(data) > most_bytes:
-        raise BadInput("bad_file", f"{path} is larger than {most_bytes / 10**6:g} MB.")
+        raise BadInput("bad_file", f"{called or path} is larger than {most_bytes / 10**6:g} MB.")
     return data
 
 

@@ -35,11 +35,11 @@ def test_json_gives_each_file_a_verdict_and_its_original_upright_size(run):
         ("absent.jpg", "unreadable", None, None),
         (".", "unreadable", None, None),
     ]
-    assert reports[4]["reason"] == "No such file or directory."
+    assert reports[4]["reason"] == "It cannot be read: No such file or directory."
 
 
 def test_without_json_it_prints_a_line_a_file(run):
     assert run("pair.jpg", "a\nb").stdout.splitlines() == [
         "composite   pair.jpg: A straight seam or gutter divides the picture 50% of the way across.",
-        "unreadable  'a\\nb': No such file or directory.",
+        "unreadable  'a\\nb': It cannot be read: No such file or directory.",
     ]
