@@ -13,7 +13,7 @@ from app.jobs.kinds import JobKind, JobView, NewJob
 from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending
 from app.store import Status
-from app.web import openapi
+from app.web import openapi, rendering
 from app.web.job_routes import add_job_routes, add_list_route, add_start_route
 from tests.product import client_for, events_in, open_app
 
@@ -61,7 +61,9 @@ class Echoes(JobKind[NewEcho, EchoView]):
 
 @pytest.fixture
 async def client(monkeypatch):
-    monkeypatch.setattr(openapi, "_event_shapes", set(openapi._event_shapes))  # other tests share it
+    # Other tests share both, and must neither see this kind nor hide it.
+    monkeypatch.setattr(openapi, "_event_shapes", set(openapi._event_shapes))
+    monkeypatch.setattr(rendering, "_templates", rendering._templates.__wrapped__)
     monkeypatch.setattr(features, "kinds", lambda others=features.kinds: [*others(), Echoes])
     router = APIRouter()
     add_start_route(router, Echoes, "Say something back.", {"text": "Hello"})
