@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -58,6 +58,8 @@ class Adapters:
     cutouts: CutoutModel | None = None
     find_file: FindFile | None = None
     """For a supplied Commons file, even if Commons is not among the sources."""
+    callback_sender: GuardedDownloader | None = None
+    """None unless callbacks can be signed."""
 
 
 @asynccontextmanager
@@ -83,12 +85,16 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
         )
         stack.push_async_callback(downloader.aclose)
         free = WikimediaServices(commons, Wikidata(wikimedia, url=settings.wikidata_url), downloader)
+        sender = None
+        if settings.webhook_secret:
+            sender = GuardedDownloader(settings.callback_hosts, "Sameframe", proxies=proxies)
+            stack.push_async_callback(sender.aclose)
         uses_models = not settings.demo or settings.demo_pays_for_files
         models = {model.name: model for model in _models(settings, client)} if uses_models else {}
         seeing_model = next((model for model in models.values() if model.sees), None)
         files_model = seeing_model or next(iter(models.values()), None)
         if settings.demo:
-            yield _demo(settings, free, files_model)
+            yield replace(_demo(settings, free, files_model), callback_sender=sender)
             return
 
         rate = settings.rekognition_per_second
@@ -107,6 +113,7 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
             wikimedia=free,
             cutouts=CutoutModel() if settings.screen_cutouts else None,
             find_file=commons.file,
+            callback_sender=sender,
         )
 
 

@@ -84,6 +84,12 @@ def _origin(value: str) -> str:
     return f"{scheme}://{host}{'' if (scheme, port) in (('http', ':80'), ('https', ':443')) else port}"
 
 
+def _host_and_port(value: str) -> str:
+    if not re.fullmatch(r"[^/]+:\d{1,5}", value):
+        raise ValueError("must list each host with its port, like 127.0.0.1:9000")
+    return value
+
+
 def _key(value: SecretStr) -> SecretStr:
     # An HTTP library that refuses a header quotes it in the error.
     if not re.fullmatch(r"[!-~]+", value.get_secret_value()):
@@ -97,6 +103,14 @@ def _token(value: SecretStr) -> SecretStr:
     return value
 
 
+def _webhook_secret(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(
+        r"whsec_(?:[A-Za-z0-9+/]{4}){5,}(?:[A-Za-z0-9+/]{2,3}={0,2})?", value.get_secret_value()
+    ):
+        raise ValueError("must be whsec_ and then a key in Base64; `openssl rand -base64 32` makes one")
+    return value
+
+
 def _database_url(value: SecretStr) -> SecretStr:
     if not value.get_secret_value().startswith(("sqlite:///", "postgresql://", "postgres://")):
         raise ValueError("must start with sqlite:/// or postgresql://")
@@ -106,6 +120,7 @@ def _database_url(value: SecretStr) -> SecretStr:
 Listed = BeforeValidator(_items)
 AnyCase = BeforeValidator(_lower)
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
+HostAndPort = Annotated[str, AfterValidator(_host_and_port)]
 Key = Annotated[SecretStr, AfterValidator(_key)]
 Token = Annotated[Key, AfterValidator(_token)]
 
@@ -152,9 +167,7 @@ class Settings(BaseSettings):
     wikidata_url: BaseUrl | None = None
     gemini_url: BaseUrl | None = None
     cloudflare_url: BaseUrl | None = None
-    trusted_image_hosts: Annotated[
-        tuple[Annotated[str, Field(pattern=r"^[^/]+:\d{1,5}$")], ...], NoDecode, Listed
-    ] = ()
+    trusted_image_hosts: Annotated[tuple[HostAndPort, ...], NoDecode, Listed] = ()
 
     screen_cutouts: bool = True
 
@@ -187,6 +200,8 @@ class Settings(BaseSettings):
     ] = ()
     cors_origins: Annotated[tuple[Annotated[str, AfterValidator(_origin)], ...], NoDecode, Listed] = ()
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Listed] = ()
+    webhook_secret: Annotated[SecretStr, AfterValidator(_webhook_secret)] | None = None
+    callback_hosts: Annotated[tuple[HostAndPort, ...], NoDecode, Listed] = ()
 
     log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"
     log_format: Annotated[Literal["json", "text"], AnyCase] | None = None

@@ -15,6 +15,7 @@ from app.common.callers import Caller, ClientRateLimiter, Role
 from app.common.metrics import Metrics
 from app.common.scratch import remove_abandoned
 from app.common.shapes import Shape
+from app.common.tasks import stop_tasks
 from app.common.wording import DEMO_NOTICE
 from app.errors import BadSettings
 from app.exports.pack import Packs
@@ -131,7 +132,13 @@ async def open_product(
         server = _describe(settings, adapters)
         chores = [lambda: asyncio.to_thread(cache.sweep), lambda: asyncio.to_thread(remove_abandoned)]
         jobs = JobManager(
-            store, settings, metrics, server.limits.max_budgets, worker=process == "worker", chores=chores
+            store,
+            settings,
+            metrics,
+            server.limits.max_budgets,
+            worker=process == "worker",
+            chores=chores,
+            callback_sender=adapters.callback_sender,
         )
         lookups = ClientRateLimiter(settings.lookups_per_minute, 60, "look-ups a minute")
         images = ImageCache()
@@ -156,6 +163,10 @@ async def open_product(
         )
         for kind in features.kinds():
             product.service(kind)
+        if process == "command":
+            stack.push_async_callback(jobs.callbacks.deliver_due)
+        elif process != "reader":
+            stack.push_async_callback(stop_tasks, asyncio.create_task(jobs.callbacks.keep_delivering()))
         if process != "reader":
             stack.push_async_callback(jobs.runner.stop)
             await jobs.runner.start(resume=process != "command")

@@ -14,6 +14,7 @@ from app.cli.job_commands import (
     AsJson,
     AsTyped,
     Avoid,
+    CallbackUrl,
     Columns,
     FreeOnly,
     HopLimit,
@@ -85,6 +86,7 @@ def find(
         str | None, typer.Option("--continue", metavar="ID", help="Its id.", rich_help_panel=_AGAIN)
     ] = None,
     goal: Annotated[_Goal | None, typer.Option(help="A better chain.", rich_help_panel=_AGAIN)] = None,
+    callback_url: CallbackUrl = None,
 ) -> None:
     """Find a chain of photos that links two people. With no names, the demo runs an example.
 
@@ -95,7 +97,8 @@ def find(
     from app.chains.views import FollowUp
     from app.cli.client import in_path, open_client
 
-    options, supply = shared.search_options(context, usd), given(photoUrl=photo, between=between)
+    options = shared.search_options(context, usd)
+    fields = given(photoUrl=photo, between=between, callbackUrl=callback_url)
     with open_client(as_json=as_json) as client:
         if between and photo is None:
             raise BadInput("invalid_input", "--between needs --photo and the photo's address.")
@@ -103,12 +106,12 @@ def find(
             if a is not None or options.keys() - {"avoid", "budgets"}:
                 allowed = "--goal, --avoid, --photo, --between and the budgets"
                 raise BadInput("invalid_input", f"--continue takes only {allowed}.")
-            follow = FollowUp.model_validate(options | supply | given(goal=goal and goal.value))
+            follow = FollowUp.model_validate(options | fields | given(goal=goal and goal.value))
             search = client.start(Searches, follow, f"{Searches.path}/{in_path(parent)}/continue")
         elif goal:
             raise BadInput("invalid_input", "--goal needs --continue and the id of a search.")
         else:
-            search = _start(client, a, b, {"options": options} | supply, as_json=as_json)
+            search = _start(client, a, b, {"options": options} | fields, as_json=as_json)
         heading = f"{search.person_a.name} to {search.person_b.name} (search {search.id})"
         with Progress(search) as progress:
             search = shared.follow(client, Searches, search.id, heading, progress.show)
@@ -159,6 +162,7 @@ def batch(
     hop_limit: HopLimit = None,
     threshold: Threshold = None,
     row_usd: Annotated[float | None, limit("The most dollars to spend on any one row.")] = None,
+    callback_url: CallbackUrl = None,
 ) -> None:
     """Link many people to one, or many pairs. If it is killed, the same command goes on with the batch.
 
@@ -173,7 +177,9 @@ def batch(
     with open_client(as_json=as_json) as client:
         names = shared.read_names(client, file, columns, pairs=to is None)
         options = shared.search_options(context, row_usd)
-        new = NewBatch(people=names.people, pairs=names.pairs, to=to, usd=usd, options=options)
+        new = NewBatch(
+            people=names.people, pairs=names.pairs, to=to, usd=usd, options=options, callback_url=callback_url
+        )
         ended = shared.follow_batch(client, Batches, client.start(Batches, new), show_row)
         statuses = [row.status for row in ended.rows]
         if as_json:

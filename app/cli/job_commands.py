@@ -45,6 +45,9 @@ FreeOnly = Annotated[
 ]
 TakenFrom = Annotated[int | None, _year("Only those taken in this year or later.")]
 TakenTo = Annotated[int | None, _year("Only those taken in this year or earlier.")]
+CallbackUrl = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Also post the ending there, as the API does.")
+]
 HopLimit = Annotated[int | None, limit("The longest chain, up to 6.")]
 Threshold = Annotated[float | None, limit("The lowest score that counts, from 80.")]
 Columns = Annotated[

@@ -1,7 +1,9 @@
 """What every export is made from, and the table of formats that it can be written in."""
 
 import csv
+import hashlib
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -11,6 +13,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from app.common.shapes import Shape
+from app.common.wording import score
 from app.evidence.chains import DISCLAIMER
 from app.evidence.views import ChainView, HopView, PersonView, Verdict
 
@@ -40,6 +43,15 @@ class Network:
     """Edges that only an unconfirmed chain has."""
     about: Mapping[str, object] = field(default_factory=dict)
     """What to say of the whole."""
+
+    def links(self) -> Iterable[tuple[HopView, bool]]:
+        """One edge for each pair of people, and whether it is unconfirmed."""
+        best_first = sorted(self.edges, key=lambda hop: -hop.confidence)
+        by_pair: dict[frozenset[str], tuple[HopView, bool]] = {}
+        for unconfirmed, hops in ((False, best_first), (True, self.unconfirmed)):
+            for hop in hops:
+                by_pair.setdefault(frozenset((hop.from_id, hop.to_id)), (hop, unconfirmed))
+        return by_pair.values()
 
 
 @dataclass(frozen=True)
@@ -141,12 +153,10 @@ def as_graphml(export: Export) -> bytes:
     for person in network.people:
         facts = _attributes(label=person.name, wikidata_id=person.wikidata_id, description=person.description)
         graph.add_node(_text(person.id), **facts)
-    for unconfirmed, hops in ((False, network.edges), (True, network.unconfirmed)):
-        for hop in hops:
-            ends = _text(hop.from_id), _text(hop.to_id)
-            if not graph.has_edge(*ends):
-                # Gephi drops what is said of the whole graph, so each edge has the small print too.
-                graph.add_edge(*ends, **_attributes(**_facts(hop), unconfirmed=unconfirmed, **small_print))
+    for hop, unconfirmed in network.links():
+        # Gephi drops what is said of the whole graph, so each edge has the small print too.
+        facts = _attributes(**_facts(hop), unconfirmed=unconfirmed, **small_print)
+        graph.add_edge(_text(hop.from_id), _text(hop.to_id), **facts)
     written = io.BytesIO()
     networkx.write_graphml_lxml(graph, written)
     return written.getvalue()
@@ -181,34 +191,91 @@ def _text(text: str) -> str:
     return _NOT_XML.sub("\ufffd", text)
 
 
+def as_follow_the_money(export: Export) -> bytes:
+    """Ids depend only on what they stand for, so several files merge when they are loaded together."""
+    entities: dict[str, tuple[str, dict[str, list[str]]]] = {}
+
+    def add(schema: str, id_: str, **values: str | None) -> str:
+        _, properties = entities.setdefault(id_, (schema, {}))
+        for name, value in values.items():
+            if value and value not in properties.setdefault(name, []):
+                properties[name].append(value)
+        return id_
+
+    for each in export.network.people:
+        facts = {"wikidataId": each.wikidata_id, "description": each.description, "notes": export.notice}
+        add("Person", _person_id(each.id), name=each.name, **facts)
+    for hop, unconfirmed in export.network.links():
+        photo, image = hop.photo, f"image-{hop.photo.sha256}"
+        credit = ", ".join(filter(None, (photo.author, photo.licence)))
+        source = {"sourceUrl": photo.page_url or photo.image_url, "date": photo.taken_on}
+        add("Image", image, fileName=f"{photo.id}.jpg", title=photo.title, credit=credit, **source)
+        ends = sorted((_person_id(hop.from_id), _person_id(hop.to_id)))
+        for end in ends:
+            add("Image", image, pictured=end, notes=export.notice)
+        role = "unconfirmed: may be in a photo with" if hop.doubt or unconfirmed else "is in a photo with"
+        about = (f"Rekognition's score is {score(hop.confidence)}.", hop.doubt, DISCLAIMER, export.notice)
+        # Not an `Associate`, which would claim a relationship.
+        link = add("UnknownLink", f"link-{'-'.join(ends)}", subject=ends[0], object=ends[1], role=role)
+        add("UnknownLink", link, proof=image, description=" ".join(filter(None, about)), **source)
+    lines = ({"id": id_, "schema": schema, "properties": held} for id_, (schema, held) in entities.items())
+    return "".join(f"{json.dumps(line)}\n" for line in lines).encode()
+
+
+def _person_id(id_: str) -> str:
+    """A Wikidata id stays, as in other FollowTheMoney data. Our other ids have characters that it forbids."""
+    return id_ if re.fullmatch(r"Q\d+", id_) else f"person-{hashlib.sha256(id_.encode()).hexdigest()[:32]}"
+
+
 @dataclass(frozen=True)
 class Format:
     extension: str
     media_type: str
     write: Callable[[Export], bytes] | None
     """It blocks. None for the pack, which `Packs` makes, since its pictures have to be fetched."""
+    label: str
+    """For a link to it."""
     description: str
 
 
-JSON = Format("json", "application/json", as_json, "As a JSON file.")
-JSON_LINES = Format("jsonl", "text/plain", as_json_lines, "A line of JSON for each row.")
-CSV = Format("csv", "text/csv", as_csv, "As a table. A cell that starts like a formula gains an apostrophe.")
+JSON = Format("json", "application/json", as_json, "JSON", "It holds the result as the API gives it.")
+JSON_LINES = Format("jsonl", "text/plain", as_json_lines, "JSON Lines", "It has a line of JSON for each row.")
+CSV = Format(
+    "csv",
+    "text/csv",
+    as_csv,
+    "CSV",
+    "It is for a spreadsheet. A cell that starts like a formula gains an apostrophe.",
+)
 XLSX = Format(
     "xlsx",
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     as_workbook,
-    "As an Excel workbook, with a sheet for each list of objects.",
+    "Excel",
+    "It is a workbook with a sheet for each list of objects.",
 )
 GRAPHML = Format(
-    "graphml", "application/graphml+xml", as_graphml, "The people, and the edges that a photo still proves."
+    "graphml",
+    "application/graphml+xml",
+    as_graphml,
+    "GraphML",
+    "It is for Gephi or NetworkX. It has the people, and each edge that a photo still proves.",
+)
+FOLLOW_THE_MONEY = Format(
+    "ftm.jsonl",
+    "text/plain",
+    as_follow_the_money,
+    "FollowTheMoney",
+    "It is for OpenAleph. It has the people, their photos, and each edge that a photo still proves.",
 )
 PACK = Format(
     "zip",
     "application/zip",
     None,
-    "The evidence pack: a report, a manifest and the pictures that may be shared.",
+    "Evidence pack",
+    "It has a report, the hashes and the freely licensed pictures.",
 )
 
-NETWORK_FORMATS = (GRAPHML,)
+NETWORK_FORMATS = (GRAPHML, FOLLOW_THE_MONEY)
 """Each is offered wherever people and edges are, and is in the evidence pack."""
-EVIDENCE_FORMATS = (CSV, JSON, *NETWORK_FORMATS, PACK)
+EVIDENCE_FORMATS = (PACK, *NETWORK_FORMATS, CSV, JSON)

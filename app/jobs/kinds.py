@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from app.budget import Spent
 from app.common.callers import Caller
@@ -21,6 +21,7 @@ from app.exports.formats import Export, Format
 from app.jobs.manager import JobManager, Prepared
 from app.jobs.running import Ending, Run
 from app.store import Job, Status, StoredEvent
+from app.store.deliveries import Callback
 from app.store.forgetting import Forgetting
 
 JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -30,6 +31,9 @@ class NewJob(Shape):
     """What every request that starts a job has."""
 
     model_config = ConfigDict(extra="forbid")
+
+    callback_url: str | None = Field(default=None, min_length=1, max_length=2000)
+    """Where the job's ending is posted, signed. For the operator and token holders."""
 
 
 class JobView(Shape):
@@ -47,6 +51,9 @@ class JobView(Shape):
     """In demo mode, says that all of it is invented."""
     created_at: datetime
     ended_at: datetime | None
+    callback: Callback | None = None
+    """Null without a `callbackUrl`. Its address may hold a secret, so it is also null unless the job is
+    `mine`, and in every export."""
 
     @property
     def ended(self) -> bool:
@@ -106,7 +113,7 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
 
     @abstractmethod
     async def prepare(self, caller: Caller, new: N, source_id: str | None) -> Prepared | Job:
-        """Check a request, and spend nothing. It may give an earlier job that will do instead.
+        """Check a request, and spend nothing. With no callback, it may give an earlier job that will do.
 
         `source_id` is the job to make it from, if it was started under that job's address.
         """
@@ -140,6 +147,7 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
             "notice": DEMO_NOTICE if demo else None,
             "created_at": job.created_at,
             "ended_at": job.ended_at,
+            "callback": job.callback if caller.controls(job.owner) else None,
         }
 
     @classmethod
@@ -167,10 +175,14 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
         if job is None:
             if source_id is None:  # Preparing such a one may look names up, so the limit is checked first.
                 await self._jobs.check(caller)
+            if new.callback_url:
+                await self._jobs.callbacks.check(caller, new.callback_url)
             prepared = await self.prepare(caller, new, source_id)
             if isinstance(prepared, Job):
                 return await self.view(caller, prepared)
-            job = await self._jobs.submit(caller, self.name, prepared, idempotency_key, digest)
+            job = await self._jobs.submit(
+                caller, self.name, prepared, idempotency_key, digest, new.callback_url
+            )
         return await self.view(caller, job)
 
     async def job(self, job_id: str) -> Job:

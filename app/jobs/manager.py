@@ -12,7 +12,9 @@ from app.common.callers import Caller, ClientRateLimiter
 from app.common.metrics import Metrics
 from app.common.shapes import Shape
 from app.errors import BadInput, Busy, DailyCapReached, ShareSpent, TooMany, TryLater
+from app.jobs.callbacks import Callbacks
 from app.jobs.running import Attempts, Chore, Handler, LocalRunner, Runner
+from app.photos.download import GuardedDownloader
 from app.settings import Settings
 from app.store import Job, Status, Store
 from app.store.retention import DAY
@@ -50,8 +52,10 @@ class JobManager:
         *,
         worker: bool,
         chores: Sequence[Chore],
+        callback_sender: GuardedDownloader | None = None,
     ) -> None:
         self.store = store
+        self.callbacks = Callbacks(store.deliveries, callback_sender, settings.webhook_secret)
         self.demo = settings.demo
         self.attempts = Attempts(store, metrics)
         self.runner = make_runner(self.attempts, chores, worker=worker)
@@ -101,7 +105,13 @@ class JobManager:
                 raise refusal(reached.code, f"{reached.message} {reached.remedy}", until_midnight) from None
 
     async def submit(
-        self, caller: Caller, kind: str, prepared: Prepared, idempotency_key: str | None, digest: str
+        self,
+        caller: Caller,
+        kind: str,
+        prepared: Prepared,
+        idempotency_key: str | None,
+        digest: str,
+        callback_url: str | None = None,
     ) -> Job:
         """Admit and queue a job. Raises a Refusal, or BadInput for budgets over the ceiling."""
         one_call = CHEAPEST_CALL_USD if prepared.budgets.allows_spending else 0
@@ -122,6 +132,7 @@ class JobManager:
                     idempotency_key=idempotency_key or None,
                     request_digest=digest,
                     most_queued=self._most_queued,
+                    callback_url=callback_url,
                 )
             self._rate_limit.take(caller.client)
         await self.runner.submit(job)

@@ -6,8 +6,8 @@ import socket
 import ssl
 import string
 import zlib
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from contextlib import aclosing, nullcontext, suppress
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import aclosing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
@@ -167,8 +167,28 @@ class GuardedDownloader:
     ) -> Download:
         if self._find_file:
             url = await avoid_original(url, self._find_file)
-        try:
+        with self._explaining_failures():
             return await self._follow(httpx.URL(url), max_bytes, source, on_start)
+
+    async def post(self, url: str, content: bytes, headers: Mapping[str, str]) -> int:
+        """The reply's status. It reads no body, follows no redirect, and raises as `get` does."""
+        with self._explaining_failures():
+            async with asyncio.timeout(self._max_seconds):
+                request = httpx.Request("POST", url, content=content, headers=headers)
+                async with aclosing(await self._open(request)) as response:
+                    return response.status_code
+
+    async def check(self, url: str) -> None:
+        """Raises PhotoSkipped if the guard would refuse this address now. It connects to nothing."""
+        with self._explaining_failures():
+            if _host_and_port(parsed := httpx.URL(url)) not in self._trusted:
+                async with asyncio.timeout(_LOOK_UP_SECONDS):
+                    await self._permitted_addresses(parsed)
+
+    @contextmanager
+    def _explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
         except (TimeoutError, httpx.TimeoutException) as error:
             message = f"The host did not deliver within {self._max_seconds:g} seconds."
             raise PhotoSkipped("too_slow", message, temporary=True) from error
@@ -201,7 +221,8 @@ class GuardedDownloader:
 
     async def _request(self, url: httpx.URL, max_bytes: int, deadline: float) -> Download | httpx.URL:
         """The content, or the address that it redirects to."""
-        async with asyncio.timeout_at(deadline), aclosing(await self._open(url)) as response:
+        request = httpx.Request("GET", url)
+        async with asyncio.timeout_at(deadline), aclosing(await self._open(request)) as response:
             if response.has_redirect_location:
                 return url.join(_location(response))
             if response.status_code not in (httpx.codes.OK, httpx.codes.NON_AUTHORITATIVE_INFORMATION):
@@ -209,21 +230,25 @@ class GuardedDownloader:
             content = await _read(response, max_bytes)
             return Download(content, response.headers.get("Content-Type", ""), str(url))
 
-    async def _open(self, url: httpx.URL) -> httpx.Response:
+    async def _open(self, request: httpx.Request) -> httpx.Response:
+        url = request.url
         trusted = _host_and_port(url) in self._trusted
         if route := self._routes.get(self._proxies.for_url(url)):
             # A trusted name has no address to check, and may be one that only the proxy can resolve.
-            return await (route.send(self._request_for(url)) if trusted else self._open_through(route, url))
+            return await (
+                route.send(self._aimed(request, url)) if trusted else self._open_through(route, request)
+            )
         *others, last = await self._permitted_addresses(url, trusted)
         for address in others:
             with suppress(httpx.ConnectError, httpx.ConnectTimeout):
-                return await self._send(self._request_for(url, address))
-        return await self._send(self._request_for(url, last))
+                return await self._send(self._aimed(request, url, address))
+        return await self._send(self._aimed(request, url, last))
 
-    async def _open_through(self, route: ProxyRoute, url: httpx.URL) -> httpx.Response:
+    async def _open_through(self, route: ProxyRoute, request: httpx.Request) -> httpx.Response:
+        url = request.url
         if literal := literal_address(url.raw_host.decode("ascii")):
             await self._permitted_addresses(url)
-            return await route.send(self._request_for(url.copy_with(host=str(literal))))
+            return await route.send(self._aimed(request, url.copy_with(host=str(literal))))
         try:
             async with asyncio.timeout(_LOOK_UP_SECONDS):
                 addresses = await self._permitted_addresses(url)
@@ -231,12 +256,12 @@ class GuardedDownloader:
             await self._check_look_ups(route, error)
             raise
         try:
-            return await route.send(self._request_for(url, addresses[0]))
+            return await route.send(self._aimed(request, url, addresses[0]))
         except PhotoSkipped:
             if url.scheme != "http" or url.port:
                 raise
         # Most proxies open a tunnel to port 443 alone, and most hosts serve the same files there.
-        return await route.send(self._request_for(url.copy_with(scheme="https"), addresses[0]))
+        return await route.send(self._aimed(request, url.copy_with(scheme="https"), addresses[0]))
 
     async def _check_look_ups(self, route: ProxyRoute, failure: Exception) -> None:
         """After one name failed our check: raise ServiceError if this machine can check no name at all."""
@@ -261,13 +286,14 @@ class GuardedDownloader:
             raise PhotoSkipped("private_address", "The address is not on the public internet.")
         return addresses
 
-    def _request_for(self, url: httpx.URL, address: Address | None = None) -> httpx.Request:
+    def _aimed(self, request: httpx.Request, url: httpx.URL, address: Address | None = None) -> httpx.Request:
         """It goes to the very address that was checked, so that a second DNS answer changes nothing."""
         pinned = {"sni_hostname": url.raw_host.decode("ascii").rstrip(".")} if address else {}
         return httpx.Request(
-            "GET",
+            request.method,
             url.copy_with(host=str(address)) if address else url,
-            headers={b"Host": url.netloc, **self._headers},
+            content=request.content,
+            headers={**dict(request.headers.raw), b"Host": url.netloc, **self._headers},
             extensions={"timeout": httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict(), **pinned},
         )
 

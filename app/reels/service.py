@@ -348,13 +348,13 @@ class Videos(JobKind[NewVideo, VideoView]):
         return Canvas(edit, new.format, jpegs, self._demo), clip_recordings(edit, lambda id_: clips[id_].data)
 
     async def prepare(self, caller: Caller, new: NewVideo, source_id: str | None) -> Prepared | Job:
-        """The same MP4 will do, if it is under way or still kept."""
+        """The same MP4 will do, if it is under way or still kept, unless a callback needs a new ending."""
         reel = await self._reels.controlled(caller, source_id or "")
         await self._storage.standing_photos(reel)
         request = VideoRequest(**dict(await self._settled(reel, new)), reel_id=reel.id)
         for video in await self._reels.videos_of(reel, caller.owner):
             usable = not video.status.ended or await self._store.documents.get(self.name, video.id, None)
-            if usable and VideoRequest.model_validate(video.request) == request:
+            if usable and not new.callback_url and VideoRequest.model_validate(video.request) == request:
                 return video
         # The search is its parent, so that it goes when the search does.
         return Prepared(request, budgets_for(), reel.parent_id)

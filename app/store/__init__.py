@@ -16,6 +16,7 @@ from app.store import coordination
 from app.store.batch_rows import BatchStore
 from app.store.coordination import ServiceStates, Sessions, SharedRateLimiter
 from app.store.database import Database, parse_url, prepare, refuse_read_only
+from app.store.deliveries import Deliveries
 from app.store.documents import Documents
 from app.store.event_log import EventLog, JobJournal, Notifier, StoredEvent
 from app.store.evidence import Evidence
@@ -39,6 +40,7 @@ class Store:
             coordination.Leases(db, coordination.LEASE_SECONDS) if self.shared else coordination.LocalLocks()
         )
         self.jobs = JobStore(db, self._notifier)
+        self.deliveries = Deliveries(db, self._notifier)
         self.batches = BatchStore(db)
         self.evidence = Evidence(db)
         self.documents = Documents(db)

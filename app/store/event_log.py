@@ -67,9 +67,9 @@ class Topic:
         self.next = asyncio.Event()
 
 
-async def pause(signal: asyncio.Event) -> None:
+async def pause(signal: asyncio.Event, most_seconds: float | None = None) -> None:
     with suppress(TimeoutError):
-        async with asyncio.timeout(POLL_SECONDS):
+        async with asyncio.timeout(POLL_SECONDS if most_seconds is None else min(most_seconds, POLL_SECONDS)):
             await signal.wait()
 
 

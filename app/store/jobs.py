@@ -15,8 +15,9 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 from app.budget import Budgets, Spent
 from app.common.shapes import Failure, Shape
 from app.errors import Conflict, QueueFull
-from app.store import answers, registry
+from app.store import answers, deliveries, registry
 from app.store.database import Database, advisory_lock
+from app.store.deliveries import Callback
 from app.store.event_log import Notifier, end_of, events_of, pause
 from app.store.redaction import Names
 from app.store.sql import AnyRow, Json, among, indexable, to_json, to_usd
@@ -80,6 +81,12 @@ _CLIENTS_TURN = _LAST_TURN.where(
 _named = select(jobs.c.id).where(among(jobs.c.id, "ids")).cte(recursive=True)
 _DERIVED = ((jobs.c.parent_id == _named.c.id) & (jobs.c.kind != SEARCH)) | (jobs.c.batch_id == _named.c.id)
 _WITH_DERIVED = select(_named.union(select(jobs.c.id).where(_DERIVED)))
+# Whoever waits for a callback must hear that the job is over, even if it is deleted before its ending.
+_AWAITED = (
+    select(jobs.c.id)
+    .where(among(jobs.c.id, "ids"), UNFINISHED, jobs.c.callback.is_not(None))
+    .order_by(jobs.c.id)
+)
 _OPEN_ROWS = select(jobs.c.id).where(jobs.c.batch_id == bindparam("job"), jobs.c.ended_at.is_(None))
 # Whatever locks several jobs takes them in the order of their ids, so that no two wait for each other.
 _LOCK_WITH_ROWS = (
@@ -118,6 +125,7 @@ class Job:
     batch_id: str | None = None
     batch_row: int | None = None
     """Its row's number in that batch, from 1. A search that was started for a row later has only this."""
+    callback: Callback | None = None
 
     def edited(self, **shapes: Shape | None) -> Self:
         """With another `request` or `result`. One that means the same is left as it was stored."""
@@ -152,6 +160,7 @@ class JobStore:
         idempotency_key: str | None = None,
         request_digest: str | None = None,
         most_queued: int | None = None,
+        callback_url: str | None = None,
     ) -> tuple[Job, bool]:
         """The job, and whether it is new: a repeated idempotency key gives the first one's job.
 
@@ -171,6 +180,7 @@ class JobStore:
             "request": to_json(request),
             "budgets": to_json(budgets),
             "created_at": self._db.now(),
+            "callback": callback_url and to_json(Callback(url=callback_url)),
         }
 
         def create(connection: Connection) -> Job:
@@ -332,6 +342,8 @@ class JobStore:
     def remove(self, connection: Connection, job_ids: Collection[str]) -> list[str]:
         """`delete`, inside a larger transaction. Returns the id of every job that went."""
         found = with_derived(connection, job_ids)
+        for job_id in connection.scalars(_AWAITED, {"ids": found}).all():
+            self._end(connection, jobs.c.id == job_id, Status.CANCELLED, None, None)
         answers.release(connection, found, self._db.now())
         connection.execute(delete(jobs).where(among(jobs.c.id, "ids")), {"ids": found})
         self._notifier.announce(connection, _topics(found))
@@ -375,6 +387,8 @@ class JobStore:
             return None
         event = {"job_id": row.id, "seq": row.last_seq, "name": status.value, "data": "{}"}
         connection.execute(insert(events), event)
+        if row.callback:
+            deliveries.queue_delivery(connection, row)
         answers.release(connection, [row.id], now)
         self._notifier.announce(connection, _topics([row.id]))
         return job_from(row)
@@ -386,7 +400,7 @@ def with_derived(connection: Connection, job_ids: Collection[str]) -> list[str]:
 
 
 def _topics(job_ids: Collection[str]) -> list[str]:
-    return [topic(job_id) for job_id in job_ids for topic in (events_of, end_of)]
+    return [deliveries.TOPIC, *(topic(job_id) for job_id in job_ids for topic in (events_of, end_of))]
 
 
 def _next_turn(connection: Connection, kind: str, client: str) -> int:
@@ -436,4 +450,5 @@ def job_from(row: AnyRow) -> Job:
         turn=row.turn,
         batch_id=row.batch_id,
         batch_row=row.batch_row,
+        callback=Callback.model_validate_json(row.callback) if row.callback else None,
     )

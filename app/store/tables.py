@@ -79,12 +79,26 @@ jobs = Table(
     _required("turn", Integer, server_default="0"),
     Column("batch_id", Key),
     Column("batch_row", Integer),
+    Column("callback", Text),
     UniqueConstraint("owner", "idempotency_key"),
     Index(None, "batch_id", "batch_row"),
     Index(None, "kind", "turn"),
     Index(None, "client", "kind", "turn"),
     Index(None, "owner", "created_at"),
     Index(None, "status", "created_at"),
+)
+
+# Endings that are still to be posted. One outlives its job, so it has no foreign key.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("job_id", Key, primary_key=True),
+    _required("kind", Text),
+    _required("status", Text),
+    _required("url", Text),
+    _required("ended_at", Double),
+    _required("tries", Integer),
+    _required("due_at", Double, index=True),
 )
 
 events = Table(

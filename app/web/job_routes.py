@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Any, Literal, TypeAlias
 
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
@@ -137,8 +138,8 @@ def _add_export_route(router: APIRouter, kind: _Kind, format: Format) -> None:
 
     @router.get(
         f"{kind.path}/{{{kind.name}_id}}/export.{format.extension}",
-        name=f"export_{kind.name}_{format.extension}",
-        description=format.description,
+        name=f"export_{kind.name}_{format.extension}".replace(".", "_"),
+        description=f"{format.label}. {format.description}",
         response_class=Response,
         responses={**(reply if format is JSON else file_of(format.media_type)), **problems(409)},
     )
@@ -147,7 +148,8 @@ def _add_export_route(router: APIRouter, kind: _Kind, format: Format) -> None:
     ) -> Response:
         job = await (jobs.controlled if rights_held else jobs.readable)(caller, job_id)
         async with jobs.export_slots:
-            export = await jobs.export(caller, job, format)
+            # A file is made to be passed on, and a callback's address may hold a secret.
+            export = await jobs.export(caller, replace(job, callback=None), format)
             if format.write:
                 return await exported(product, export, format)
         pack = await product.packs.make(caller, export, pack_report, rights_held=bool(rights_held))

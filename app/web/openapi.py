@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from app.demo import Demo
+from app.jobs.callbacks import CallbackBody
 from app.web.problems import MEDIA_TYPE, Problem
 
 PERSON_A, PERSON_B = "Barack Obama", "Angela Merkel"
@@ -29,9 +30,14 @@ _MEANINGS = {
     502: "An outside service failed.",
     503: "The server is full, the day's cap is reached, or a picture's host is busy. See `Retry-After`.",
 }
+_CALLBACK = {
+    "description": "A job's ending, posted to its `callbackUrl` and signed as Standard Webhooks specifies.",
+    "requestBody": {"content": {"application/json": {"schema": {"$ref": f"{_SCHEMAS}CallbackBody"}}}},
+    "responses": {"2XX": {"description": "It was received. Any other reply but 410 is tried again."}},
+}
 
 _Responses = dict[int | str, dict[str, Any]]
-_event_shapes: set[type[BaseModel]] = {Problem}
+_unseen_shapes: set[type[BaseModel]] = {Problem, CallbackBody}
 
 
 def problems(*statuses: int) -> _Responses:
@@ -55,7 +61,7 @@ def example(**body: Any) -> dict[str, Any]:
 
 def event_stream(events: Mapping[str, type[BaseModel]]) -> _Responses:
     """For the `responses` of a route that streams these events, by name."""
-    _event_shapes.update(events.values())
+    _unseen_shapes.update(events.values())
     variants = [
         {
             "title": name,
@@ -78,7 +84,7 @@ def event_stream(events: Mapping[str, type[BaseModel]]) -> _Responses:
 
 
 def complete_document(app: FastAPI, *, demo: bool) -> None:
-    """Add what FastAPI cannot see: problem replies, events and tokens."""
+    """Add what FastAPI cannot see: problem replies, events, callbacks and tokens."""
     generate = app.openapi
 
     def document() -> dict[str, Any]:
@@ -92,16 +98,18 @@ def complete_document(app: FastAPI, *, demo: bool) -> None:
 
 
 def _complete(document: dict[str, Any]) -> None:
-    shapes = sorted(_event_shapes, key=lambda shape: shape.__name__)
+    shapes = sorted(_unseen_shapes, key=lambda shape: shape.__name__)
     _, ours = models_json_schema([(s, "serialization") for s in shapes], ref_template=_SCHEMAS + "{model}")
     schemas = ours["$defs"] | document["components"]["schemas"]
     for name, schema in schemas.items():
         # Client generators name a class by its title, so `X`, `X-Input` and `X-Output` must not share one.
         schema["title"] = name.replace("-", "")
+        _describe_defaults(schema)
     document["components"] = {
         "schemas": {name: schemas[name] for name in sorted(schemas) if "ValidationError" not in name},
         "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
     }
+    document["webhooks"] = {"callback": {"post": _CALLBACK}}
     document["security"] = [{"token": []}, {}]
     for path, operations in document["paths"].items():
         for operation in operations.values():
@@ -116,6 +124,18 @@ def _complete(document: dict[str, Any]) -> None:
                 if not _is_described(responses.get(str(status))):
                     responses[str(status)] = reply
             operation["responses"] = dict(sorted(responses.items()))
+
+
+def _describe_defaults(schema: dict[str, Any]) -> None:
+    """`openapi-typescript` makes every field that has a `default` required, so words take its place."""
+    for name, field in schema.get("properties", {}).items():
+        if name in schema.get("required", ()):
+            continue
+        default = field.pop("default", None)
+        if isinstance(default, bool | int | float | str):
+            field["description"] = (
+                f"{field.get('description', '')} The default is `{json.dumps(default)}`.".lstrip()
+            )
 
 
 def _use_the_cast(document: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ from app.common.wording import count, host_of, money, origin, score, service_nam
 from app.evidence.chains import DISCLAIMER
 from app.evidence.licences import is_free
 from app.evidence.verdicts import as_it_stands, headline, remaining
-from app.exports.formats import Export
+from app.exports.formats import EVIDENCE_FORMATS, NETWORK_FORMATS, Export
 from app.exports.pack import Manifest
 from app.search.request import LONGEST_NAME
 from app.web.deps import CallerDep, ProductDep
@@ -84,6 +84,8 @@ def _templates(root: str) -> Environment:
             for kind in features.kinds()
         },
         features=list(features.static_folders()),
+        evidence_formats=EVIDENCE_FORMATS,
+        network_formats=NETWORK_FORMATS,
         longest_name=LONGEST_NAME,
     )
     templates.globals["root"] = root
