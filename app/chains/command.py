@@ -285,7 +285,7 @@ def export(
         Path | None,
         typer.Option(
             "--out",
-            help="FILE.zip for the evidence pack, or FILE.graphml, FILE.csv or FILE.json.",
+            help="FILE.zip for the evidence pack, or FILE.graphml, FILE.ftm.jsonl, FILE.csv or FILE.json.",
             show_default="the pack, in this folder",
         ),
     ] = None,

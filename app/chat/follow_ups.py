@@ -13,6 +13,7 @@ from app.common.wording import count, score
 from app.errors import Conflict, Forbidden, NotFound, Refusal
 from app.evidence.verdicts import headline, remaining_hop
 from app.evidence.views import ChainView, HopView, PersonView
+from app.exports.formats import EVIDENCE_FORMATS
 from app.names.spotting import bare_name, is_unchecked, names_part_of, reference
 from app.search.request import Options, is_an_address
 from app.surveys.service import Surveys
@@ -27,12 +28,6 @@ _STARTING = {
     "another": "Looking for a different chain",
 }
 _NEXT_STEPS = {"still_running": ("Stop",), "already_found": ("Shorter", "Stronger", "Another one")}
-_FILES = {
-    "zip": ("evidence pack", "It has a report, the hashes and the freely licensed pictures."),
-    "graphml": ("GraphML", "It is for Gephi or NetworkX. Each edge has its photo and score."),
-    "csv": ("CSV", "It has a row for each hop."),
-    "json": ("JSON", "It holds the search as the API gives it."),
-}
 _HOW_TO_SUPPLY = (
     "Say “Here is a photo of X and Y:”, and then the address of the picture, its Commons file or its article."
 )
@@ -122,9 +117,9 @@ def _share(search: SearchView, suffix: str | None) -> Reply:
         return Reply(reply="The result has a page to share. Its downloads are at the foot.", link=link)
     if not search.ended:
         return Reply(reply="The search is still running. Ask again once it has ended.")
-    file, text = _FILES[suffix]
-    path = f"/api/searches/{search.id}/export.{suffix}"
-    return Reply(reply=text, link=PageLink(label=f"Download the {file}", path=path))
+    [format] = (each for each in EVIDENCE_FORMATS if each.extension == suffix)
+    link = PageLink(label=f"Download: {format.label}", path=f"/api/searches/{search.id}/export.{suffix}")
+    return Reply(reply=format.description, link=link)
 
 
 def _verify(search: SearchView, found: SearchView | None) -> Reply:

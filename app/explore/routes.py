@@ -71,7 +71,7 @@ async def get_edge(
 def _add_export_route(format: Format) -> None:
     @people.get(
         f"/{{person_id:path}}/export.{format.extension}",
-        name=f"export_person_{format.extension}",
+        name=f"export_person_{format.extension}".replace(".", "_"),
         response_class=Response,
         responses=file_of(format.media_type),
     )

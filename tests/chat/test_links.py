@@ -15,6 +15,7 @@ from tests.product import client_for, open_app
     [
         ("download the evidence pack", "application/zip"),
         ("export to Gephi", "application/graphml+xml"),
+        ("export to OpenAleph", "text/plain"),
         ("save as CSV", "text/csv"),
         ("export as JSON", "application/json"),
     ],
