@@ -12,6 +12,7 @@ conversations.py  `FORGET_IN_DOCUMENT` is a kind of document, and how to take a 
 static/           is served at /static/NAME/, and its page.js is loaded by static/js/features.js
 """
 
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -25,12 +26,12 @@ OPTIONAL: list[str] = [
 ]
 
 
-def load(modules: str | tuple[str, ...], name: str) -> list[Any]:
-    """`name` from each feature that has it in one of those modules."""
+def load(modules: str | tuple[str, ...], name: str) -> Iterator[Any]:
+    """`name` from each feature that has it in one of those modules. Each is imported when its turn comes."""
     modules = (modules,) if isinstance(modules, str) else modules
     paths = (f"app.{feature}.{module}" for feature in (*_ALWAYS, *OPTIONAL) for module in modules)
     found = (import_module(path) for path in paths if find_spec(path))
-    return [getattr(module, name) for module in found if hasattr(module, name)]
+    return (getattr(module, name) for module in found if hasattr(module, name))
 
 
 @cache

@@ -161,8 +161,9 @@ async def open_product(
             search_services=_services(settings, adapters, pictures, store),
             closing=stack,
         )
-        for kind in features.kinds():
-            product.service(kind)
+        if process in ("server", "worker"):  # The others run only the kinds that they start.
+            for kind in features.kinds():
+                product.service(kind)
         if process == "command":
             stack.push_async_callback(jobs.callbacks.deliver_due)
         elif process != "reader":

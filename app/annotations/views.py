@@ -11,7 +11,7 @@ from app.annotations.schemas import AnnotationSchema, RunOptions
 from app.budget import Dollars
 from app.common.llm import MediumKind
 from app.common.shapes import Event, Shape
-from app.jobs.kinds import JobStatus, JobView, NewJob
+from app.jobs.views import JobStatus, JobView, NewJob
 from app.names.lists import MAX_ROWS
 
 NOTICE = (

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 from urllib.parse import quote, urlencode
 
 import typer
@@ -93,8 +93,7 @@ def find(
     Exits with 0 if found, 1 if not found, 2 for bad input or settings, 3 if failed, and 130 if stopped.
     """
     from app.chains.printing import Progress, show_answer
-    from app.chains.service import Searches
-    from app.chains.views import FollowUp
+    from app.chains.views import SEARCHES, FollowUp
     from app.cli.client import in_path, open_client
 
     options = shared.search_options(context, usd)
@@ -107,14 +106,14 @@ def find(
                 allowed = "--goal, --avoid, --photo, --between and the budgets"
                 raise BadInput("invalid_input", f"--continue takes only {allowed}.")
             follow = FollowUp.model_validate(options | fields | given(goal=goal and goal.value))
-            search = client.start(Searches, follow, f"{Searches.path}/{in_path(parent)}/continue")
+            search = client.start(SEARCHES, follow, f"{SEARCHES.path}/{in_path(parent)}/continue")
         elif goal:
             raise BadInput("invalid_input", "--goal needs --continue and the id of a search.")
         else:
             search = _start(client, a, b, {"options": options} | fields, as_json=as_json)
         heading = f"{search.person_a.name} to {search.person_b.name} (search {search.id})"
         with Progress(search) as progress:
-            search = shared.follow(client, Searches, search.id, heading, progress.show)
+            search = shared.follow(client, SEARCHES, search.id, heading, progress.show)
         (print_json if as_json else show_answer)(search)
     raise shared.exit_with(search)
 
@@ -122,17 +121,15 @@ def find(
 def _start(
     client: "Client", a: str | None, b: str | None, body: dict[str, object], *, as_json: bool
 ) -> "SearchView":
-    from app.chains.service import Searches
-    from app.chains.views import NewSearch
-    from app.wiring import StatusView
+    from app.chains.views import SEARCHES, NewSearch
 
     if a is None and client.settings.demo:
-        a, b = client.get("/api/status", StatusView).examples[0]
+        a, b = client.get("/api/status", dict[str, Any])["examples"][0]
     if a is None or b is None:
         raise BadInput("invalid_input", 'Name two people: sameframe find "First Person" "Second Person"')
 
     def start(a: str, b: str) -> "SearchView":
-        return client.start(Searches, NewSearch.model_validate({"personA": a, "personB": b} | body))
+        return client.start(SEARCHES, NewSearch.model_validate({"personA": a, "personB": b} | body))
 
     try:
         return choosing_names(a, b, start, as_json=as_json)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from io import BytesIO
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from zipfile import ZipFile
 
 from rich.console import Console, Group
 from rich.live import Live
 from rich.spinner import Spinner
 
-from app.chains.previews import Preview
 from app.chains.views import (
     BatchRow,
     BatchView,
@@ -24,9 +23,11 @@ from app.common.wording import count, money, score, taken
 from app.evidence.chains import DISCLAIMER
 from app.evidence.verdicts import remaining
 from app.evidence.views import ChainView, HopView
-from app.exports.pack import MANIFEST, Manifest
-from app.leads.preview import LeadView
 from app.search.events import BudgetEvent, ChainEvent, NarrationEvent, PhotoEvent, QueryEvent, RouteEvent
+
+if TYPE_CHECKING:
+    from app.chains.previews import Preview
+    from app.leads.preview import LeadView
 
 _STYLES = {"stands": "green", "weakened": "yellow", "in_doubt": "yellow", "broken": "red"}
 
@@ -214,7 +215,7 @@ def show_history(
         out.print(plain(line, "dim"))
 
 
-def show_first_preview(preview: Preview) -> None:
+def show_first_preview(preview: "Preview") -> None:
     if preview.samples:
         names = f"{preview.person_a.name} or {preview.person_b.name}"
         err.print(plain(f"Files about {names} (not verified):", "bold"))
@@ -224,7 +225,7 @@ def show_first_preview(preview: Preview) -> None:
         err.print(plain(" ".join(("Looking for captions that link them.", *preview.advice[1:])), "dim"))
 
 
-def show_last_preview(preview: Preview) -> None:
+def show_last_preview(preview: "Preview") -> None:
     out.print()
     if preview.complete:
         route = " → ".join(person.name for person in preview.people)
@@ -240,13 +241,15 @@ def show_last_preview(preview: Preview) -> None:
         out.print(plain(line))
 
 
-def _show_lead(console: Console, lead: LeadView) -> None:
+def _show_lead(console: Console, lead: "LeadView") -> None:
     credit = ", ".join(filter(None, (lead.author, lead.licence)))
     for line in filter(None, (lead.title, credit, lead.page_url)):
         console.print(plain(f"   {line}"))
 
 
 def report_on_pack(pack: bytes) -> None:
+    from app.exports.pack import MANIFEST, Manifest
+
     manifest = Manifest.model_validate_json(ZipFile(BytesIO(pack)).read(MANIFEST))
     out.print(plain(f"{manifest.title}: {manifest.outcome}.", _STYLES.get(manifest.verdict or "", "")))
     left_out = [photo.left_out for photo in manifest.photos if photo.left_out]

@@ -11,7 +11,7 @@ from pydantic import Field
 from app import features
 from app.budget import Budgets
 from app.chains.exports import search_export
-from app.chains.views import FollowUp, NewSearch, SearchView, SupplyView
+from app.chains.views import SEARCHES, FollowUp, NewSearch, SearchView, SupplyView
 from app.common.callers import Caller
 from app.common.rate_limits import Requester, on_behalf_of
 from app.errors import BadInput, Conflict, DailyCapReached
@@ -57,7 +57,7 @@ class _Steered(FollowUp):
 
 
 class Searches(JobKind[NewSearch | FollowUp, SearchView]):
-    name, plural, path = SEARCH, "searches", "/api/searches"
+    name, plural, path = SEARCH, "searches", SEARCHES.path
     request_type = NewSearch
     view_type = SearchView
     event_types = get_args(SearchEvent)

@@ -13,7 +13,7 @@ from app.evidence.chains import DISCLAIMER
 from app.evidence.people import Person
 from app.evidence.verdicts import headline
 from app.evidence.views import ChainView, PersonView, PhotoView, Verdict
-from app.jobs.kinds import JobPage, JobView, NewJob
+from app.jobs.views import Endpoint, JobPage, JobView, NewJob
 from app.names.lists import MAX_ROWS
 from app.search.request import (
     MAX_AVOIDED,
@@ -155,6 +155,9 @@ class SearchView(Answer, JobView):
     def current_summary(self) -> str | None:
         """What to say of the search now: its failure, a warning about its chain, or its summary."""
         return self.error.message if self.error else (self.chain and self.chain.warning) or self.summary
+
+
+SEARCHES = Endpoint("/api/searches", SearchView)
 
 
 class History(Shape):

@@ -165,7 +165,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
 @cache
 def feature_intents() -> list[type[FeatureIntent]]:
-    return features.load("chat", "INTENT")
+    return list(features.load("chat", "INTENT"))
 
 
 AboutPeople = FindChain | ManyPeople | Survey | Relationship | Unclear

@@ -5,28 +5,30 @@ One process at a time may run a SQLite file's jobs, so a command goes through th
 
 import asyncio
 import re
-import secrets
+import ssl
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 import httpx
 from httpx_sse import EventSource
 from pydantic import TypeAdapter, ValidationError
-from starlette.types import ASGIApp, Message
 
 from app.cli.terminal import command_settings, err, plain, print_json, stopped_by_signals
+from app.common.callers import OPERATOR
 from app.common.shapes import Shape, invalid_input
-from app.common.tasks import stop_tasks
 from app.common.text import without_surrogates
-from app.errors import BadInput, DatabaseInUse, SameframeError, ServiceError
+from app.errors import BadInput, SameframeError, ServiceError
 from app.evidence.people import Person, UnresolvedName
-from app.jobs.kinds import JobKind, V
+from app.jobs.views import Endpoint, V
 from app.settings import Settings
-from app.web.app import create_app
-from app.web.problems import Problem, problem_of
-from app.web.server import running_server
-from app.wiring import ProcessKind, open_product
+from app.web.advertising import RunningServer, running_server
+
+if TYPE_CHECKING:
+    from app.jobs.kinds import JobKind
+    from app.wiring import ProcessKind
+
+    Kind: TypeAlias = type[JobKind[Any, V]] | Endpoint[V]
 
 T = TypeVar("T")
 OnEvent = Callable[[str, str], None]
@@ -88,12 +90,12 @@ class Client:
 
         self._runner.run(read())
 
-    def start(self, kind: type[JobKind[Any, V]], new: Shape, path: str = "") -> V:
+    def start(self, kind: "Kind[V]", new: Shape, path: str = "") -> V:
         return cast(V, self.send(path or kind.path, new, kind.view_type))
 
-    def follow(self, kind: type[JobKind[Any, V]], job_id: str, on_progress: OnEvent = lambda *_: None) -> V:
+    def follow(self, kind: "Kind[V]", job_id: str, on_progress: OnEvent = lambda *_: None) -> V:
         """The job once it has ended. Ctrl-C cancels it, and is then raised again."""
-        endings, ended = kind.endings(), list[str]()
+        endings, ended = kind.view_type.endings(), list[str]()
         try:
             self.stream(
                 f"{kind.path}/{job_id}/events",
@@ -107,7 +109,7 @@ class Client:
             raise lost_server()
         return cast(V, kind.view_type.model_validate_json(ended[0]))
 
-    def cancel(self, kind: type[JobKind[Any, V]], job_id: str) -> V:
+    def cancel(self, kind: "Kind[V]", job_id: str) -> V:
         return cast(V, self.send(f"{kind.path}/{job_id}/cancel", None, kind.view_type))
 
     def _call(self, method: str, path: str, **body: Any) -> bytes:
@@ -133,7 +135,7 @@ async def request(
 
 
 @contextmanager
-def open_client(*, as_json: bool = False, process: ProcessKind = "command") -> Iterator[Client]:
+def open_client(*, as_json: bool = False, process: "ProcessKind" = "command") -> Iterator[Client]:
     """With `as_json`, an error also goes to standard output, as the API's problem reply."""
     with stopped_by_signals(), _reporting_errors(as_json), asyncio.Runner() as runner:
         settings, stack = command_settings(), AsyncExitStack()
@@ -145,28 +147,29 @@ def open_client(*, as_json: bool = False, process: ProcessKind = "command") -> I
             runner.run(stack.aclose())
 
 
-async def connect(settings: Settings, process: ProcessKind, stack: AsyncExitStack) -> httpx.AsyncClient:
-    try:
-        product = await stack.enter_async_context(open_product(settings, process=process))
-    except DatabaseInUse:
-        if not (server := running_server(settings.server_file)):
-            raise
-        err.print(plain(f"Going through the server at {server.url}.", "dim"))
-        url, token, transport = server.url, server.token, None
-    else:
-        if process == "command" and not product.store.shared:
-            # Only a killed server can have left it, and its port may now be another's.
-            settings.server_file.unlink(missing_ok=True)
-        url, token = "http://127.0.0.1", secrets.token_hex(24)
-        transport = _InProcessTransport(create_app(product=product, command_token=token))
-    http = httpx.AsyncClient(
-        base_url=url,
-        headers={"Authorization": f"Bearer {token}"},
-        transport=transport,
+async def connect(settings: Settings, process: "ProcessKind", stack: AsyncExitStack) -> httpx.AsyncClient:
+    if server := running_server(settings):
+        if process != "reader":
+            err.print(plain(f"Going through the server at {server.url}.", "dim"))
+        return await stack.enter_async_context(client_of(server))
+
+    # These take most of a command's start-up, and one that goes through a server needs none of them.
+    from app.web.app import create_app
+    from app.web.in_process import in_process_client
+    from app.wiring import open_product
+
+    product = await stack.enter_async_context(open_product(settings, process=process))
+    return in_process_client(create_app(product=product, on_demand=True), OPERATOR)
+
+
+def client_of(server: RunningServer) -> httpx.AsyncClient:
+    return httpx.AsyncClient(
+        base_url=server.url,
+        headers={"Authorization": f"Bearer {server.token}"},
         timeout=_TIMEOUT_SECONDS,
         trust_env=False,
+        verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),  # It speaks plain HTTP, and certificates load slowly.
     )
-    return await stack.enter_async_context(http)
 
 
 @contextmanager
@@ -175,6 +178,8 @@ def _reporting_errors(as_json: bool) -> Iterator[None]:
         yield
     except SameframeError as error:
         if as_json:
+            from app.web.problems import problem_of
+
             print_json(error.problem or problem_of(error), exclude_none=True)
         raise
 
@@ -190,6 +195,8 @@ def lost_server() -> ServiceError:
 
 
 def _error_of(problem_json: str | bytes) -> SameframeError:
+    from app.web.problems import Problem
+
     try:
         problem = Problem.model_validate_json(problem_json)
     except ValueError:
@@ -205,55 +212,3 @@ def _error_of(problem_json: str | bytes) -> SameframeError:
         error = ServiceError(problem.service or "sameframe", code, detail, remedy=problem.remedy or "")
     error.problem = problem
     return error
-
-
-class _InProcessTransport(httpx.AsyncBaseTransport):
-    """Hands requests to an app in this process. httpx's own waits for a whole reply, so it cannot stream."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        exchange = _Exchange(self._app, request, await request.aread())
-        try:
-            start = await exchange.next_message()
-        except BaseException:
-            await exchange.aclose()
-            raise
-        assert start, "An ASGI app answers or raises."
-        return httpx.Response(start["status"], headers=start["headers"], stream=exchange)
-
-
-class _Exchange(httpx.AsyncByteStream):
-    """One request, running as a task. Iterating gives the reply's body as the app sends it."""
-
-    def __init__(self, app: ASGIApp, request: httpx.Request, body: bytes) -> None:
-        scope = {
-            "type": "http",
-            "asgi": {"version": "3.0"},
-            "http_version": "1.1",
-            "method": request.method,
-            "scheme": request.url.scheme,
-            "path": request.url.path,
-            "query_string": request.url.query,
-            "headers": [(name.lower(), value) for name, value in request.headers.raw],
-            "client": (request.url.host, 0),
-        }
-        received = asyncio.Queue[Message]()
-        received.put_nowait({"type": "http.request", "body": body})
-        self._sent = asyncio.Queue[Message | None]()
-        self._task = asyncio.ensure_future(app(scope, received.get, self._sent.put))
-        self._task.add_done_callback(lambda _: self._sent.put_nowait(None))
-
-    async def next_message(self) -> Message | None:
-        """None once the app has returned. Raises what the app raised."""
-        if (message := await self._sent.get()) is None:
-            await self._task
-        return message
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        while message := await self.next_message():
-            yield message.get("body", b"")
-
-    async def aclose(self) -> None:
-        await stop_tasks(self._task)

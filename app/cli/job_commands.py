@@ -12,9 +12,10 @@ from app.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
     from app.budget import Spent
-    from app.cli.client import Client, OnEvent
+    from app.cli.client import Client, Kind, OnEvent
     from app.exports.formats import Format
-    from app.jobs.kinds import JobKind, JobView
+    from app.jobs.kinds import JobKind
+    from app.jobs.views import JobView
     from app.names.lists import NameList
 
 T = TypeVar("T")
@@ -91,7 +92,7 @@ def read_names(client: "Client", file: Path, columns: str, *, pairs: bool) -> "N
     return names
 
 
-def follow(client: "Client", kind: "type[JobKind[Any, V]]", job_id: str, heading: str, show: "OnEvent") -> V:
+def follow(client: "Client", kind: "Kind[V]", job_id: str, heading: str, show: "OnEvent") -> V:
     """The job once it has ended, or as Ctrl-C left it."""
     settings = client.settings
     try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, Literal, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict
 from pydantic.alias_generators import to_camel
@@ -17,6 +17,7 @@ class Shape(BaseModel):
 
     model_config = ConfigDict(
         frozen=True,
+        defer_build=True,  # A command uses few of the shapes that it imports.
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
@@ -38,6 +39,17 @@ class Failure(Shape):
 
     def as_error(self) -> ServiceError:
         return ServiceError(self.service, self.code, self.message, remedy=self.remedy)
+
+
+class Callback(Shape):
+    """Where a job's ending is posted, and how that has gone."""
+
+    url: str
+    status: Literal["pending", "delivered", "failed"] = "pending"
+    """`failed` means that it will not be tried again."""
+    tries: int = 0
+    error: str | None = None
+    """Why the last try failed."""
 
 
 class Event(Shape):

@@ -12,9 +12,10 @@ from typing import ClassVar, Literal
 from app.budget import Budgets, Spent
 from app.common.shapes import Event, Failure, Shape
 from app.errors import BadInput, JobOver
-from app.jobs.kinds import JobKind, N, V
+from app.jobs.kinds import JobKind, N
 from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Run
+from app.jobs.views import V
 from app.names.lists import MAX_ROWS
 from app.store import Job
 from app.store.spending import CHEAPEST_CALL_USD

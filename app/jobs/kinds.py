@@ -5,71 +5,23 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
-from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
+from typing import Any, ClassVar, Generic, TypeVar
 
-from pydantic import ConfigDict, Field
-
-from app.budget import Spent
 from app.common.callers import Caller
-from app.common.shapes import Event, Failure, Shape
+from app.common.shapes import Event, Shape
 from app.common.tasks import stop_tasks
 from app.common.wording import DEMO_NOTICE
 from app.errors import NotFound
 from app.exports.formats import Export, Format
 from app.jobs.manager import JobManager, Prepared
 from app.jobs.running import Ending, Run
-from app.store import Job, Status, StoredEvent
-from app.store.deliveries import Callback
+from app.jobs.views import JobPage, JobView, NewJob, V
+from app.store import Job, StoredEvent
 from app.store.forgetting import Forgetting
 
-JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
-
-
-class NewJob(Shape):
-    """What every request that starts a job has."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    callback_url: str | None = Field(default=None, min_length=1, max_length=2000)
-    """Where the job's ending is posted, signed. For the operator and token holders."""
-
-
-class JobView(Shape):
-    """What every job shows."""
-
-    id: str
-    status: JobStatus
-    error: Failure | None = None
-    spent: Spent
-    mine: bool
-    """Whether the caller may cancel and delete it, and go on from it."""
-    demo: bool
-    """Whether the demo made it, at a pretend price."""
-    notice: str | None
-    """In demo mode, says that all of it is invented."""
-    created_at: datetime
-    ended_at: datetime | None
-    callback: Callback | None = None
-    """Null without a `callbackUrl`. Its address may hold a secret, so it is also null unless the job is
-    `mine`, and in every export."""
-
-    @property
-    def ended(self) -> bool:
-        return Status(self.status).ended
-
-
 N = TypeVar("N", bound=NewJob)
-V = TypeVar("V", bound=JobView)
-
-
-@dataclass(frozen=True)
-class JobPage:
-    views: Sequence[Any]
-    """Newest first, each of its kind's `summary_type`."""
-    next: datetime | None
-    """The `before` of the next page. None on the last."""
 
 
 class JobKind(Forgetting, ABC, Generic[N, V]):
@@ -149,14 +101,6 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
             "ended_at": job.ended_at,
             "callback": job.callback if caller.controls(job.owner) else None,
         }
-
-    @classmethod
-    def statuses(cls) -> tuple[str, ...]:
-        return get_args(cls.view_type.model_fields["status"].annotation)
-
-    @classmethod
-    def endings(cls) -> list[str]:
-        return [status for status in cls.statuses() if Status(status).ended]
 
     def require_starter(self, caller: Caller) -> None:
         caller.require_entry()
@@ -243,7 +187,7 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
 
     async def events(self, caller: Caller, job_id: str, after: int = 0) -> AsyncGenerator[StoredEvent] | None:
         """Replay and follow up to the ending, which carries the view. None if the ending has been read."""
-        job, endings = await self.readable(caller, job_id), self.endings()
+        job, endings = await self.readable(caller, job_id), self.view_type.endings()
         if job.status.ended and after >= job.last_seq:
             return None
 

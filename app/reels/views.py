@@ -9,7 +9,7 @@ from app.budget import Dollars
 from app.common.shapes import Event, Shape
 from app.evidence.chains import DISCLAIMER
 from app.evidence.photos import Box
-from app.jobs.kinds import JobView, NewJob
+from app.jobs.views import JobView, NewJob
 from app.reels.footage.log import MAX_FILES, MAX_SECONDS, STILLS_RATE, FootageFile, ShotType
 
 Format = Literal["wide", "upright"]

@@ -5,11 +5,10 @@ delivered or given up, and the job keeps how that went.
 """
 
 from dataclasses import dataclass
-from typing import Literal
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from app.common.shapes import Shape
+from app.common.shapes import Callback
 from app.store.database import Database
 from app.store.event_log import Notifier, pause
 from app.store.sql import AnyRow, to_json
@@ -29,17 +28,6 @@ _FIRST = (
 )
 # The fence: a process that wakes after its lease has an old number of tries.
 _THIS_TRY = (deliveries.c.job_id == bindparam("job")) & (deliveries.c.tries == bindparam("this_try"))
-
-
-class Callback(Shape):
-    """Where a job's ending is posted, and how that has gone."""
-
-    url: str
-    status: Literal["pending", "delivered", "failed"] = "pending"
-    """`failed` means that it will not be tried again."""
-    tries: int = 0
-    error: str | None = None
-    """Why the last try failed."""
 
 
 @dataclass(frozen=True)

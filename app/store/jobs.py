@@ -13,11 +13,10 @@ from typing import Any, Self
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
 
 from app.budget import Budgets, Spent
-from app.common.shapes import Failure, Shape
+from app.common.shapes import Callback, Failure, Shape
 from app.errors import Conflict, QueueFull
 from app.store import answers, deliveries, registry
 from app.store.database import Database, advisory_lock
-from app.store.deliveries import Callback
 from app.store.event_log import Notifier, end_of, events_of, pause
 from app.store.redaction import Names
 from app.store.sql import AnyRow, Json, among, indexable, to_json, to_usd

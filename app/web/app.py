@@ -1,13 +1,14 @@
 """The ASGI application."""
 
 import mimetypes
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 import structlog
-from fastapi import Depends, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from app import features
@@ -32,9 +33,16 @@ Errors are RFC 9457 problem details, and each has a stable `code`."""
 
 
 def create_app(
-    settings: Settings | None = None, *, product: Product | None = None, command_token: str | None = None
+    settings: Settings | None = None,
+    *,
+    product: Product | None = None,
+    command_token: str | None = None,
+    on_demand: bool = False,
 ) -> FastAPI:
-    """The app opens its own product for its lifespan, unless it is given one that is already open."""
+    """The app opens its own product for its lifespan, unless it is given one that is already open.
+
+    `on_demand` is for a command, which imports a feature only once a request has matched no earlier route.
+    """
     chosen = product.settings if product else settings or load_settings()
 
     @asynccontextmanager
@@ -60,8 +68,12 @@ def create_app(
         _attach(app, product)
 
     # Routes are tried in order, and /healthz must be quick.
-    for router in (routes.router, *features.load(("routes", "pages"), "router")):
-        app.include_router(router)
+    app.include_router(routes.router)
+    if on_demand:
+        _include_on_demand(app, features.load("routes", "router"))
+    else:
+        for router in features.load(("routes", "pages"), "router"):
+            app.include_router(router)
     # Windows takes types from its registry, which often calls JavaScript plain text. Browsers then refuse it.
     mimetypes.add_type("text/javascript", ".js")
     for feature, folder in features.static_folders().items():
@@ -84,6 +96,16 @@ def create_app(
     if chosen.root_path:
         serve_under(chosen.root_path, app)
     return app
+
+
+def _include_on_demand(app: FastAPI, routers: Iterator[APIRouter]) -> None:
+    async def try_the_next(scope: Scope, receive: Receive, send: Send) -> None:
+        if (router := next(routers, None)) is None:
+            return await app.router.not_found(scope, receive, send)
+        app.include_router(router)
+        return await app.router(scope, receive, send)
+
+    app.router.default = try_the_next
 
 
 def _attach(app: FastAPI, product: Product) -> None:

@@ -24,6 +24,8 @@ VISITOR_COOKIE = "sameframe_visitor"
 SESSION_SECONDS = 30 * 24 * 3600
 VISITOR_SECONDS = 365 * 24 * 3600
 WRONG_TOKENS_PER_MINUTE = 10
+KNOWN_CALLER = "sameframe.caller"
+"""A key of the ASGI scope, which only code in this process can set."""
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 # Proxies and tunnels give the client's address in these, and in the `for` of `Forwarded`.
 _CLIENT_HEADERS = ("x-forwarded-for", "x-real-ip", "cf-connecting-ip", "true-client-ip")
@@ -206,6 +208,9 @@ class AuthMiddleware:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
+        if KNOWN_CALLER in scope:
+            request.state.caller = scope[KNOWN_CALLER]
+            return await self._app(scope, receive, send)
         try:
             identity = await self._authenticator.identify(request)
             # A load balancer probes under any name, and learns nothing.

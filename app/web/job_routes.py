@@ -10,7 +10,8 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import AwareDatetime
 
 from app.exports.formats import JSON, Export, Format
-from app.jobs.kinds import JobKind, NewJob
+from app.jobs.kinds import JobKind
+from app.jobs.views import NewJob
 from app.web.deps import CallerDep, IdempotencyKey, ProductDep
 from app.web.middleware import MAX_BODY_BYTES, body_limit
 from app.web.openapi import event_stream, example, file_of, problems
@@ -85,7 +86,7 @@ def add_job_routes(router: APIRouter, kind: _Kind, *, on_delete: str) -> None:
     Jobs: TypeAlias = Annotated[JobKind[Any, Any], service_of(kind)]
     JobId: TypeAlias = Annotated[str, Depends(_id_in_path(f"{kind.name}_id"))]
     readers = "Only its owner and the operator" if kind.private else "Anyone who has the id"
-    events = {event.name: event for event in kind.event_types} | dict.fromkeys(kind.endings(), view)
+    events = {event.name: event for event in kind.event_types} | dict.fromkeys(kind.view_type.endings(), view)
 
     @router.get(
         one,
@@ -208,7 +209,7 @@ def add_list_route(
     The reply is an array, unless an `envelope` is given: a shape whose `of` takes the `JobPage`.
     """
     Jobs: TypeAlias = Annotated[JobKind[Any, Any], service_of(kind)]
-    Status: Any = Literal[kind.statuses()]
+    Status: Any = Literal[kind.view_type.statuses()]
     Summary: Any = kind.summary_type or kind.view_type
 
     @router.get(

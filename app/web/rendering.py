@@ -80,7 +80,10 @@ def _templates(root: str) -> Environment:
     templates.globals.update(
         disclaimer=DISCLAIMER,
         event_names={
-            kind.name: {"progress": [event.name for event in kind.event_types], "endings": kind.endings()}
+            kind.name: {
+                "progress": [event.name for event in kind.event_types],
+                "endings": kind.view_type.endings(),
+            }
             for kind in features.kinds()
         },
         features=list(features.static_folders()),

@@ -3,17 +3,13 @@
 import asyncio
 import ctypes
 import gc
-import json
-import os
 import secrets
 import signal
 import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
 from ipaddress import ip_address
-from pathlib import Path
 
 import structlog
 import uvicorn
@@ -23,6 +19,7 @@ from app.common.metrics import serve_metrics
 from app.common.wording import DEMO_NOTICE
 from app.errors import BadSettings
 from app.settings import Settings
+from app.web.advertising import RunningServer, advertised
 from app.web.app import create_app
 from app.wiring import Product, open_product
 
@@ -52,7 +49,7 @@ async def run_server(settings: Settings, host: str, port: int) -> None:
                 signal.signal(stop, server.handle_exit)
             gc.freeze()  # What has been loaded by now stays, and need not lengthen every collection.
             listener.listen()
-            with advertised(RunningServer(url, command_token), settings.server_file):
+            with advertised(RunningServer(url, command_token), settings):
                 _announce(settings, url)
                 await server.serve([listener])
     log.info("stopped")
@@ -179,28 +176,3 @@ def _release_large_blocks() -> None:
         with suppress(AttributeError):  # another C library
             for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
                 ctypes.CDLL(None).mallopt(option, _LARGE_BLOCK_BYTES)
-
-
-@dataclass(frozen=True)
-class RunningServer:
-    url: str
-    token: str = field(repr=False)
-    """Makes its holder the operator until the server stops. They can read the database anyway."""
-
-
-@contextmanager
-def advertised(server: RunningServer, file: Path) -> Iterator[None]:
-    file.unlink(missing_ok=True)  # an older file would keep its permissions
-    with open(file, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
-        json.dump(asdict(server), stream)
-    try:
-        yield
-    finally:
-        file.unlink(missing_ok=True)
-
-
-def running_server(file: Path) -> RunningServer | None:
-    try:
-        return RunningServer(**json.loads(file.read_bytes()))
-    except (OSError, ValueError):
-        return None

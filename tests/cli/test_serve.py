@@ -65,7 +65,7 @@ def test_a_command_is_the_operator_on_a_server_that_has_only_other_peoples_token
         arguments = ("annotate", "run", "context", "--search", search["id"], "--json")
         annotate = run_command(*arguments, environment=environment)
         theirs = httpx.get(f"{server.url}/api/annotations/runs", headers={"Authorization": f"Bearer {TOKEN}"})
-        [server_file] = tmp_path.glob("data/demo/server-*")
+        [server_file] = tmp_path.glob("data/demo/server-*.json")
 
     assert (annotate.returncode, "through the server" in annotate.stderr) == (0, True), annotate.stderr
     assert json.loads(annotate.stdout)["status"] == "done"

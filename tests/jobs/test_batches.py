@@ -11,9 +11,10 @@ from app.common.callers import OPERATOR, Caller
 from app.common.metrics import Metrics
 from app.errors import Forbidden, ServiceError, TooMany
 from app.jobs.batching import MAX_FAILURES_IN_A_ROW, ROWS_AT_ONCE, BatchKind, Row, prepared_batch
-from app.jobs.kinds import JobKind, JobView, NewJob
+from app.jobs.kinds import JobKind
 from app.jobs.manager import JobManager
 from app.jobs.running import Ending
+from app.jobs.views import JobView, NewJob
 from app.store import Status
 from tests.product import demo_settings, quick_stop
 

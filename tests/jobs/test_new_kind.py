@@ -9,9 +9,10 @@ from app import features
 from app.common.shapes import Event
 from app.evidence.people import Person
 from app.exports.formats import CSV, JSON, Export
-from app.jobs.kinds import JobKind, JobView, NewJob
+from app.jobs.kinds import JobKind
 from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Ending
+from app.jobs.views import JobView, NewJob
 from app.store import Status
 from app.web import openapi, rendering
 from app.web.job_routes import add_job_routes, add_list_route, add_start_route
