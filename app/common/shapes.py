@@ -17,7 +17,6 @@ class Shape(BaseModel):
 
     model_config = ConfigDict(
         frozen=True,
-        defer_build=True,  # A command uses few of the shapes that it imports.
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
