@@ -298,7 +298,7 @@ class Batches(BatchKind[NewBatch, BatchView]):
             raise BadInput("invalid_input", problem.message)
         budgets, number = self._jobs.lowered(plan.options.budgets), plan.rows[number - 1].search_row or number
         prepared = Prepared(plan.request(a, b), budgets, row.search_id or batch.id, batch_row=number)
-        job = await self._jobs.submit(caller, SEARCH, prepared, idempotency_key, digest)
+        job = await self._jobs.submit(caller, SEARCH, prepared, idempotency_key, digest, names.callback_url)
         return await self._searches.view(caller, job)
 
     async def summary(self, caller: Caller, job: Job) -> BatchSummary:

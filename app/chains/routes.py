@@ -19,7 +19,7 @@ from app.search.request import Name
 from app.web.deps import CallerDep, IdempotencyKey, ProductDep, Width, jpeg
 from app.web.job_routes import add_job_routes, add_list_route, add_start_route, service_of
 from app.web.middleware import body_limit
-from app.web.openapi import PERSON_A, PERSON_B, PICTURE, event_stream, problems
+from app.web.openapi import PERSON_A, PERSON_B, PICTURE, event_stream, example, problems
 from app.web.problems import Problem, problem_of, told_to
 from app.web.streams import STAYS_OPEN, EventStream, frame
 
@@ -66,7 +66,7 @@ add_start_route(
     _batches,
     Batches,
     "Search for many pairs within one budget. A name in doubt is reported in its row, but `to` gives 422.",
-    {"pairs": [["Tom Hanks", "Meryl Streep"], ["Tom Hanks", "Oprah Winfrey"]], "usd": 0.25},
+    {"pairs": [[PERSON_A, PERSON_B]], "usd": 0.25},
     max_bytes=_MAX_LIST_BODY_BYTES,
 )
 add_list_route(_batches, Batches)
@@ -74,7 +74,10 @@ add_job_routes(_batches, Batches, on_delete="Its searches go too. The evidence t
 
 
 @_batches.post(
-    "/api/batches/{batch_id}/rows/{number}/search", status_code=202, responses=problems(409, 502, 503)
+    "/api/batches/{batch_id}/rows/{number}/search",
+    status_code=202,
+    responses=problems(409, 502, 503),
+    openapi_extra=example(personB=PERSON_B),
 )
 async def search_row(
     batch_id: str,

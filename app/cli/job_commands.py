@@ -54,7 +54,9 @@ Threshold = Annotated[float | None, limit("The lowest score that counts, from 80
 Columns = Annotated[
     str, typer.Option(help="The file's columns of people, by heading or number, such as “Given+Family,4”.")
 ]
-Output = Annotated[Path | None, typer.Option("--out", help="Write a .csv, .json, .graphml or .zip file.")]
+Output = Annotated[
+    Path | None, typer.Option("--out", help="Write a .csv, .json, .graphml, .ftm.jsonl or .zip file.")
+]
 
 
 def given(**values: object) -> dict[str, object]:

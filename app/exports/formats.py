@@ -6,7 +6,7 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,14 +44,14 @@ class Network:
     about: Mapping[str, object] = field(default_factory=dict)
     """What to say of the whole."""
 
-    def links(self) -> Iterable[tuple[HopView, bool]]:
+    def links(self) -> Iterator[tuple[HopView, bool]]:
         """One edge for each pair of people, and whether it is unconfirmed."""
-        best_first = sorted(self.edges, key=lambda hop: -hop.confidence)
-        by_pair: dict[frozenset[str], tuple[HopView, bool]] = {}
-        for unconfirmed, hops in ((False, best_first), (True, self.unconfirmed)):
+        seen = set()
+        for unconfirmed, hops in ((False, self.edges), (True, self.unconfirmed)):
             for hop in hops:
-                by_pair.setdefault(frozenset((hop.from_id, hop.to_id)), (hop, unconfirmed))
-        return by_pair.values()
+                if (pair := frozenset((hop.from_id, hop.to_id))) not in seen:
+                    seen.add(pair)
+                    yield hop, unconfirmed
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from io import BytesIO
 from typing import Any, Literal
@@ -164,6 +165,10 @@ def _zipped(
         notice=export.notice,
     )
     view = _with_hashes(export.document.model_dump(mode="json"), {p.id: p.picture_sha256 for p in packed})
+    network = export.network  # Each of its formats reads the edges, which may be readable only once.
+    export = replace(
+        export, network=replace(network, edges=[*network.edges], unconfirmed=[*network.unconfirmed])
+    )
     files = {
         "report.html": report(export, manifest).encode(),
         f"{export.kind}.json": json.dumps(view, indent=2, ensure_ascii=False).encode(),

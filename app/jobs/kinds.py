@@ -119,8 +119,6 @@ class JobKind(Forgetting, ABC, Generic[N, V]):
         if job is None:
             if source_id is None:  # Preparing such a one may look names up, so the limit is checked first.
                 await self._jobs.check(caller)
-            if new.callback_url:
-                await self._jobs.callbacks.check(caller, new.callback_url)
             prepared = await self.prepare(caller, new, source_id)
             if isinstance(prepared, Job):
                 return await self.view(caller, prepared)

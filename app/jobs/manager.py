@@ -111,9 +111,11 @@ class JobManager:
         prepared: Prepared,
         idempotency_key: str | None,
         digest: str,
-        callback_url: str | None = None,
+        callback_url: str | None,
     ) -> Job:
-        """Admit and queue a job. Raises a Refusal, or BadInput for budgets over the ceiling."""
+        """Admit and queue a job. Raises a Refusal, or BadInput for its budgets or its callback."""
+        if callback_url:
+            await self.callbacks.check(caller, callback_url)
         one_call = CHEAPEST_CALL_USD if prepared.budgets.allows_spending else 0
         # One at a time for each client, so that racing requests cannot share the last use of a rate limit.
         async with self._admitting.setdefault(caller.client, asyncio.Lock()):

@@ -10,6 +10,7 @@ from app.cli.job_commands import (
     AsJson,
     AsTyped,
     Avoid,
+    CallbackUrl,
     Columns,
     FreeOnly,
     Reuse,
@@ -51,6 +52,7 @@ def survey(
     taken_from: TakenFrom = None,
     taken_to: TakenTo = None,
     threshold: Threshold = None,
+    callback_url: CallbackUrl = None,
 ) -> None:
     """Find who has been photographed with some people. Run again, it goes on, and pays for nothing twice.
 
@@ -66,7 +68,10 @@ def survey(
     with open_client(as_json=as_json) as client:
         lists = {each: shared.read_names(client, file, columns, pairs=False) for each, file in files.items()}
         names = [name for each in people for name in (lists[each].people if each in lists else [each])]
-        new = NewSurvey(people=names, usd=usd, grow=grow, title=title, options=shared.search_options(context))
+        options = shared.search_options(context)
+        new = NewSurvey(
+            people=names, usd=usd, grow=grow, title=title, options=options, callback_url=callback_url
+        )
         status = client.get("/api/status", StatusView)
         prices, cap = status.prices, status.limits.daily_spend_usd
         each = f"{money(prices.rekognition_call)} a photo and {money(prices.search_call)} a query"
@@ -85,11 +90,11 @@ def survey(
 
 def _show_event(name: str, data: str) -> None:
     from app.search.events import NarrationEvent
-    from app.surveys.views import ProgressEvent
+    from app.surveys.views import SurveyProgressEvent
 
     if name == NarrationEvent.name:
         return err.print(plain(NarrationEvent.model_validate_json(data).text, "dim"))
-    now = ProgressEvent.model_validate_json(data)
+    now = SurveyProgressEvent.model_validate_json(data)
     found = f"{count(now.tally.sighted, 'person', 'people')} in {count(now.tally.photos, 'photo')}"
     return err.print(f"{now.stage}: read about {now.tally.read}, found {found}, spent ${now.spent.usd:.3f}.")
 

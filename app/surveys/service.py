@@ -32,7 +32,7 @@ from app.store import Job, Status
 from app.store.redaction import Traces
 from app.surveys.findings import Findings, Plan, of_survey
 from app.surveys.run import Survey
-from app.surveys.views import NewSurvey, ProgressEvent, SurveyDocument, SurveyView, Tally
+from app.surveys.views import NewSurvey, SurveyDocument, SurveyProgressEvent, SurveyView, Tally
 from app.wiring import Product
 
 NAMES_SECONDS = 20.0
@@ -64,7 +64,7 @@ class _Reporter:
         self._stage, self._read = stage, read
         if is_due:
             self._told_at, spent = time.monotonic(), self._run.wallet.ledger.spent
-            self._run.journal.emit(ProgressEvent(stage=stage, tally=self.tally, spent=spent))
+            self._run.journal.emit(SurveyProgressEvent(stage=stage, tally=self.tally, spent=spent))
 
 
 class Surveys(JobKind[NewSurvey, SurveyView]):
@@ -72,7 +72,7 @@ class Surveys(JobKind[NewSurvey, SurveyView]):
     request_type = NewSurvey
     view_type = SurveyView
     document_type = SurveyDocument
-    event_types = (NarrationEvent, ProgressEvent)
+    event_types = (NarrationEvent, SurveyProgressEvent)
     formats = EVIDENCE_FORMATS
     trusted_only = True
     rejoins = True

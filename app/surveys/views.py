@@ -9,7 +9,7 @@ from app.budget import Dollars, Spent
 from app.common.shapes import Event, Shape
 from app.evidence.chains import DISCLAIMER, MAX_HOPS
 from app.evidence.views import HopView, PersonView
-from app.jobs.kinds import JobView, NewJob
+from app.jobs.views import JobView, NewJob
 from app.search.request import Name, Options
 
 MAX_PEOPLE = 200
@@ -54,7 +54,7 @@ class Tally(Shape):
     photos: int
 
 
-class ProgressEvent(Event):
+class SurveyProgressEvent(Event):
     name = "progress"
 
     stage: str

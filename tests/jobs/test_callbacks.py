@@ -2,14 +2,11 @@
 
 import asyncio
 import json
-import socket
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from io import BytesIO
 from types import SimpleNamespace
 from zipfile import ZipFile
 
-import httpx
 import pytest
 from sqlalchemy import select, update
 from standardwebhooks import Webhook, WebhookVerificationError
@@ -22,12 +19,12 @@ from app.errors import BadSettings
 from app.evidence.people import Person
 from app.jobs import callbacks
 from app.jobs.running import MAX_CRASHES
-from app.photos.download import GuardedDownloader
 from app.settings import load_settings
 from app.store import Status, tables
 from app.store.deliveries import LEASE_SECONDS
 from app.wiring import open_product
 from tests.commands import run_command
+from tests.jobs.receivers import HOOK, PRIVATE, PUBLIC, SECRET, Internet
 from tests.jobs.runners import runner_for
 from tests.product import (
     EXAMPLE,
@@ -46,44 +43,7 @@ from tests.store.databases import postgres_only
 
 __all__ = ["quick_pictures", "quick_stop"]
 
-SECRET = "whsec_" + "c2FtZWZyYW1l" * 4
-HOOK = "https://hooks.example/in/hush-hush?key=hush-hush"
-PUBLIC, PRIVATE = "93.184.216.34", "10.1.2.3"
 MEMBER, OTHER = "a-token-of-a-service", "a-token-of-another-one"
-
-
-class Internet:
-    """A resolver and a host that answers with each of `statuses`, and then with 204. It opens no socket."""
-
-    def __init__(self, *statuses):
-        self.statuses = list(statuses)
-        self.addresses = {
-            "hooks.example": PUBLIC,
-            "intranet.example": PRIVATE,
-            "commons.wikimedia.org": PUBLIC,
-        }
-        self.posts = asyncio.Queue()
-
-    def __call__(self, adapters):
-        transport = httpx.MockTransport(self._answer)
-        sender = GuardedDownloader((), "Sameframe", resolver=self._resolve, transport=transport)
-        return replace(adapters, callback_sender=sender)
-
-    async def _resolve(self, host):
-        if host not in self.addresses:
-            raise socket.gaierror(socket.EAI_NONAME, "unknown")
-        return [self.addresses[host]]
-
-    async def _answer(self, request):
-        self.posts.put_nowait(request)
-        status = self.statuses.pop(0) if self.statuses else 204
-        if status == "hang":
-            await asyncio.Event().wait()
-        return httpx.Response(status, headers={"Location": "https://intranet.example/"})
-
-    async def next_body(self):
-        post = await asyncio.wait_for(self.posts.get(), 60)
-        return Webhook(SECRET).verify(post.content, dict(post.headers))
 
 
 @asynccontextmanager
@@ -269,6 +229,18 @@ async def test_a_video_with_a_callback_is_a_new_job_though_the_same_one_exists(m
         second = (await client.post(videos, json={"callbackUrl": HOOK})).json()
 
         assert (await internet.next_body())["data"] == {"id": second["id"], "kind": "video", "status": "done"}
+
+
+async def test_a_search_for_one_row_of_a_batch_posts_its_ending():
+    internet = Internet()
+    async with serving(internet) as client:
+        batch = (await client.post("/api/batches", json={"pairs": [list(EXAMPLE.values())]})).headers[
+            "location"
+        ]
+        await client.get(batch, params={"wait": 60})
+        search = (await client.post(f"{batch}/rows/1/search", json={"callbackUrl": HOOK})).json()
+
+        assert (await internet.next_body())["data"]["id"] == search["id"]
 
 
 async def cancelled_while_queued(store, job):

@@ -6,9 +6,12 @@ import pytest
 from sqlalchemy import select
 
 from app import features
+from app.common.callers import Caller
 from app.demo import Demo
 from app.evidence.people import Person
 from app.store import tables
+from app.web.in_process import in_process_client
+from tests.jobs.receivers import HOOK, SECRET, Internet
 from tests.product import EXAMPLE, client_for, finished_search, open_app, quick_pictures
 
 __all__ = ["quick_pictures"]
@@ -20,7 +23,7 @@ USERS_OWN_TEXT = {"annotation_batch"}
 
 
 async def finish(client, path, **body):
-    started = await client.post(path, json=body)
+    started = await client.post(path, json=body | client.in_every_request)
     assert started.status_code == 202, started.text
     return (await client.get(started.headers["location"], params={"wait": 60})).json()
 
@@ -75,12 +78,17 @@ async def client(monkeypatch):
     async def encode(canvas, clips, on_progress):
         return canvas.edit.model_dump_json().encode()  # All that a film would show.
 
+    def adapt(ours):
+        return internet(replace(ours, files_model=Demo(0).model))
+
+    internet = Internet()
     monkeypatch.setattr("app.reels.service.encode", encode)
     async with (
-        open_app(lambda ours: replace(ours, files_model=Demo(0).model)) as app,
+        open_app(adapt, webhook_secret=SECRET) as app,
         client_for(app) as opened,
     ):
-        opened.store = app.state.product.store
+        opened.store, opened.internet, opened.in_every_request = app.state.product.store, internet, {}
+        opened.app = app
         yield opened
 
 
@@ -118,3 +126,26 @@ async def test_no_kind_keeps_a_forgotten_name_and_what_stays_can_still_be_read(c
         parts = ("", "/events", *(f"/export.{each.extension}" for each in kind.formats))
         statuses = {(await client.get(f"{kind.path}/{ids[name]}{part}")).status_code for part in parts}
         assert statuses == ({200} if await client.store.jobs.get(ids[name]) else {404}), name
+
+
+async def test_every_kind_posts_its_ending_and_keeps_the_address_from_visitors_and_files(client):
+    found = await finished_search(client)
+    client.in_every_request = {"callbackUrl": HOOK}
+    jobs = {
+        name: await sample(client, found, found["chain"]["people"][1]["name"])
+        for name, sample in SAMPLES.items()
+    }
+
+    awaited = {job["id"] for job in jobs.values()}
+    while awaited:
+        awaited.discard((await client.internet.next_body())["data"]["id"])
+
+    visitor = in_process_client(client.app, Caller("visitor", "someone", "somewhere"))
+    pages = {"search": "/s", "survey": "/surveys"}
+    seen = [await visitor.get(f"{page}/{jobs[name]['id']}") for name, page in pages.items()]
+    for name, kind in KINDS.items():
+        address = f"{kind.path}/{jobs[name]['id']}"
+        assert jobs[name]["callback"]["url"] == HOOK
+        seen += [await visitor.get(address + part) for part in ("", "/events") if not kind.private]
+        seen += [await client.get(f"{address}/export.{each.extension}") for each in kind.formats]
+    assert [reply.url.path for reply in seen if not reply.is_success or "hush-hush" in reply.text] == []

@@ -6,7 +6,7 @@ import pytest
 from fastapi import APIRouter
 
 from app import features
-from app.common.shapes import Event
+from app.common.shapes import Event, Shape
 from app.evidence.people import Person
 from app.exports.formats import CSV, JSON, Export
 from app.jobs.kinds import JobKind
@@ -19,8 +19,12 @@ from app.web.job_routes import add_job_routes, add_list_route, add_start_route
 from tests.product import client_for, events_in, open_app
 
 
-class NewEcho(NewJob):
+class Echo(Shape):
     text: str = ""
+
+
+class NewEcho(Echo, NewJob):
+    pass
 
 
 class Heard(Event):
@@ -28,7 +32,7 @@ class Heard(Event):
 
 
 class EchoView(JobView):
-    echo: NewEcho | None
+    echo: Echo | None
 
 
 class Echoes(JobKind[NewEcho, EchoView]):
@@ -43,11 +47,11 @@ class Echoes(JobKind[NewEcho, EchoView]):
         super().__init__(product.jobs)
 
     async def prepare(self, caller, new, source_id):
-        return Prepared(new, budgets_for())
+        return Prepared(Echo(text=new.text), budgets_for())
 
     async def run(self, run):
         run.journal.emit(Heard())
-        request = NewEcho.model_validate(run.job.request)
+        request = Echo.model_validate(run.job.request)
         if not request.text:
             await asyncio.Event().wait()
         return Ending(Status.DONE, request)
@@ -62,8 +66,9 @@ class Echoes(JobKind[NewEcho, EchoView]):
 
 @pytest.fixture
 async def client(monkeypatch):
+    list(features.load("routes", "router"))  # Importing them fills the set that is copied next.
     # Other tests share both, and must neither see this kind nor hide it.
-    monkeypatch.setattr(openapi, "_event_shapes", set(openapi._event_shapes))
+    monkeypatch.setattr(openapi, "_unseen_shapes", set(openapi._unseen_shapes))
     monkeypatch.setattr(rendering, "_templates", rendering._templates.__wrapped__)
     monkeypatch.setattr(features, "kinds", lambda others=features.kinds: [*others(), Echoes])
     router = APIRouter()

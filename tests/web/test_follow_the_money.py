@@ -3,6 +3,8 @@
 import json
 import warnings
 from dataclasses import replace
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -85,6 +87,20 @@ async def test_a_batch_and_a_persons_graph_have_it_too_with_the_same_ids(client,
     around = await entities_at(f"/api/people/{batch['rows'][0]['personA']['id']}")
 
     assert {link.id for link in of_batch["UnknownLink"]} & {link.id for link in around["UnknownLink"]}
+
+
+async def test_a_survey_has_every_edge_of_its_json_and_its_page_and_pack_have_the_file(client, entities_at):
+    started = await client.post("/api/surveys", json={"people": list(EXAMPLE.values()), "usd": 0.02})
+    address = started.headers["location"]
+    survey = (await client.get(address, params={"wait": 60})).json()
+
+    links = (await entities_at(address))["UnknownLink"]
+
+    assert len(links) == len((await client.get(f"{address}/export.json")).json()["edges"]) > 0
+    assert f"{address}/export.ftm.jsonl" in (await client.get(f"/surveys/{survey['id']}")).text
+    pack = ZipFile(BytesIO((await client.get(f"{address}/export.zip")).content))
+    packed = json.loads(pack.read("survey.json"))["edges"]
+    assert pack.read("survey.ftm.jsonl").count(b'"UnknownLink"') == len(packed) > 0
 
 
 async def test_someone_with_no_wikidata_id_and_a_title_with_line_breaks_still_load(product, entities_at):

@@ -67,7 +67,7 @@ async def test_no_two_schemas_share_a_title(client):
 
 async def test_every_json_body_has_an_example_that_works_as_it_stands(client, product):
     document = (await client.get("/openapi.json")).json()
-    ids = {"search_id": (await finished_search(client))["id"]}
+    ids = {"search_id": (await finished_search(client))["id"], "number": 1}
     sent = []
 
     for path, operations in document["paths"].items():
@@ -80,8 +80,8 @@ async def test_every_json_body_has_an_example_that_works_as_it_stands(client, pr
                 reply = await client.request(method, path.format(**ids), json=body["example"])
             assert reply.is_success or reply.json()["code"] == "video_unavailable", (path, reply.text)
             if address := reply.headers.get("location"):
-                ids.setdefault(f"{path.rpartition('/')[2].removesuffix('s')}_id", reply.json()["id"])
-            if reply.status_code == 202 and not path.endswith("/videos"):
+                ids.setdefault(f"{operation['operationId'].rpartition('_')[2]}_id", reply.json()["id"])
+            if address and reply.status_code == 202 and not path.endswith("/videos"):
                 assert (await client.get(address, params={"wait": 60})).json()["status"] in ("found", "done")
             sent.append(operation["operationId"])
 
