@@ -126,7 +126,7 @@ Token = Annotated[Key, AfterValidator(_token)]
 
 
 class Settings(BaseSettings):
-    """Each field is `SAMEFRAME_` and its name in capitals. `docs/settings.md` says what they mean."""
+    """Each field is `SAMEFRAME_` and its name in capitals. `.env.example` says what they mean."""
 
     model_config = SettingsConfigDict(
         env_prefix=PREFIX, env_ignore_empty=True, frozen=True, hide_input_in_errors=True, allow_inf_nan=False

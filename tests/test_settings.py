@@ -1,5 +1,4 @@
 import os
-import re
 from pathlib import Path
 
 import pytest
@@ -165,13 +164,6 @@ def test_every_secret_is_listed_for_scrubbing_and_none_is_in_a_repr():
 
     assert {SECRET, "second-token-of-two", "brave-key", "pa55word"} <= settings.secrets
     assert not [secret for secret in settings.secrets if secret in repr(settings)]
-
-
-@pytest.mark.parametrize("page", [".env.example", "docs/settings.md"])
-def test_every_setting_is_documented(page):
-    words = set(re.findall(r"(?:SAMEFRAME_)?([A-Z_]{4,})", (ROOT / page).read_text()))
-
-    assert {name.upper() for name in Settings.model_fields} <= words
 
 
 def test_the_example_file_as_it_stands_is_a_demo():

@@ -39,7 +39,7 @@ _SITE = re.compile(r"\s[-–—|]\s(?!.*\s[-–—|]\s)")
 _JOIN = re.compile(r"-|(?<=[^\W\d_][a-z]{2})(?<!Mac)(?=[A-Z][a-z])")
 
 # The chance that a run of so many capitalised words is one person's whole name, and that part of a run is.
-# docs/leads.md says which were measured.
+# Those of a whole run are a little under what real captions gave. The others are assumed, and generous.
 _WHOLE_RUN = {2: 0.7, 3: 0.6, 4: 0.3}
 _PART_OF_RUN = {2: 0.25, 3: 0.12}
 # Where every word has a capital, a run of three is as often a name and one more word.

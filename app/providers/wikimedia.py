@@ -1,6 +1,6 @@
 """The MediaWiki API client that Commons and Wikidata share, and the queue that rate-limits its requests.
 
-docs/services.md gives Wikimedia's rules and their sources.
+docs/services.md links to Wikimedia's rules, and says where we depart from them.
 """
 
 import asyncio

@@ -24,7 +24,8 @@ async def url():
 
 
 def example(language, url):
-    (code,) = re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+    """The page's first in that language."""
+    code = re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
     return code.replace("http://127.0.0.1:8000", url)
 
 

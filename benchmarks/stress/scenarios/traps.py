@@ -11,7 +11,7 @@ from benchmarks.stress.readers import Reader
 from benchmarks.stress.report import Report
 from benchmarks.stress.rig import Rig
 
-# As docs/deploying.md states them.
+# As docs/search.md states them.
 MAX_MEGABYTES = 20
 MAX_SECONDS = 10
 MAX_REDIRECTS = 5
