@@ -17,6 +17,24 @@ pytestmark = pytest.mark.asyncio(loop_scope="package")
 UNREACHABLE = "Una Farawaye to {}".format
 
 
+async def test_a_message_that_is_sent_before_the_script_has_loaded_is_answered(visit):
+    window = await visit("/history")
+    page, sent = window.page, asyncio.Event()
+
+    async def held(route):
+        await sent.wait()
+        await route.continue_()
+
+    await page.route("**/chat.js", held)
+    await page.goto("/", wait_until="commit")
+    await page.get_by_label("Message").fill("help")
+    await page.keyboard.press("Enter")
+    sent.set()
+
+    await expect(window.last_turn).to_contain_text("Name two public figures")
+    assert "message=" not in page.url
+
+
 async def test_a_search_by_keyboard_ends_with_the_proof_of_every_hop(visit):
     window = await visit(reduced_motion="no-preference")
     page = window.page
