@@ -76,7 +76,7 @@ class State(Shape):
     chain_search_id: str | None = None
     """The latest of those that is known to have found a chain."""
     feature_search_id: str | None = None
-    """The search that a feature was last asked about, until the next one begins."""
+    """The search that a feature last made something of, until the next one begins."""
     photos_taken_out: tuple[str, ...] = ()
     """What "undo" puts back, from the last to the first."""
     photo_of: tuple[tuple[str, ...], ...] = ()

@@ -62,8 +62,9 @@ async def _about(topic: Topic, search: SearchView, intent: Intent, photo_id: str
             # "Make it upright" is about the reel that was last asked for, even on an earlier card.
             if topic.state.feature_search_id and not topic.by_button:
                 await topic.load(topic.state.feature_search_id)
-            topic.state.feature_search_id = topic.found.id if topic.found else None
             text, fields = intent.answer(topic.found, search)
+            if topic.found and any(value for _, value in fields):
+                topic.state.feature_search_id = topic.found.id
             return Reply(reply=text, **dict(fields))
         case Command.TAKE_OUT:
             return await _take_out(topic, search, photo_id)

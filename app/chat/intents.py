@@ -193,6 +193,8 @@ def named(command: str, names: Sequence[str], stated: Constraints = ()) -> Inten
             intent = FindChain(tuple(names))
         case "link", [_, _, *_]:
             intent = ManyPeople(tuple(names))
+        case "survey", [_, *_]:
+            intent = Survey(tuple(names))
         case "to" | "from", [name]:
             intent = ChangeEnd("b" if command == "to" else "a", name)
         case ("instead", [new, old]) | ("replace", [old, new]):
@@ -201,6 +203,6 @@ def named(command: str, names: Sequence[str], stated: Constraints = ()) -> Inten
             intent = SearchAgain("any")
         case "why" | "explore", [] | [_]:
             intent = Why(*names) if command == "why" else Explore(*names)
-    if isinstance(intent, FindChain | ManyPeople | ChangeEnd | Swap | SearchAgain):
+    if isinstance(intent, FindChain | ManyPeople | Survey | ChangeEnd | Swap | SearchAgain):
         return replace(intent, stated=stated)
     return None if stated else intent

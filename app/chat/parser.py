@@ -50,6 +50,8 @@ _PRONOUNS = ("him", "her", "them", "he", "she", "they")
 _NAME = re.compile(r"@\d+")
 # After a comma, a name that leads to another is an end: "without Cy, Ada to Bo".
 _NAMES = r"@\d+(?: (?:(?:, )?(?:and then|and|or|nor|then) @\d+|, @\d+\b(?! (?:to|→|vs) @)))*"
+# What leads to a verb is no name: "not ready to search".
+_AFTER_NAMES = r"(?!\S)(?! to (?!@|him|her|them|the\b))"
 _ONE_NAME = r"(@\d+(?:(?: (?:,|and|the|of))+ @\d+)*)"
 _ARROW = re.compile(f"{_ONE_NAME} → {_ONE_NAME}[ ,]*")
 _ENDS_IN_A_YEAR = re.compile(r"(?<!The) (?:19|20)\d\d$")
@@ -74,7 +76,8 @@ _OFFERING = pattern(
 )
 
 
-def parse(message: str) -> "intents.FeatureIntent | Reading":
+def parse(message: str, *, after_a_feature: bool = False) -> "intents.FeatureIntent | Reading":
+    """`after_a_feature` means that one has made something, which "it" may mean in "make it shorter"."""
     # The page's field holds one line, so it writes an arrow for each line break that is pasted into it.
     lines = (_BULLET.sub("", line) for line in message[:LONGEST_MESSAGE].replace("↵", "\n").splitlines())
     text = " , ".join(filter(None, map(_clean, lines)))
@@ -86,6 +89,8 @@ def parse(message: str) -> "intents.FeatureIntent | Reading":
         case FindChain((a, b)) if a[0].isupper() and b[0].isupper():
             return reading
         case intents.SearchAgain("any", stated) if not stated[0].names_people:
+            return reading
+        case intents.SearchAgain() if not after_a_feature:
             return reading
     return feature or reading
 
@@ -197,7 +202,7 @@ class _Outline:
         """Those that name people. A pronoun names nobody, so the chat will ask who is meant."""
         found = []
         for phrase in sorted(_STATING, key=len, reverse=True):
-            words = re.compile(rf"(?<!\S){phrase.replace('@', f'({_NAMES}|him|her|them)')}(?!\S)")
+            words = re.compile(rf"(?<!\S){phrase.replace('@', f'({_NAMES}|him|her|them)')}{_AFTER_NAMES}")
             found += [(_STATING[phrase], _NAME.findall(names)) for names in words.findall(self.text)]
             self.text = words.sub(",", self.text)
         found.sort(key=lambda each: [int(mark[1:]) for mark in each[1]])
@@ -230,13 +235,15 @@ class _Outline:
             return FindChain(tuple(map(self._spelt, sides.groups())))
         group = self.group()
         text = _NAME.sub(lambda mark: "@" if mark[0] in group else "_", self.text)
+        # A description, as in "the politician A", says nothing of what is wanted.
+        text = re.sub(r"\bthe _ @", "@", text)
         signs = {name for name, words in _PATTERNS.items() if words.search(text)}
         if "survey" in signs and all(map(self._chance, group)) and not self.has(_WORDS["holding_back"]):
             return intents.Survey(self.names(group), is_an_order="survey_order" in signs)
         ends = [mark for mark in group if len(group) < 3 or mark in self._likely]
         if group[2:] and (self._is_a_list(self.text) or (len(ends) != 2 and all(map(self._chance, group)))):
             return self._many(group)
-        if len(ends) == 2 and f"to {ends[0]} from {ends[1]}" in self.text:
+        if len(ends) == 2 and re.search(rf"to {ends[0]} (?:\w+ )?from {ends[1]}\b", self.text):
             ends.reverse()
         names = self.names(ends) if len(ends) < 3 and all(map(self._chance, ends)) else ()
         wants_a_chain = "chain" in signs

@@ -107,7 +107,7 @@ async def _answer(topic: Topic, message: Message) -> Reply:
 
 
 async def _read(topic: Topic, text: str) -> Intent:
-    if not isinstance(reading := parse(text), Reading):
+    if not isinstance(reading := parse(text, after_a_feature=bool(topic.state.feature_search_id)), Reading):
         return reading
     if not reading.sentence.is_evident:
         try:

@@ -57,7 +57,9 @@ async def answer(topic: Topic, intent: Survey) -> Reply:
         link = PageLink(label="Survey them", path=with_query("/surveys", people="\n".join(ids)))
         return Reply(reply=f"{lines}\nA survey of so many starts from a page of its own.", link=link)
     start = Choice(label="Start a survey", description=in_words(constraints), message=order)
-    return Reply(reply=f"{lines}\nI have spent nothing. Shall I look for more?", choices=(start,), link=link)
+    price = in_words(tuple(each for each in constraints if each.kind == "usd"))
+    text = f"{lines}\nI have spent nothing. Shall I look for more, {price}?"
+    return Reply(reply=text, choices=(start,), link=link)
 
 
 async def _what_is_stored(topic: Topic, plan: Plan, options: Options) -> tuple[str, PageLink | None]:

@@ -46,6 +46,14 @@ async def test_its_reading_is_shown_obeyed_and_charged():
     assert [(each.calls, each.usd) for each in spending if each.service == model.name] == [(1, 0.001)]
 
 
+async def test_it_may_read_a_survey_which_then_spends_nothing_before_it_is_ordered():
+    async with chat_with(link(intent="survey")) as (talk, _, _):
+        answer = await talk.say(f"Knit {A} and {B} into one big web")
+
+    assert answer["reply"].startswith(f"I read that as “survey {A}, {B}”. The stored photos")
+    assert (answer["search"], answer["link"]) == (None, None)
+
+
 async def test_an_answer_that_goes_beyond_the_message_or_the_contract_leaves_the_parsers_question():
     answers = [
         "Certainly! They are the best of friends.",

@@ -174,6 +174,7 @@ WAYS_TO_SAY = {
         are Ada Example and Bo Sample friends?; Is Ada Example married to Bo Sample?
         did Ada Example ever meet Bo Sample; what is the relationship between Ada Example and Bo Sample?
     """,
+    Unclear(ADA_AND_BO, held_back=True): "I'm not ready to search for Ada Example and Bo Sample",
     Relationship(): "do they know each other?; why are they friends?",
     Command.START_OVER: "start over; new search; forget everything",
 }

@@ -27,6 +27,15 @@ TOKEN = "a-services-own-token"
         "who do {} and {} have in common?",
         "How are {}, {}, {} and {} connected?",
         "what links {}, {} and {}",
+        "Could you list the people {} has been pictured with?",
+        "Which public figures have posed with {}?",
+        "Find all the people connected to {}, please",
+        "Map {}'s circle",
+        "In how many different ways are {} and {} connected?",
+        "I want every possible connection from {} to {}",
+        "Could you map the connections among {}, {}, {} and {}?",
+        "I'm curious how {}, {} and {} all know each other",
+        "Are {}, {} and {} linked to one another?",
     ],
 )
 async def test_a_question_about_everyone_around_some_people_is_a_survey_and_no_order(wording):
@@ -63,6 +72,7 @@ async def test_it_asks_before_it_spends_and_then_a_visitor_has_the_answers_for_n
 
     offer = await member.say(f"all the ways from {WINIFRED} to {DEXTER} for at most $0.10")
     assert (offer["choices"][0]["description"], await surveys_of(member)) == ("for at most $0.10", [])
+    assert offer["reply"].endswith("Shall I look for more, for at most $0.10?")
     started = await member.take(offer["choices"][0])
     survey = (await member.client.get(f"/api{started['link']['path']}?wait=60")).json()
     assert (survey["status"], survey["usd"], len(survey["people"])) == ("done", 0.1, 2)

@@ -4,6 +4,7 @@ import pytest
 
 from app.chat.parser import misspelt_command, parse
 from app.reels.chat import MakeReel
+from tests.chat.talking import Talk
 from tests.product import EXAMPLE, HeldSource, client_for, finished_search, open_app
 
 
@@ -61,7 +62,7 @@ def test_what_is_asked_for_is_read(message, intent):
     ],
 )
 def test_any_other_change_is_left_to_the_controls(message):
-    assert parse(message) == MakeReel(unclear=True)
+    assert parse(message, after_a_feature=True) == MakeReel(unclear=True)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +74,8 @@ def test_any_other_change_is_left_to_the_controls(message):
         "show me Ada Film",
         "Reel Big Fish to Bo",
         "shorter",
+        "make it shorter",
+        "make it much shorter",
         "make it without Cy",
         "make it Fast Eddie",
         "Thirty Seconds to Mars",
@@ -105,10 +108,15 @@ async def test_asked_for_too_early_or_with_no_chain_it_says_what_to_do():
     assert "Say “keep going”" in empty["reply"]
 
 
-async def test_a_message_about_the_reel_that_is_not_understood_starts_nothing_and_says_what_would_work():
+async def test_make_it_shorter_is_about_the_reel_if_there_is_one_and_otherwise_about_the_chain():
     async with open_app() as app, client_for(app) as client:
-        message = {"message": "make it shorter", "searchId": (await finished_search(client))["id"]}
-        answer = (await client.post("/api/chat", json=message)).json()
+        search, with_a_reel, without = await finished_search(client), Talk(client), Talk(client)
+        await with_a_reel.say("make a reel", searchId=search["id"])
+        await without.say("make it slower", searchId=search["id"])
 
-    assert (answer["reel"], answer["search"]) == (None, None)
-    assert "“Controls”" in answer["reply"]
+        of_the_reel = await with_a_reel.say("make it shorter")
+        of_the_chain = await without.say("make it shorter")
+
+    assert (of_the_reel["reel"], of_the_reel["search"]) == (None, None)
+    assert "“Controls”" in of_the_reel["reply"]
+    assert of_the_chain["search"]["goal"] == "shorter"
