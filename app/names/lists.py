@@ -159,9 +159,10 @@ class _Choice:
         self._scores = {name: self._score(name) for name in self._cells if name[0] in of_names}
 
     def cells_in_doubt(self) -> list[str]:
-        """A few from each column that could be meant, unless there are no more of those than are wanted."""
+        """A few from each column that could be meant, unless only the convincing ones are wanted."""
         rivals = sorted(self._scores, key=lambda name: -self._scores[name])[: _CELLS_LOOKED_UP // 2]
-        rows = zip(*(self._cells[name] for name in rivals), strict=True) if len(rivals) > self._wanted else ()
+        is_clear = len(rivals) <= self._wanted and all(self._scores[n] >= _CONVINCING for n in rivals[1:])
+        rows = () if is_clear else zip(*(self._cells[name] for name in rivals), strict=True)
         return [given_name_first(cell) or cell for cell in chain(*rows) if cell][:_CELLS_LOOKED_UP]
 
     def best(self, known: Collection[str]) -> tuple[list[Columns], str | None]:

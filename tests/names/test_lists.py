@@ -78,6 +78,12 @@ def test_two_columns_are_pairs(text):
     assert read_list(text.encode(), pairs=True).pairs == PAIRS
 
 
+def test_a_second_column_counts_if_it_holds_people_whatever_its_heading():
+    data = b"Start,Host,Guest\n09:00,Ada Example,Bo Sample"
+
+    assert read_list(data, known=THREE, pairs=True).pairs == (THREE[:2],)
+
+
 @pytest.mark.parametrize(
     ("text", "people"),
     [
