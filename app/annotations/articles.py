@@ -38,11 +38,17 @@ _WALL_ADDRESS = re.compile(
     re.I,
 )
 _OUTSIDE_MENUS = "//text()[not(ancestor::script or ancestor::nav or ancestor::header or ancestor::footer)]"
-_AFTER_HEADLINE = (
-    "following::text()[normalize-space()][position() <= 20][not(ancestor::script or ancestor::style or "
-    "ancestor::nav or ancestor::aside or ancestor::footer or ancestor::figure or ancestor::button or "
-    "ancestor::li[not(.//time or .//a[@rel='author'])])]"
+_MENUS = "ancestor-or-self::*[self::nav or self::footer[not(ancestor::article or ancestor::figure)]]"
+_IN_THE_TITLE = "//body//*[text()[string-length(normalize-space()) > 9][contains($title, normalize-space())]]"
+_NO_FURNITURE = (
+    "[not(ancestor::script or ancestor::style or ancestor::nav or ancestor::aside or ancestor::footer or "
+    "ancestor::figure or ancestor::button or ancestor::li[not(.//time or .//a[@rel='author'])])]"
 )
+_BEFORE_HEADLINE = f"preceding-sibling::*[1][not(parent::body)]//text()[not(ancestor::a)]{_NO_FURNITURE}"
+_AFTER_HEADLINE = f"following::text()[normalize-space()][position() <= 20]{_NO_FURNITURE}"
+_BYLINE = "self::address or self::time or @rel='author' or contains(@class, 'byline')"
+# A list that holds a byline holds the date too.
+_BYLINES = f"following::*[{_BYLINE} or self::ul[li[{_BYLINE}]]][not({_MENUS})][position() <= 2]"
 
 _LONGEST_CAPTION = 800
 _MAX_CAPTIONS = 12
@@ -61,7 +67,6 @@ _ADDRESS_ATTRIBUTE = re.compile(r".*(?:src|srcset|original|file|url)")
 _SIZE_IN_NAME = re.compile(r"^\d+px-|[-_@](?:\d+x\d*|scaled)$")
 _IMAGE_OBJECT_FIELDS = ("caption", "description", "creditText", "author", "creator", "copyrightHolder")
 _WHOLE_PAGE = {"html", "body", "main", "article"}
-_MENUS = "ancestor-or-self::*[self::nav or self::footer[not(ancestor::article or ancestor::figure)]]"
 
 
 @dataclass(frozen=True)
@@ -121,13 +126,19 @@ def _heading_lines(tree: "HtmlElement", article: Sequence[str]) -> list[str]:
     stated = extract_metadata(tree, extensive=False)
     author = stated.author or tree.xpath("string(//meta[@name='author']/@content)")
     facts = {"Headline": "", "Title": stated.title, "Author": author, "Date in its metadata": stated.date}
-    if headlines := tree.xpath("//h1[normalize-space()][not(ancestor::nav)]"):
+    headlines = tree.xpath("//h1[normalize-space()][not(ancestor::nav)]")
+    if headlines := headlines or tree.xpath(_IN_THE_TITLE, title=stated.title or ""):
         shown = max(headlines, key=lambda each: fuzz.ratio(_text(each), stated.title or ""))
         body = " ".join(article)
         # Between a headline and its article stand the standfirst and the byline, in any language.
         after = (" ".join(each.split()) for each in shown.xpath(_AFTER_HEADLINE))
         between = takewhile(lambda words: len(words) < 60 or words not in body, after)
-        facts |= {"Headline": _text(shown), "Below it": " ".join(w for w in between if w not in body)}
+        facts |= {
+            "Headline": _text(shown),
+            "Above it": " ".join(" ".join(shown.xpath(_BEFORE_HEADLINE)).split()),
+            "Below it": " ".join(words for words in between if words not in body),
+            "Further down the page": " ".join(_distinct(map(_text, shown.xpath(_BYLINES)))),
+        }
     lines: list[str] = []
     for label, fact in facts.items():
         if fact and not any(fact in line for line in (*lines, *article[:3])):

@@ -40,7 +40,9 @@ _LOCK = threading.Lock()
 # Ligatures, the joined forms of Arabic, and the radicals that stand in for Chinese characters.
 _SHAPES = regex.compile(r"[\ufb00-\ufdff\ufe70-\ufefc\u2e80-\u2fdf]+")
 _PRIVATE_LETTERS = regex.compile(r"[\p{Co}\ufffd]{2,}")
-_LINE_END_HYPHEN = regex.compile(r"(?:\ufffe|[\u2010\xad]\r\n)(?=\p{Ll})|\xad")
+_LINE_END_HYPHEN = regex.compile(
+    r"(?:\ufffe|[\u2010\xad]\r\n)(?=\p{Ll})|(?<=\p{Lu})\u2010(?:\r\n|\ufffe)|\xad"
+)
 _LAM = "\u0644"
 """It stands to the right of a letter that shares its shape."""
 _RTL = r"\p{Bidi_Class=R}\p{Bidi_Class=AL}"
@@ -173,7 +175,8 @@ def _words(page: Any) -> tuple[str, bool]:
         if unknown > len(text) / 2:
             text = ""
         elif _PLACED_BY_SHAPE.search(text) and not raw.FPDFText_GetCharAngle(layer, len(text) // 2):
-            text = "\r\n".join(map(_in_reading_order, _lines_as_placed(layer)))
+            is_rtl = _is_mostly_rtl(text)
+            text = "\r\n".join(_in_reading_order(line, is_rtl) for line in _lines_as_placed(layer))
         text = "\n".join([_LINE_END_HYPHEN.sub("", text).replace("\ufffe", "-"), *_filled_in(page, layer)])
     return tidy(_SHAPES.sub(lambda shapes: unicodedata.normalize("NFKC", shapes[0]), text)), is_garbled
 
@@ -201,13 +204,17 @@ def _lines_as_placed(layer: Any) -> Iterator[str]:
         yield text.replace("\x02", "\u2010")  # PDFium's mark for a hyphen that ends a line.
 
 
-def _in_reading_order(line: str) -> str:
+def _is_mostly_rtl(text: str) -> bool:
+    return len(regex.findall(f"[{_RTL}]", text)) > len(regex.findall(_LTR, text))
+
+
+def _in_reading_order(line: str, page_is_rtl: bool) -> str:
     def turned(stretch: str) -> str:
         text = str(_LTR_STRETCH.sub(lambda found: found[0][::-1], stretch))[::-1]
         # A bracket is mirrored in such a line, and programs differ in whether they say so.
         return text.translate(str.maketrans("()[]", ")(][")) if regex.match(r"[^(]*\).*\(", text) else text
 
-    if len(regex.findall(f"[{_RTL}]", line)) > len(regex.findall(_LTR, line)):
+    if _is_mostly_rtl(line) or (page_is_rtl and _RTL_STRETCH.search(line)):
         return turned(line)
     return str(_RTL_STRETCH.sub(lambda found: turned(found[0]), line))
 

@@ -64,8 +64,11 @@ async def test_a_file_that_is_not_a_page_is_skipped():
         ("", "<header><h1>Wall mended</h1><p>By Tove Lind</p><time>3 May 2024</time></header>"),
         ("", "<h1>River Post</h1><div><h1>Wall mended</h1><b>Tove Lind</b> <i>3 May 2024</i></div>"),
         ('<meta name="author" content="Tove Lind"><meta name="date" content="2024-05-03">', ""),
+        ("", "<section><p>3 May 2024 · Tove Lind</p><h1>Wall mended</h1></section>"),
+        ("", "<div><div>Wall mended</div><span>By Tove Lind, 3 May 2024</span></div>"),
+        ("", "<h1>Wall mended</h1><aside><ul><li class='byline'>Tove Lind<li>3 May 2024</ul></aside>"),
     ],
-    ids=range(3),
+    ids=range(6),
 )
 def test_the_headline_author_and_date_are_read_wherever_they_stand_and_menus_are_not(head, top):
     body = "".join(f"<p>{paragraph}</p>" for paragraph in ARTICLE * 2)

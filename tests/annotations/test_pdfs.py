@@ -39,6 +39,7 @@ def test_a_quotation_is_given_its_page_also_after_a_blank_one_and_in_a_second_fi
 
 def test_a_word_that_a_line_breaks_arrives_whole():
     assert read(typed("The refur-", "bishment of Nord-", "Ost.")).text == "The refurbishment of Nord-Ost."
+    assert read(typed("AUTHOR=", "ITY", font="Mapped"), letters={"=": "\u2010"}).text == "AUTHORITY"
 
 
 @pytest.mark.parametrize(
@@ -48,13 +49,14 @@ def test_a_word_that_a_line_breaks_arrives_whole():
         ("dc XY Z 12.5% ba", "אבגד", "אב XY Z 12.5% גד"),
         ("WE SAW dc ba TWICE", "אבגד", "WE SAW אב גד TWICE"),
         ("2024 dc ba", ["ﻓ", "ﻲ", "ﻋ", "ﺎ"], "في عا 2024"),
+        ("XY Z ba\ndc dc ba", "אבגד", "אב XY Z\nאב גד גד"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_right_to_left_line_arrives_in_reading_order(as_placed, letters, meant):
-    assert (
-        read(typed(as_placed, font="Mapped"), letters=dict(zip("abcd", letters, strict=True))).text == meant
-    )
+    drawn = typed(*as_placed.splitlines(), font="Mapped")
+
+    assert read(drawn, letters=dict(zip("abcd", letters, strict=True))).text == meant
 
 
 def test_what_was_typed_ticked_chosen_or_noted_stands_beside_its_words():
