@@ -5,7 +5,7 @@ COPY pyproject.toml requirements.txt README.md LICENSE ./
 COPY app app
 COPY templates templates
 COPY static static
-ARG EXTRAS=postgres
+ARG EXTRAS=postgres,mcp
 RUN /opt/sameframe/bin/pip install --no-cache-dir --constraint requirements.txt ".[$EXTRAS]"
 
 FROM python:3.11-slim

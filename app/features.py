@@ -19,7 +19,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-_ALWAYS = ["chains", "explore", "surveys", "chat"]
+_ALWAYS = ["chains", "explore", "surveys", "chat", "mcp"]
 OPTIONAL: list[str] = [
     "annotations",
     "reels",  # It needs annotations, for uploads, transcripts and what they say of each photo.

@@ -11,7 +11,7 @@ from app.chains import stored
 from app.chains.batches import Batches
 from app.chains.previews import PATH, Preview, Previews
 from app.chains.service import Searches
-from app.chains.views import FollowUp, History, RowSearch, SearchView
+from app.chains.views import FollowUp, History, RowSearch, SearchView, StoredChains
 from app.errors import SameframeError
 from app.jobs.batching import check_row_count
 from app.names.lists import MAX_LIST_BYTES, NameList, read_list
@@ -57,7 +57,7 @@ add_job_routes(
 
 
 @_searches.get("/api/chains", responses=problems(502, 503))
-async def list_stored_chains(a: From, b: To, product: ProductDep, caller: CallerDep) -> stored.StoredChains:
+async def list_stored_chains(a: From, b: To, product: ProductDep, caller: CallerDep) -> StoredChains:
     """Every shortest chain that earlier searches and surveys have proved, up to 100. It never spends."""
     return await stored.between(product, caller, a, b)
 

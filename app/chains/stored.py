@@ -1,29 +1,11 @@
 """Every shortest chain that the store holds between two people. It never spends."""
 
+from app.chains.views import MAX_CHAINS, StoredChains
 from app.common.callers import Caller
-from app.common.shapes import Shape
-from app.evidence.chains import DISCLAIMER
 from app.evidence.views import ChainView, PersonView
 from app.names.lookup import require_two_people
 from app.search.request import SearchRequest
 from app.wiring import Product
-
-MAX_CHAINS = 100
-
-
-class StoredChains(Shape):
-    person_a: PersonView
-    person_b: PersonView
-    chains: tuple[ChainView, ...]
-    """All of one length, the strongest first, on sure edges alone. A shorter chain may exist. No model has
-    looked at a photo whose `checks` have neither `scene` nor `cutouts`."""
-    total: int
-    limit: int = MAX_CHAINS
-    truncated: bool
-    """The store holds more than `limit` of them."""
-    disclaimer: str = DISCLAIMER
-    notice: str | None
-    """In demo mode, says that all of it is invented."""
 
 
 async def between(product: Product, caller: Caller, a: str, b: str) -> StoredChains:

@@ -40,6 +40,7 @@ SearchStatus = Literal["queued", "running", SearchEnding]
 SEARCH_ENDINGS: tuple[SearchEnding, ...] = get_args(SearchEnding)
 
 MAX_CELL_LENGTH = 2000
+MAX_CHAINS = 100
 
 # Looser than `Name`, so that one bad name is reported in its row and does not refuse the rest.
 Listed = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_CELL_LENGTH)]
@@ -169,6 +170,21 @@ class History(Shape):
     @classmethod
     def of(cls, page: JobPage) -> Self:
         return cls(searches=page.views, next=page.next)
+
+
+class StoredChains(Shape):
+    person_a: PersonView
+    person_b: PersonView
+    chains: tuple[ChainView, ...]
+    """All of one length, the strongest first, on sure edges alone. A shorter chain may exist. No model has
+    looked at a photo whose `checks` have neither `scene` nor `cutouts`."""
+    total: int
+    limit: int = MAX_CHAINS
+    truncated: bool
+    """The store holds more than `limit` of them."""
+    disclaimer: str = DISCLAIMER
+    notice: str | None
+    """In demo mode, says that all of it is invented."""
 
 
 class NewBatch(NewJob):

@@ -1,4 +1,4 @@
-"""The client that commands share. It speaks the REST API, to this process or to a running server.
+"""The client that commands and MCP share. It speaks the REST API, to this process or to a running server.
 
 One process at a time may run a SQLite file's jobs, so a command goes through the server that holds it.
 """
@@ -6,19 +6,19 @@ One process at a time may run a SQLite file's jobs, so a command goes through th
 import asyncio
 import re
 import ssl
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 import httpx
-from httpx_sse import EventSource
+from httpx_sse import EventSource, ServerSentEvent
 from pydantic import TypeAdapter, ValidationError
 
 from app.cli.terminal import command_settings, err, plain, print_json, stopped_by_signals
 from app.common.callers import OPERATOR
 from app.common.shapes import Shape, invalid_input
 from app.common.text import without_surrogates
-from app.errors import BadInput, SameframeError, ServiceError
+from app.errors import BadInput, NotFound, SameframeError, ServiceError
 from app.evidence.people import Person, UnresolvedName
 from app.jobs.views import Endpoint, V
 from app.settings import Settings
@@ -26,7 +26,7 @@ from app.web.advertising import RunningServer, running_server
 
 if TYPE_CHECKING:
     from app.jobs.kinds import JobKind
-    from app.wiring import ProcessKind
+    from app.wiring import ProcessKind, Product
 
     Kind: TypeAlias = type[JobKind[Any, V]] | Endpoint[V]
 
@@ -38,23 +38,73 @@ _TIMEOUT_SECONDS = 60
 _BAD_INPUT_STATUSES = (400, 404, 413, 414, 422)
 
 
+class Api:
+    """Each method raises the error that a problem reply describes."""
+
+    def __init__(self, http: httpx.AsyncClient) -> None:
+        self._http = http
+
+    async def fetch(self, path: str, method: str = "GET", **sent: Any) -> bytes:
+        async with self._request(method, path, **sent) as reply:
+            return await reply.aread()
+
+    async def read(self, path: str, view: type[T], method: str = "GET", **sent: Any) -> T:
+        return TypeAdapter(view).validate_json(await self.fetch(path, method, **sent))
+
+    async def events(self, path: str) -> AsyncGenerator[ServerSentEvent]:
+        async with self._request("GET", path) as reply:
+            async for event in EventSource(reply).aiter_sse():
+                if event.event == "problem":
+                    raise _error_of(event.data)
+                if event.data:  # A keep-alive has none.
+                    yield event
+
+    async def follow(
+        self, kind: "Kind[V]", job_id: str, on_progress: Callable[[ServerSentEvent], Awaitable[None]]
+    ) -> V:
+        """The job once it has ended."""
+        ended, endings = None, kind.view_type.endings()
+        async with aclosing(self.events(f"{kind.path}/{job_id}/events")) as events:
+            async for event in events:
+                if event.event in endings:
+                    ended = kind.view_type.model_validate_json(event.data)
+                else:
+                    await on_progress(event)
+        if not ended:
+            raise lost_server()
+        return cast(V, ended)
+
+    async def cancel(self, kind: "Kind[V]", job_id: str) -> V:
+        return cast(V, await self.read(f"{kind.path}/{job_id}/cancel", kind.view_type, "POST"))
+
+    @asynccontextmanager
+    async def _request(self, method: str, path: str, **sent: Any) -> AsyncIterator[httpx.Response]:
+        try:
+            async with self._http.stream(method, path, **sent) as reply:
+                if not reply.is_success:
+                    raise _error_of(await reply.aread())
+                yield reply
+        except httpx.TransportError:
+            raise lost_server() from None
+
+
 class Client:
-    """Each method blocks until its reply is complete.
+    """The API for a command. Each method blocks until its reply is complete.
 
     Between calls the event loop stands still, so a command can wait for the keyboard.
     """
 
-    def __init__(self, settings: Settings, http: httpx.AsyncClient, runner: asyncio.Runner) -> None:
+    def __init__(self, settings: Settings, api: Api, runner: asyncio.Runner) -> None:
         self.settings = settings
-        self._http = http
-        self._runner = runner
+        self._api = api
+        self._run = runner.run
 
     def get(self, path: str, view: type[T]) -> T:
-        return TypeAdapter(view).validate_json(self.download(path))
+        return self._run(self._api.read(path, view))
 
     def send(self, path: str, body: Shape | None, view: type[T], method: str = "POST") -> T:
         given = body.model_dump(mode="json", exclude_unset=True) if body else None
-        return TypeAdapter(view).validate_json(self._call(method, path, json=given))
+        return self._run(self._api.read(path, view, method, json=given))
 
     def upload(
         self,
@@ -71,67 +121,40 @@ class Client:
                 parts.append((field, (None, without_surrogates(given))))
             else:
                 parts += [(field, (without_surrogates(name), content)) for name, content in given]
-        return TypeAdapter(view).validate_json(self._call("POST", path, files=parts))
+        return self._run(self._api.read(path, view, "POST", files=parts))
 
     def download(self, path: str) -> bytes:
-        return self._call("GET", path)
+        return self._run(self._api.fetch(path))
 
     def delete(self, path: str) -> None:
-        self._call("DELETE", path)
+        self._run(self._api.fetch(path, "DELETE"))
 
     def stream(self, path: str, on_event: OnEvent) -> None:
         async def read() -> None:
-            async with request(self._http, "GET", path) as reply:
-                async for event in EventSource(reply).aiter_sse():
-                    if event.event == "problem":
-                        raise _error_of(event.data)
-                    if event.data:  # A keep-alive has none.
-                        on_event(event.event, event.data)
+            async with aclosing(self._api.events(path)) as events:
+                async for event in events:
+                    on_event(event.event, event.data)
 
-        self._runner.run(read())
+        self._run(read())
 
     def start(self, kind: "Kind[V]", new: Shape, path: str = "") -> V:
         return cast(V, self.send(path or kind.path, new, kind.view_type))
 
     def follow(self, kind: "Kind[V]", job_id: str, on_progress: OnEvent = lambda *_: None) -> V:
         """The job once it has ended. Ctrl-C cancels it, and is then raised again."""
-        endings, ended = kind.view_type.endings(), list[str]()
+
+        async def show(event: ServerSentEvent) -> None:
+            on_progress(event.event, event.data)
+
         try:
-            self.stream(
-                f"{kind.path}/{job_id}/events",
-                lambda name, data: ended.append(data) if name in endings else on_progress(name, data),
-            )
+            return self._run(self._api.follow(kind, job_id, show))
         except KeyboardInterrupt:
             # Otherwise this server, or the next to start, would go on with it and spend.
             self.cancel(kind, job_id)
             raise
-        if not ended:
-            raise lost_server()
-        return cast(V, kind.view_type.model_validate_json(ended[0]))
 
     def cancel(self, kind: "Kind[V]", job_id: str) -> V:
-        return cast(V, self.send(f"{kind.path}/{job_id}/cancel", None, kind.view_type))
-
-    def _call(self, method: str, path: str, **body: Any) -> bytes:
-        async def read() -> bytes:
-            async with request(self._http, method, path, **body) as reply:
-                return await reply.aread()
-
-        return self._runner.run(read())
-
-
-@asynccontextmanager
-async def request(
-    http: httpx.AsyncClient, method: str, path: str, **body: Any
-) -> AsyncIterator[httpx.Response]:
-    """With `connect`, all that asynchronous code needs. Raises the error that a problem reply describes."""
-    try:
-        async with http.stream(method, path, **body) as reply:
-            if not reply.is_success:
-                raise _error_of(await reply.aread())
-            yield reply
-    except httpx.TransportError:
-        raise lost_server() from None
+        return self._run(self._api.cancel(kind, job_id))
 
 
 @contextmanager
@@ -140,36 +163,42 @@ def open_client(*, as_json: bool = False, process: "ProcessKind" = "command") ->
     with stopped_by_signals(), _reporting_errors(as_json), asyncio.Runner() as runner:
         settings, stack = command_settings(), AsyncExitStack()
         try:
-            yield Client(settings, runner.run(connect(settings, process, stack)), runner)
+            yield Client(settings, runner.run(_connect(settings, process, stack)), runner)
         except ValidationError as error:
             raise invalid_input(error.errors()) from None
         finally:
             runner.run(stack.aclose())
 
 
-async def connect(settings: Settings, process: "ProcessKind", stack: AsyncExitStack) -> httpx.AsyncClient:
-    if server := running_server(settings):
-        if process != "reader":
-            err.print(plain(f"Going through the server at {server.url}.", "dim"))
-        return await stack.enter_async_context(client_of(server))
+async def _connect(settings: Settings, process: "ProcessKind", stack: AsyncExitStack) -> Api:
+    if not (server := running_server(settings)):
+        return (await stack.enter_async_context(open_here(settings, process)))[1]
+    if process != "reader":
+        err.print(plain(f"Going through the server at {server.url}.", "dim"))
+    return await stack.enter_async_context(api_of(server))
 
+
+@asynccontextmanager
+async def open_here(settings: Settings, process: "ProcessKind") -> AsyncIterator[tuple["Product", Api]]:
     # These take most of a command's start-up, and one that goes through a server needs none of them.
     from app.web.app import create_app
     from app.web.in_process import in_process_client
     from app.wiring import open_product
 
-    product = await stack.enter_async_context(open_product(settings, process=process))
-    return in_process_client(create_app(product=product, on_demand=True), OPERATOR)
+    async with open_product(settings, process=process) as product:
+        yield product, Api(in_process_client(create_app(product=product, on_demand=True), OPERATOR))
 
 
-def client_of(server: RunningServer) -> httpx.AsyncClient:
-    return httpx.AsyncClient(
+@asynccontextmanager
+async def api_of(server: RunningServer) -> AsyncIterator[Api]:
+    async with httpx.AsyncClient(
         base_url=server.url,
         headers={"Authorization": f"Bearer {server.token}"},
         timeout=_TIMEOUT_SECONDS,
         trust_env=False,
         verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),  # It speaks plain HTTP, and certificates load slowly.
-    )
+    ) as http:
+        yield Api(http)
 
 
 @contextmanager
@@ -206,6 +235,8 @@ def _error_of(problem_json: str | bytes) -> SameframeError:
     if problem.typed is not None:
         choices = [Person(c.name, c.wikidata_id, description=c.description) for c in problem.choices or ()]
         error = UnresolvedName(code, detail, typed=problem.typed, choices=choices)
+    elif code == "not_found":
+        error = NotFound(detail)
     elif problem.status in _BAD_INPUT_STATUSES:
         error = BadInput(code, detail)
     else:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from app.cli.terminal import ExitCode, check_output, err, out, plain, read_file, writing
+from app.cli.terminal import ExitCode, check_output, err, out, plain, read_file, say_mode, writing
 from app.errors import BadInput, NotFound
 
 if TYPE_CHECKING:
@@ -98,7 +99,7 @@ def follow(client: "Client", kind: "Kind[V]", job_id: str, heading: str, show: "
     """The job once it has ended, or as Ctrl-C left it."""
     settings = client.settings
     try:
-        err.print(plain(f"{settings.mode.capitalize()} mode, because {settings.mode_reason}.", "yellow"))
+        say_mode(settings)
         err.print(plain(heading, "bold"))
         if not settings.database.startswith("sqlite"):
             err.print(plain("It starts when a `sameframe worker` takes it.", "dim"))
@@ -200,9 +201,6 @@ def save_export(client: "Client", kind: "type[JobKind[Any, Any]]", job_id: str, 
 def first_found(call: Callable[[str], T], paths: Iterable[str], otherwise: str) -> T:
     """For an id that may be of several kinds. Raises NotFound, saying `otherwise`."""
     for path in paths:
-        try:
+        with suppress(NotFound):
             return call(path)
-        except BadInput as error:
-            if error.code != "not_found":
-                raise
     raise NotFound(otherwise)

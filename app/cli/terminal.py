@@ -170,6 +170,10 @@ def stopped_by_signals() -> Iterator[None]:
         yield
 
 
+def say_mode(settings: "Settings") -> None:
+    err.print(plain(f"{settings.mode.capitalize()} mode, because {settings.mode_reason}.", "yellow"))
+
+
 def command_settings() -> "Settings":
     """Loads the settings, says what is wrong with them, and keeps the log quiet unless a level is set."""
     from app.common.logs import configure_logs

@@ -9,7 +9,7 @@ from app.common.callers import Caller
 from app.errors import BadInput, ServiceError
 from app.evidence.identity import may_be_same
 from app.evidence.people import Person, UnresolvedName
-from app.evidence.views import HopView, PersonView
+from app.evidence.views import HopView, PersonView, PhotoView
 from app.explore.service import MAX_GRAPH_PEOPLE, Explorer, GraphView
 from app.exports.formats import NETWORK_FORMATS, Format
 from app.photos.gallery import PendingRejection, Rejection
@@ -89,6 +89,12 @@ def _add_export_route(format: Format) -> None:
 
 for each in NETWORK_FORMATS:
     _add_export_route(each)
+
+
+@photos.get("/photos/{photo_id}", responses=problems(410))
+async def get_photo(photo_id: str, product: ProductDep, caller: CallerDep) -> PhotoView:
+    """A stored photo's source, faces and checks. It never spends."""
+    return await product.photos.view(caller, photo_id)
 
 
 @photos.get("/photos/{photo_id}/picture", response_class=Response, responses=PICTURE)

@@ -187,7 +187,7 @@ class LocalRunner:
         self._attempts = attempts
         self._chores = chores
         self._database = database
-        self._submitted: set[str] = set()
+        self.submitted: set[str] = set()
         self._waiting = defaultdict[str, list[tuple[int, int, str]]](list)
         self._arrivals = itertools.count()
         self._running = defaultdict[str, set[asyncio.Task[None]]](set)
@@ -204,8 +204,8 @@ class LocalRunner:
                 await self.submit(job)
 
     async def submit(self, job: Job) -> None:
-        if self._started and job.id not in self._submitted:
-            self._submitted.add(job.id)
+        if self._started and job.id not in self.submitted:
+            self.submitted.add(job.id)
             heapq.heappush(self._waiting[job.kind], (-job.priority, next(self._arrivals), job.id))
             self._fill_slots(job.kind)
 
@@ -225,7 +225,7 @@ class LocalRunner:
             task.add_done_callback(partial(self._free_slot, kind, job_id))
 
     def _free_slot(self, kind: str, job_id: str, task: asyncio.Task[None]) -> None:
-        self._submitted.remove(job_id)
+        self.submitted.remove(job_id)
         self._running[kind].remove(task)
         self._fill_slots(kind)
 

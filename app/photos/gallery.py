@@ -111,6 +111,12 @@ class Photos:
         self._images = images
         self._lookups = lookups
 
+    async def view(self, caller: Caller, photo_id: str) -> PhotoView:
+        """With the caller's own rejection, if any."""
+        caller.require_entry()
+        await self._shown(photo_id)
+        return PhotoView.of((await self._evidence.photos([photo_id], caller.owner))[photo_id])
+
     async def picture(self, photo_id: str, width: int | None = None) -> bytes:
         """A JPEG, for whoever has the id. Raises NotFound, or PhotoSkipped if it cannot be had."""
         load = self._loading(await self._shown(photo_id))

@@ -9,7 +9,7 @@ from app.budget import Dollars, Spent
 from app.common.shapes import Event, Shape
 from app.evidence.chains import DISCLAIMER, MAX_HOPS
 from app.evidence.views import HopView, PersonView
-from app.jobs.views import JobView, NewJob
+from app.jobs.views import Endpoint, JobView, NewJob
 from app.search.request import Name, Options
 
 MAX_PEOPLE = 200
@@ -76,6 +76,9 @@ class SurveyView(JobView):
     tally: Tally | None
     """As it stood at the ending. Null unless the status is `done`."""
     disclaimer: str = DISCLAIMER
+
+
+SURVEYS = Endpoint("/api/surveys", SurveyView)
 
 
 class Companion(Shape):
