@@ -40,6 +40,7 @@ Files = list[UploadFile] | None
 
 _A_RUN = "/api/annotations/runs/{annotation_id}"
 _PART = {206: {"description": "The `Range` that was asked for."}}
+Column = Annotated[str, Query(description="As the table heads it.", examples=["document.place"])]
 _LONGEST_FILE_NAME = 200
 _MAX_LIST_BYTES = 1_000_000
 _SIZES = example(**{"gala.txt": 900, "gala.jpg": 70_000})
@@ -146,13 +147,15 @@ async def list_cells(run: OwnRun, annotations: AnnotationsDep) -> list[Cell]:
 
 
 @router.put(f"{_A_RUN}/correction", responses=problems(409), openapi_extra=example(value="The customs house"))
-async def correct(run: OwnRun, column: str, body: NewCorrection, annotations: AnnotationsDep) -> list[Cell]:
+async def correct(
+    run: OwnRun, column: Column, body: NewCorrection, annotations: AnnotationsDep
+) -> list[Cell]:
     """Accept or correct a cell. That holds for later runs on the same files or hop, too."""
     return await annotations.corrections.change(run, column, body)
 
 
 @router.delete(f"{_A_RUN}/correction", responses=problems(409))
-async def withdraw_correction(run: OwnRun, column: str, annotations: AnnotationsDep) -> list[Cell]:
+async def withdraw_correction(run: OwnRun, column: Column, annotations: AnnotationsDep) -> list[Cell]:
     """The cell has the model's value again, unchecked."""
     return await annotations.corrections.change(run, column, None)
 

@@ -273,7 +273,7 @@ PACK = Format(
     "application/zip",
     None,
     "Evidence pack",
-    "It has a report, the hashes and the freely licensed pictures.",
+    "It has a report, the hashes and the pictures that may be shared.",
 )
 
 NETWORK_FORMATS = (GRAPHML, FOLLOW_THE_MONEY)

@@ -77,10 +77,10 @@ def test_export_takes_a_batchs_id_too():
     [
         ([], "Give an id"),
         (["1", "--around", "Ada"], "Give an id"),
-        (["1", "--out", "a.pdf"], "must end in .csv or"),
+        (["1", "--out", "a.pdf"], "must end in .zip or"),
         (["1", "--out", "a.csv", "--i-hold-the-rights"], "is for the evidence pack"),
         (["1", "--limit", "5"], "--limit needs --around"),
-        (["../status"], "no search or batch with that id"),
+        (["../status"], "no search, batch or survey with that id"),
         (["--around", "Ada Example"], "Nobody with that id or name"),
         (["--around", "AC/DC"], "Nobody with that id or name"),
     ],

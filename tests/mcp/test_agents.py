@@ -193,12 +193,14 @@ async def test_a_long_call_returns_an_id_to_wait_for_or_to_cancel(monkeypatch, q
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-async def test_a_search_whose_call_is_given_up_stops_spending(quick_stop, mode):
-    async with over_http(open_app(held := HeldSource()), mode=mode) as at:
-        calling = asyncio.create_task(call(at.agent, "find_chain", **FIND))
-        await held.asked.wait()
-        calling.cancel()
-        await until(lambda: at.product.store.jobs.count(Status.CANCELLED))
+async def test_a_search_stops_spending_when_its_call_is_given_up(quick_stop, mode):
+    async with open_app(held := HeldSource()) as app, listening(app) as url:
+        async with Client(f"{url}/mcp", mode=mode) as agent:
+            calling = asyncio.create_task(call(agent, "find_chain", **FIND))
+            await held.asked.wait()
+            calling.cancel()
+
+        await until(lambda: app.state.product.store.jobs.count(Status.CANCELLED))
 
 
 async def test_it_needs_the_same_token_as_the_api_and_refuses_other_sites_and_large_bodies():

@@ -76,8 +76,10 @@ async def test_every_json_body_has_an_example_that_works_as_it_stands(client, pr
             if not body or operation["operationId"] == "sign_in":  # only the reader knows their token
                 continue
             assert "example" in body, f"{method} {path} has no example"
+            needed = (p for p in operation.get("parameters", ()) if p["in"] == "query" and p["required"])
+            query = {each["name"]: each["schema"]["examples"][0] for each in needed}
             with patch.object(product.jobs.runner, "submit") if path.endswith("/videos") else nullcontext():
-                reply = await client.request(method, path.format(**ids), json=body["example"])
+                reply = await client.request(method, path.format(**ids), params=query, json=body["example"])
             assert reply.is_success or reply.json()["code"] == "video_unavailable", (path, reply.text)
             if address := reply.headers.get("location"):
                 ids.setdefault(f"{operation['operationId'].rpartition('_')[2]}_id", reply.json()["id"])
