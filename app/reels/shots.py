@@ -29,6 +29,8 @@ _LARGEST_DETAIL = 0.25
 _SHARP_PIXELS = 720
 _WORDS_READ_PER_SECOND = 4
 _MAX_SENTENCES_TO_RESTART = 6
+_LONGEST_BREAK = 300
+"""In seconds, between a take and its retake."""
 _MAX_WORDS_OF_APOLOGY = 12
 _SHORTEST_QUOTATION = 18
 
@@ -183,10 +185,31 @@ def shots_of(chain: Chain | None, notes: Mapping[str, Note], footage: Sequence[F
 
 
 def _retaken(speech: Sequence[Shot]) -> set[str]:
-    """The ids of sentences that are said again later, and of the few words of apology after each."""
+    """The ids of sentences whose take was done again, and of the few words of apology after each.
+
+    A retake comes soon, or else repeats a whole passage. A lone sentence that comes back later is no retake.
+    """
     # Files that have no timecode stay in the order of their names.
     speech = sorted(speech, key=lambda shot: shot.file.first_frame / shot.file.rate if shot.file else 0)
+    times = [(s.file.first_frame + s.logged.start) / s.file.rate for s in speech if s.file and s.logged]
     said, retaken = [fold(shot.transcript or "") for shot in speech], set[str]()
+    repeats = set(_repeats(said))
+    # Latest first, so that each sentence is left with the first of its retakes.
+    retakes = {
+        first: again
+        for first, again in sorted(repeats, reverse=True)
+        if (again - first < _MAX_SENTENCES_TO_RESTART and times[again] - times[first] < _LONGEST_BREAK)
+        or any((first + step, again + step) in repeats for step in (-2, -1, 1, 2))
+    }
+    for first, again in retakes.items():
+        between = [at for at in range(first + 1, again) if speech[at].origin == speech[first].origin]
+        is_apology = sum(len(said[at].split()) for at in between) <= _MAX_WORDS_OF_APOLOGY
+        retaken |= {speech[at].id for at in (first, *(between if is_apology else ()))}
+    return retaken
+
+
+def _repeats(said: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The index of each sentence that is said again, with the index of its repeat."""
     words = [text.split() for text in said]
     for index, text in enumerate(said):
         # A take that broke off has only its opening in common with the next.
@@ -199,11 +222,7 @@ def _retaken(speech: Sequence[Shot]) -> set[str]:
         if len(words[index]) > 3:
             alike = process.extract(words[index], words[index + 1 :], scorer=fuzz.ratio, score_cutoff=75)
             again |= {index + 1 + at for _, _, at in alike}
-        if later := min((at for at in again if len(said[at]) > 0.6 * len(text)), default=None):
-            between = [at for at in range(index + 1, later) if speech[at].origin == speech[index].origin]
-            is_apology = sum(len(words[at]) for at in between) <= _MAX_WORDS_OF_APOLOGY
-            retaken |= {speech[at].id for at in (index, *(between if is_apology else ()))}
-    return retaken
+        yield from ((index, at) for at in again if len(said[at]) > 0.6 * len(text))
 
 
 def _in_turns(groups: Sequence[Sequence[Shot]]) -> list[Shot]:

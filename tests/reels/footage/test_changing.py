@@ -95,6 +95,21 @@ def test_moved_and_added_lines_give_the_film_the_timelines_and_the_subtitles(ree
     assert boats not in text
 
 
+@pytest.mark.parametrize(
+    ("end", "written", "frames"), [("00:00:01:00", "24:00:01:00", 75), ("00:00:00:00", "24:00:00:00", 50)]
+)
+def test_an_edl_gives_the_length_of_a_shot_that_ends_at_or_after_midnight(
+    reel, tmp_path, end, written, frames
+):
+    (tmp_path / "mine.txt").write_text(f"GV Mrs Bo.mov 23:59:58:00 {end}")
+
+    reel("--cut", "mine.txt", "--out", "cut.edl")
+
+    assert f"23:59:58:00 {written} " in (tmp_path / "cut.edl").read_text("utf-8")
+    (clip,) = otio.adapters.read_from_file("cut.edl", rate=25).video_tracks()[0].find_clips()
+    assert (clip.source_range.start_time.to_timecode(), clip.duration().value) == ("23:59:58:00", frames)
+
+
 def test_a_line_that_is_trimmed_within_a_sentence_is_played_with_the_words_left_and_reported(reel, tmp_path):
     (tmp_path / "mine.txt").write_text(f"SOT Mrs Bo.mov 23:59:55:05 23:59:56:10 {SENTENCES[0]}")
 

@@ -23,6 +23,12 @@ ANSWERS = (
     "My father built one of them with his own hands.",
     "The insurance has not paid us a penny.",
 )
+STORY = (
+    *ANSWERS,
+    "Nobody from the council has come to see us.",
+    "The sea wall was last mended forty years ago.",
+    "Fishing is all that this town has ever known.",
+)
 RUSHES = [
     spoken("f1", FLUFF, SORRY, RETAKE),
     spoken("f2", "What did the storm do to your business?", *ANSWERS, "Okay."),
@@ -71,12 +77,21 @@ def test_a_fresh_start_is_a_new_sentence_even_with_no_full_stop():
         ([[RETAKE, "The harbour reo..."]], []),
         ([["I think that we lost.", "I think that the council should pay for it."]], []),
         ([["Three boats sank on Monday.", "Five boats sank on Tuesday."]], []),
+        ([[RETAKE, *STORY, RETAKE]], []),
+        ([[RETAKE, *STORY], [RETAKE]], []),
+        ([STORY, STORY], list(STORY)),
     ],
 )
 def test_the_later_of_two_takes_wins_and_other_sentences_stay(files, dropped):
     shots = shots_of(None, {}, [spoken(f"f{number}", *lines) for number, lines in enumerate(files)])
 
     assert [shot.transcript for shot in shots if shot.retaken] == dropped
+
+
+def test_a_sentence_that_is_said_again_an_hour_later_is_no_retake():
+    files = [spoken("f1", RETAKE), spoken("f2", RETAKE).model_copy(update={"first_frame": 3600 * 25})]
+
+    assert not any(shot.retaken for shot in shots_of(None, {}, files))
 
 
 def test_timecodes_say_which_take_is_later_where_names_do_not():
