@@ -27,6 +27,7 @@ _SOUND_TOKENS_PER_SECOND = 32
 # Role markers and the like, for each message or part.
 _FRAMING_TOKENS = 32
 _FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_PLAIN_KEYWORDS = ("type", "enum", "minimum", "maximum", "description")
 
 UUID_FIELD = "_system_asset_source_uuid"
 
@@ -152,6 +153,21 @@ class Price:
 def record(**fields: Mapping[str, Any]) -> dict[str, Any]:
     """The schema of an object with exactly these fields."""
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def plain_schema(shape: type[BaseModel], *, by_alias: bool = True) -> dict[str, Any]:
+    """With no references or optional fields, and only the keywords that every provider takes."""
+    schema = shape.model_json_schema(by_alias)
+
+    def plain(part: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in part:
+            return plain(schema["$defs"][part["$ref"].rpartition("/")[2]])
+        if "properties" in part:
+            return record(**{name: plain(field) for name, field in part["properties"].items()})
+        kept = {key: value for key, value in part.items() if key in _PLAIN_KEYWORDS}
+        return kept | ({"items": plain(part["items"])} if "items" in part else {})
+
+    return plain(schema)
 
 
 def read_as(shape: type[S], text: str) -> S:

@@ -33,6 +33,10 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), items[-1])))
 
 
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
+
+
 def service_name(service: str) -> str:
     return _SERVICE_NAMES.get(service, service.capitalize())
 

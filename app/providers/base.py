@@ -21,6 +21,7 @@ from lxml import etree
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from app.common.retries import retry_after_seconds
+from app.common.wording import clipped
 from app.errors import ServiceError
 
 VISION_REMEDY = "Set SAMEFRAME_GEMINI_API_KEY, or name a model with vision in SAMEFRAME_OPENAI_MODEL."
@@ -232,8 +233,7 @@ class Preloaded(Generic[T]):
 
 def clean_text(text: str | None, limit: int = LONGEST_TEXT) -> str:
     """One bounded line, with no control characters or direction overrides."""
-    line = " ".join(_UNPRINTABLE.sub("", (text or "")[:_LONGEST_MARKUP]).split())
-    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+    return clipped(" ".join(_UNPRINTABLE.sub("", (text or "")[:_LONGEST_MARKUP]).split()), limit)
 
 
 def strip_html(markup: str | None) -> str:

@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from app.common.wording import score
+from app.common.wording import clipped, score
 from app.errors import BadInput
 from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.licences import is_free
 from app.evidence.photos import Photo, Proof
 from app.reels.brief import SHORTEST_SHOT, Brief
 from app.reels.footage.log import frame_count, text_of
+from app.reels.framing import moves
 from app.reels.lengths import with_lengths
-from app.reels.phrasing import ADDED_FOOTAGE, ADDED_SOUND, clipped, credit, distance
+from app.reels.phrasing import ADDED_FOOTAGE, ADDED_SOUND, credit, distance
 from app.reels.picker import Pick
 from app.reels.planner import STORY, heuristic_plan
 from app.reels.rankers import WordRanker
-from app.reels.shots import LONGEST_QUOTE, Shot, moves
+from app.reels.shots import LONGEST_QUOTE, Shot
 from app.reels.verifier import LOWEST_QUALITY, heuristic_review
 from app.reels.views import Beat, Cut, Edit, Excerpt, Label, ListedShot, Portrait, Reel, RuleCheck, Source
 
@@ -95,14 +96,14 @@ def _edit(brief: Brief, beats: Sequence[Beat], picks: Sequence[Pick]) -> Edit:
     if brief.chain:
         picks = [pick if pick.shot.size else _illustrated(pick, picks) for pick in picks]
     used = {pick.shot.proof.photo.id: pick.shot.proof.photo for pick in picks if pick.shot.proof}
-    cuts = _timeline(brief, picks)
+    cuts, sources = _timeline(brief, picks), tuple(map(_source, used.values()))
     return Edit(
         seconds=round(cuts[-1].start + cuts[-1].seconds, 2),
         people=tuple(_portraits(brief.chain, picks)) if brief.chain else (),
         beats=tuple(beat for beat in beats if any(pick.beat is beat for pick in picks)),
         cuts=tuple(cuts),
-        sources=tuple(map(_source, used.values())),
-        credits=tuple(dict.fromkeys(credit(photo.listing) for photo in used.values())),
+        sources=sources,
+        credits=tuple(dict.fromkeys(source.credit for source in sources)),
         disclaimer=DISCLAIMER if brief.chain else "",
         frame_rate=brief.rate,
         footage=tuple(file for file in brief.footage if not file.uploaded),
@@ -276,13 +277,5 @@ def _portraits(chain: Chain, picks: Sequence[Pick]) -> Iterator[Portrait]:
 
 
 def _source(photo: Photo) -> Source:
-    listing = photo.listing
-    return Source(
-        photo_id=photo.id,
-        sha256=photo.sha256,
-        title=listing.title,
-        page_url=listing.page_url,
-        credit=credit(listing),
-        licence_url=listing.licence_url,
-        free=is_free(listing.licence),
-    )
+    licensed = {"credit": credit(photo.listing), "free": is_free(photo.listing.licence)}
+    return Source(**vars(photo.listing), **licensed, photo_id=photo.id, sha256=photo.sha256)

@@ -21,10 +21,7 @@ def add_commands(cli: typer.Typer) -> None:
 
 
 def reel(
-    file: Annotated[
-        Path | None,
-        typer.Option("--out", help=_FORMATS),
-    ] = None,
+    file: Annotated[Path | None, typer.Option("--out", help=_FORMATS)] = None,
     search_id: Annotated[str | None, typer.Argument(help="A search that found a chain.")] = None,
     folder: Annotated[
         Path | None, typer.Option("--footage", help="A folder of your video and sound.")

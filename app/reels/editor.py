@@ -117,11 +117,10 @@ class Editor:
 
         self.say("Planning the beats.")
         ranked = await self._rank(brief.subject, shots, planner.MAX_SHOTS)
-        revision = (rejected.beats, rejected.report.issues) if rejected else ()
-        prompt = planner.plan_prompt(brief, ranked, *revision)
+        prompt = planner.plan_prompt(brief, ranked, rejected)
         read = partial(planner.read_plan, brief=brief, notes=notes)
         planned = await self.model_calls.ask(f"planner{again}", prompt, read, notes, keep_back=1)
-        beats = planned.beats if planned else planner.heuristic_plan(brief)
+        beats, unmet = planned or (planner.heuristic_plan(brief), [])
 
         picks: list[Pick] = []
         for beat in beats:
@@ -143,7 +142,7 @@ class Editor:
             planned_by="model" if planned else "heuristic",
             ranked_by=self.ranker.by,
             notes=tuple(dict.fromkeys(notes)),
-            unmet=(*brief.unmet(edit, read_by_model=bool(planned)), *(planned.unmet if planned else ())),
+            unmet=(*brief.unmet(edit, read_by_model=bool(planned)), *unmet),
             format=brief.asked.format,
         )
 

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-from app.common.llm import Prompt, record
+from app.common.llm import Prompt, plain_schema
 from app.common.shapes import Shape
-from app.common.wording import origin
+from app.common.wording import clipped, origin
 from app.errors import InvalidAnswer
 from app.evidence.chains import Chain
 from app.evidence.photos import Listing
@@ -49,7 +50,7 @@ def passing_title(title: str, chain: Chain) -> str | None:
     names = {word for person in chain.people for word in re.findall(r"\w+", person.name)}
     lowered = re.sub(r"(?<=\W)\w+", lambda word: word[0] if word[0] in names else word[0].lower(), title)
     for spelling in (title, lowered):
-        try:
+        with suppress(InvalidAnswer):
             return check_text(
                 spelling,
                 chain.people,
@@ -58,8 +59,6 @@ def passing_title(title: str, chain: Chain) -> str | None:
                 longest=LONGEST_TITLE,
                 extra_words=_FILM_WORDS,
             )
-        except InvalidAnswer:
-            continue
     return None
 
 
@@ -91,34 +90,15 @@ def distance(hops: int) -> str:
     return "One photo apart" if hops == 1 else f"At most {hops} photos apart"
 
 
-def clipped(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
-
-
 def credit(listing: Listing) -> str:
     """Author, licence and site, as far as they are known."""
-    author = clipped(" ".join((listing.author or "").split()), 60)
-    licence = clipped(" ".join((listing.licence or "").split()), 40)
+    author, licence = one_line(listing.author or "", 60), one_line(listing.licence or "", 40)
     supplied = "Supplied photo" if listing.supplied else None
     site = origin(listing.source, listing.page_url or listing.image_url)
     return " · ".join(filter(None, (supplied, author, licence, site)))
 
 
 def question(system: str, context: Mapping[str, Any], answer: type[Shape], max_tokens: int) -> Prompt:
-    message, schema = (
-        json.dumps(context, ensure_ascii=False, separators=(",", ":")),
-        answer.model_json_schema(),
-    )
-
-    def plain(part: dict[str, Any]) -> dict[str, Any]:
-        """With no references or optional fields, and only the keywords that every provider takes."""
-        if "$ref" in part:
-            return plain(schema["$defs"][part["$ref"].rpartition("/")[2]])
-        if "properties" in part:
-            return record(**{name: plain(field) for name, field in part["properties"].items()})
-        kept = {key: part[key] for key in ("type", "enum", "minimum", "maximum") if key in part}
-        return kept | ({"items": plain(part["items"])} if "items" in part else {})
-
-    return Prompt(
-        system, (message,), plain(schema), max_tokens, _TEMPERATURE, timeout_seconds=_TIMEOUT_SECONDS
-    )
+    message = json.dumps(context, ensure_ascii=False, separators=(",", ":"))
+    schema = plain_schema(answer)
+    return Prompt(system, (message,), schema, max_tokens, _TEMPERATURE, timeout_seconds=_TIMEOUT_SECONDS)

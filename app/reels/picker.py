@@ -8,9 +8,10 @@ from typing import Any
 
 from app.common.llm import Prompt, read_as
 from app.common.shapes import Shape
+from app.common.wording import clipped
 from app.errors import InvalidAnswer
 from app.reels.brief import SHORTEST_SHOT
-from app.reels.phrasing import FOOTAGE_RULES, GROUND_RULES, clipped, question, remark
+from app.reels.phrasing import FOOTAGE_RULES, GROUND_RULES, question, remark
 from app.reels.planner import beat_json
 from app.reels.rankers import Ranked
 from app.reels.shots import Shot

@@ -1,7 +1,6 @@
 """The planner: turns a brief into beats. It sees a summary of the shots, never all of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -9,13 +8,13 @@ from pydantic import Field
 
 from app.common.llm import Prompt, read_as
 from app.common.shapes import Shape
+from app.common.wording import clipped
 from app.reels.brief import LONGEST_CUT, SHORTEST_SHOT, Brief
 from app.reels.footage.log import ShotType
 from app.reels.phrasing import (
     FOOTAGE_RULES,
     GROUND_RULES,
     LONGEST_TITLE,
-    clipped,
     one_line,
     passing_title,
     question,
@@ -24,7 +23,7 @@ from app.reels.phrasing import (
 )
 from app.reels.rankers import Ranked
 from app.reels.shots import SHOT_TYPES
-from app.reels.views import Beat
+from app.reels.views import Beat, Reel
 
 MAX_SHOTS = 100
 MAX_BEATS = 8
@@ -61,13 +60,6 @@ what is said, if anything is, and follow the brief in subject, pace and tone. De
 that would describe its shots. {_CLOSING} {FOOTAGE_RULES}"""
 
 
-@dataclass(frozen=True)
-class Plan:
-    beats: list[Beat]
-    unmet: tuple[str, ...]
-    """What the model says that it could not follow."""
-
-
 class _PlannedBeat(Shape):
     hop: int = 0
     title: str
@@ -87,9 +79,7 @@ def beat_json(beat: Beat) -> dict[str, Any]:
     return beat.model_dump(exclude={"seconds"}) | {"duration": beat.seconds}
 
 
-def plan_prompt(
-    brief: Brief, ranked: Sequence[Ranked], rejected: Sequence[Beat] = (), issues: Sequence[str] = ()
-) -> Prompt:
+def plan_prompt(brief: Brief, ranked: Sequence[Ranked], rejected: Reel | None) -> Prompt:
     by_type = {kind: [each for each in ranked if each.shot.type == kind] for kind in SHOT_TYPES}
     context = {
         "task": "plan_reel",
@@ -110,7 +100,8 @@ def plan_prompt(
         "topShots": {kind: list(map(_summary, shots[:_TOP_OF_EACH_TYPE])) for kind, shots in by_type.items()},
     }
     if rejected:
-        context["revision"] = {"rejectedBeats": list(map(beat_json, rejected)), "issues": list(issues)}
+        beats = list(map(beat_json, rejected.beats))
+        context["revision"] = {"rejectedBeats": beats, "issues": rejected.report.issues}
     return question(SYSTEM if brief.chain else FOOTAGE_SYSTEM, context, _Plan, _MAX_TOKENS)
 
 
@@ -124,8 +115,8 @@ def _summary(each: Ranked) -> dict[str, Any]:
     }
 
 
-def read_plan(text: str, brief: Brief, notes: list[str]) -> Plan:
-    """The model's beats, made to cover every hop in order. Raises InvalidAnswer."""
+def read_plan(text: str, brief: Brief, notes: list[str]) -> tuple[list[Beat], list[str]]:
+    """The model's beats, made to cover every hop in order, and what it left unmet. Raises InvalidAnswer."""
     plan = read_as(_Plan, text)
     if brief.chain:
         beats = []
@@ -145,7 +136,7 @@ def read_plan(text: str, brief: Brief, notes: list[str]) -> Plan:
     # Only the user's own words are repeated, so the model can claim nothing here.
     quoted = (one_line(wish).strip("“”\"'.") for wish in plan.unmet[:MAX_BEATS])
     said = (wish if wish.casefold() in brief.asked.brief.casefold() else remark(wish) for wish in quoted)
-    return Plan(scaled, tuple(f"The planner could not follow “{wish}”." for wish in said if wish))
+    return scaled, [f"The planner could not follow “{wish}”." for wish in said if wish]
 
 
 def _checked(planned: _PlannedBeat, stock: Beat, brief: Brief, notes: list[str]) -> Beat:

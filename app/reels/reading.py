@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PIL import Image
 
@@ -19,13 +19,13 @@ from app.annotations.schemas import AnnotationSchema
 from app.annotations.service import Annotations
 from app.annotations.uploads import Upload
 from app.annotations.views import AssetName, NewRun, RunView, SchemaView
-from app.common.llm import Asset, LanguageModel, Medium, record
+from app.common.llm import Asset, LanguageModel, Medium, plain_schema, record
 from app.errors import BadInput, BudgetSpent, InvalidAnswer, SameframeError, ServiceError
 from app.photos.prepare import MODEL_SIDE, small_jpeg
 from app.reels.editor import ModelCalls
 from app.reels.footage.decoding import UNREADABLE, Recording, framed, frames_at, to_image
 from app.reels.footage.folder import fault
-from app.reels.footage.log import CameraMovement, ShotReading, ShotSize
+from app.reels.footage.log import ShotReading
 from app.reels.phrasing import one_line
 from app.reels.views import MAX_READING_CALLS, FootageQuote, NewCut, NewFootageQuote, ReadingCall
 
@@ -43,11 +43,6 @@ _WIDE = ("extreme wide", "wide")
 
 _MOMENTS = (0.1, 0.37, 0.63, 0.9)
 
-
-def _text(description: str) -> dict[str, Any]:
-    return {"type": "string", "description": description}
-
-
 FOOTAGE = AnnotationSchema(
     name="Footage",
     instructions=(
@@ -56,22 +51,8 @@ FOOTAGE = AnnotationSchema(
         "Write down what is said in each clip, word for word, with no speaker names."
     ),
     json_schema=record(
-        per_image=record(
-            shot_size={"enum": list(get_args(ShotSize))},
-            camera_movement={"enum": list(get_args(CameraMovement))},
-            composition=_text("A few words on the framing and the light."),
-            subjects={"type": "array", "items": _text("A thing or a kind of person, in lower case.")},
-            action=_text("What happens, in a few words."),
-            quality={
-                "type": "integer",
-                "minimum": 1,
-                "maximum": 10,
-                "description": "Focus, exposure and steadiness. 10 is fit to broadcast.",
-            },
-            description=_text("One sentence that an editor could search."),
-            face_visible={"type": "boolean", "description": "Whether any face can be seen clearly."},
-        ),
-        per_audio=record(transcript=_text("Empty if nothing is said.")),
+        per_image=plain_schema(ShotReading, by_alias=False),
+        per_audio=record(transcript={"type": "string", "description": "Empty if nothing is said."}),
     ),
 )
 

@@ -1,21 +1,16 @@
 """What a caller can do with reels and their videos, and the jobs that make them."""
 
 import asyncio
-import io
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 from app.annotations.service import Annotations
-from app.annotations.uploads import Upload, Uploads
+from app.annotations.uploads import Upload
 from app.annotations.views import RunResult
 from app.chains.service import Searches
 from app.common.callers import Caller
 from app.common.llm import Medium
-from app.common.scratch import scratch_folder
 from app.errors import BadInput, Conflict, NotFound, PhotoSkipped, PictureUnavailable, ServiceError
 from app.evidence.chains import Chain
 from app.evidence.photos import Photo
@@ -53,7 +48,7 @@ from app.reels.views import (
 )
 from app.search.request import SearchRequest
 from app.search.results import Answer
-from app.store import Job, Status, Store
+from app.store import Job, Status
 from app.store.retention import DAY
 from app.wiring import Product
 
@@ -61,75 +56,6 @@ _SHAPE = "reel_shape"
 _MAX_RUNS_READ = 10
 
 MAX_VIDEO_BYTES_IN_ALL = 2_000_000_000
-
-
-@dataclass(frozen=True)
-class _Storage:
-    """What both kinds of job read from the store."""
-
-    store: Store
-    uploads: Uploads
-
-    async def chain(self, search: Job) -> Chain:
-        """Raises Conflict if the search has no chain, and BadInput if its chain no longer stands."""
-        view = Answer.model_validate(search.result).chain if search.result else None
-        if view is None:
-            raise Conflict("no_chain", "A reel tells a chain, and that search has not found one.")
-        ids = [photo.id for hop in view.hops for photo in (hop.photo, *hop.other_photos)]
-        threshold = SearchRequest.model_validate(search.request).options.confidence_threshold
-        return standing_chain(view, await self.store.evidence.photos(ids, search.owner), threshold)
-
-    async def clips_of(self, reel: Job) -> dict[str, Medium]:
-        return await self.clips(reel.owner, ReelRequest.model_validate(reel.request).asked.upload_id)
-
-    async def clips(self, owner: str, upload_id: str | None) -> dict[str, Medium]:
-        """By shot id. Raises NotFound once the upload has expired."""
-        if upload_id is None:
-            return {}
-        _, asset = await self.uploads.get(owner, upload_id)
-        _check_clips(asset.media)
-        return {f"clip{number}": clip for number, clip in enumerate(asset.media, 1)}
-
-    async def notes(self, owner: str, search_id: str | None) -> dict[str, Note]:
-        """What the owner's annotations of this search say of each photo, by its id."""
-        if search_id is None:
-            return {}
-        runs = await self.store.jobs.owned_by(
-            owner, kind=Annotations.name, parent_id=search_id, limit=_MAX_RUNS_READ
-        )
-        said: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        for result in (RunResult.model_validate(run.result) for run in runs if run.result):
-            photo_ids = {medium.uuid: medium.photo_id for medium in result.media}
-            for annotation in result.annotations:
-                if photo_id := photo_ids.get(annotation.asset_uuid):
-                    said[photo_id].append(annotation.value)
-        return {photo_id: note_of(values) for photo_id, values in said.items()}
-
-    async def asked(self, reel: Job) -> ReelOptions:
-        """Its controls, with the shape that was last chosen for it."""
-        asked = ReelRequest.model_validate(reel.request).asked
-        chosen = await self.store.documents.get(_SHAPE, reel.id, None)
-        return asked.model_copy(update=chosen.data) if chosen else asked
-
-    async def photos(self, reel: Job) -> dict[str, Photo] | None:
-        """A finished reel's photos, or None if any of them has stopped counting as evidence."""
-        ids = [source.photo_id for source in _finished(reel).sources]
-        photos = await self.store.evidence.photos(
-            ids, ReelRequest.model_validate(reel.request).evidence_owner
-        )
-        return photos if all(id_ in photos and photos[id_].counts for id_ in ids) else None
-
-    async def standing_photos(self, reel: Job) -> dict[str, Photo]:
-        if (photos := await self.photos(reel)) is None:
-            raise Conflict(
-                "reel_outdated", "A photo in this reel no longer counts as evidence. Make another."
-            )
-        return photos
-
-    async def job(self, job_id: str | None) -> Job:
-        if job_id is None or (job := await self.store.jobs.get(job_id)) is None:
-            raise NotFound("What it was to be made from has been deleted.")
-        return job
 
 
 def _finished(reel: Job) -> Reel:
@@ -160,9 +86,8 @@ class Reels(JobKind[NewReel, ReelView]):
     def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
         settings = product.settings
-        self.storage = _Storage(product.store, product.service(Annotations).uploads)
+        self._uploads = product.service(Annotations).uploads
         self._searches = product.service(Searches)
-        self._demo = settings.demo
         self._most_llm_calls = settings.max_llm_calls
         self._model = product.adapters.planner_model
         self._reader = product.adapters.files_model
@@ -172,17 +97,16 @@ class Reels(JobKind[NewReel, ReelView]):
         def say(text: str) -> None:
             run.journal.emit(ProgressEvent(text=text))
 
-        job, storage = run.job, self.storage
-        request = ReelRequest.model_validate(job.request)
+        job, request = run.job, ReelRequest.model_validate(run.job.request)
         say("Gathering the shots.")
-        chain = await storage.chain(await storage.job(job.parent_id)) if job.parent_id else None
+        chain = await self._chain(await self.source(job.parent_id)) if job.parent_id else None
         model_calls = ModelCalls(self._model, run.wallet, PaidAnswers(self._store.documents, job))
-        clips, notes = await storage.clips_of(job), list(_unread(request.footage))
+        clips, notes = await self.clips_of(job), list(_unread(request.footage))
         # Anyone may make a reel in the demo, so it must spend nothing. Nor must the user's own cut.
-        listener = None if self._demo or request.asked.cut else self._reader
+        listener = None if self._jobs.demo or request.asked.cut else self._reader
         heard = await reading.transcripts(listener, model_calls, clips, notes)
         footage = [*request.footage, *_as_footage(clips, heard)]
-        brief = Brief(request.asked, chain, footage, await storage.notes(job.owner, job.parent_id))
+        brief = Brief(request.asked, chain, footage, await self._notes(job.owner, job.parent_id))
         if request.asked.cut:
             return Ending(Status.DONE, await asyncio.to_thread(as_listed, brief))
         ranker, by_words = await self._rankers.best()
@@ -192,7 +116,7 @@ class Reels(JobKind[NewReel, ReelView]):
     async def add_clips(self, caller: Caller, files: Sequence[tuple[str, bytes]]) -> Upload:
         """Keep audio, given as names and bytes, among the caller's uploads."""
         # One more than is allowed is enough to refuse them.
-        return await self.storage.uploads.add(caller, "", files[: MAX_CLIPS + 1], _check_clips)
+        return await self._uploads.add(caller, "", files[: MAX_CLIPS + 1], _check_clips)
 
     async def prepare(self, caller: Caller, new: NewReel, source_id: str | None) -> Prepared:
         search_id = new.search_id if isinstance(new, NewCut) else source_id
@@ -221,10 +145,10 @@ class Reels(JobKind[NewReel, ReelView]):
             caller.require_operator()
             require_video_extra("Footage")
         search = await self._searches.controlled(caller, search_id) if search_id else None
-        chain = await self.storage.chain(search) if search else None
-        clips = _as_footage(await self.storage.clips(caller.owner, new.upload_id), {})
+        chain = await self._chain(search) if search else None
+        clips = _as_footage(await self._clips(caller.owner, new.upload_id), {})
         asked = ReelOptions(**dict(new))
-        notes = await self.storage.notes(caller.owner, search_id)
+        notes = await self._notes(caller.owner, search_id)
         return Brief(asked, chain, [*footage, *clips], notes), (search or caller).owner
 
     async def shots(self, caller: Caller, search_id: str) -> list[ShotView]:
@@ -237,7 +161,7 @@ class Reels(JobKind[NewReel, ReelView]):
         return await self.view(caller, reel)
 
     async def clip(self, reel_id: str, clip_id: str) -> Medium:
-        clips = await self.storage.clips_of(await self.job(reel_id))
+        clips = await self.clips_of(await self.job(reel_id))
         if clip_id not in clips:
             raise NotFound("That reel has no such clip.")
         return clips[clip_id]
@@ -253,14 +177,14 @@ class Reels(JobKind[NewReel, ReelView]):
         await super().delete(caller, job_id)
 
     async def view(self, caller: Caller, job: Job) -> ReelView:
-        outdated = bool(job.result) and await self.storage.photos(job) is None
+        outdated = bool(job.result) and await self._photos(job) is None
         request = ReelRequest.model_validate(job.request)
         # The user's own footage is not invented.
         common = self.common_fields(caller, job) | ({} if job.parent_id else {"notice": None})
         return ReelView(
             **common,
             search_id=job.parent_id if caller.controls(job.owner) else None,
-            asked=await self.storage.asked(job),
+            asked=await self.asked(job),
             seconds=request.seconds,
             reel=_finished(job) if job.result and not outdated else None,
             outdated=outdated,
@@ -275,6 +199,67 @@ class Reels(JobKind[NewReel, ReelView]):
     @classmethod
     def is_from_uploads(cls, job: Job) -> bool:
         return job.parent_id is None
+
+    async def _chain(self, search: Job) -> Chain:
+        """Raises Conflict if the search has no chain, and BadInput if its chain no longer stands."""
+        view = Answer.model_validate(search.result).chain if search.result else None
+        if view is None:
+            raise Conflict("no_chain", "A reel tells a chain, and that search has not found one.")
+        ids = [photo.id for hop in view.hops for photo in (hop.photo, *hop.other_photos)]
+        threshold = SearchRequest.model_validate(search.request).options.confidence_threshold
+        return standing_chain(view, await self._store.evidence.photos(ids, search.owner), threshold)
+
+    async def clips_of(self, reel: Job) -> dict[str, Medium]:
+        return await self._clips(reel.owner, ReelRequest.model_validate(reel.request).asked.upload_id)
+
+    async def _clips(self, owner: str, upload_id: str | None) -> dict[str, Medium]:
+        """By shot id. Raises NotFound once the upload has expired."""
+        if upload_id is None:
+            return {}
+        _, asset = await self._uploads.get(owner, upload_id)
+        _check_clips(asset.media)
+        return {f"clip{number}": clip for number, clip in enumerate(asset.media, 1)}
+
+    async def _notes(self, owner: str, search_id: str | None) -> dict[str, Note]:
+        """What the owner's annotations of this search say of each photo, by its id."""
+        if search_id is None:
+            return {}
+        runs = await self._store.jobs.owned_by(
+            owner, kind=Annotations.name, parent_id=search_id, limit=_MAX_RUNS_READ
+        )
+        said: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        for result in (RunResult.model_validate(run.result) for run in runs if run.result):
+            photo_ids = {medium.uuid: medium.photo_id for medium in result.media}
+            for annotation in result.annotations:
+                if photo_id := photo_ids.get(annotation.asset_uuid):
+                    said[photo_id].append(annotation.value)
+        return {photo_id: note_of(values) for photo_id, values in said.items()}
+
+    async def asked(self, reel: Job) -> ReelOptions:
+        """Its controls, with the shape that was last chosen for it."""
+        asked = ReelRequest.model_validate(reel.request).asked
+        chosen = await self._store.documents.get(_SHAPE, reel.id, None)
+        return asked.model_copy(update=chosen.data) if chosen else asked
+
+    async def _photos(self, reel: Job) -> dict[str, Photo] | None:
+        """A finished reel's photos, or None if any of them has stopped counting as evidence."""
+        ids = [source.photo_id for source in _finished(reel).sources]
+        photos = await self._store.evidence.photos(
+            ids, ReelRequest.model_validate(reel.request).evidence_owner
+        )
+        return photos if all(id_ in photos and photos[id_].counts for id_ in ids) else None
+
+    async def standing_photos(self, reel: Job) -> dict[str, Photo]:
+        if (photos := await self._photos(reel)) is None:
+            raise Conflict(
+                "reel_outdated", "A photo in this reel no longer counts as evidence. Make another."
+            )
+        return photos
+
+    async def source(self, job_id: str) -> Job:
+        if (job := await self._store.jobs.get(job_id)) is None:
+            raise NotFound("What it was to be made from has been deleted.")
+        return job
 
 
 def _unread(footage: Sequence[FootageFile]) -> Iterator[str]:
@@ -298,23 +283,21 @@ class Videos(JobKind[NewVideo, VideoView]):
     def __init__(self, product: Product) -> None:
         super().__init__(product.jobs)
         self._reels = product.service(Reels)
-        self._storage = self._reels.storage
         self._pictures = product.pictures
-        self._demo = product.settings.demo
         self._drawing_stills = asyncio.Lock()
 
     async def run(self, run: Run) -> Ending:
         def show(share: float) -> None:
             run.journal.emit(ProgressEvent(text="Rendering.", share=round(share, 2)))
 
-        job, storage, documents = run.job, self._storage, self._store.documents
+        job, documents = run.job, self._store.documents
         request = VideoRequest.model_validate(job.request)
         if (await documents.usage(self.name, None))[1] > MAX_VIDEO_BYTES_IN_ALL:
             message = "The server has no room for more videos until older ones expire."
             raise ServiceError(
                 "sameframe", "videos_full", message, remedy="Try again tomorrow.", retryable=True
             )
-        canvas, recordings = await self._material(await storage.job(request.reel_id), request)
+        canvas, recordings = await self._material(await self._reels.source(request.reel_id), request)
         mp4 = await encode(canvas, recordings, show)
         await documents.put(self.name, job.owner, {}, id=job.id, content=mp4, job_id=job.id, keep_seconds=DAY)
         return Ending(Status.DONE, VideoFile(size=len(mp4), left_out=canvas.edit.unfree(request.rights_held)))
@@ -322,21 +305,23 @@ class Videos(JobKind[NewVideo, VideoView]):
     async def timeline(self, reel: Job, new: NewVideo) -> bytes:
         """A ZIP of the reel as OpenTimelineIO and as an EDL, with their media."""
         require_video_extra("A timeline")
+        from app.reels.render.timeline import zipped
+
         new = await self._settled(reel, new)
         async with self._drawing_stills:
-            return await asyncio.to_thread(_zipped, *await self._material(reel, new))
+            return await asyncio.to_thread(zipped, *await self._material(reel, new))
 
     async def _settled(self, reel: Job, new: NewVideo) -> NewVideo:
         """In the reel's own shape, unless the caller chose one."""
         if _finished(reel).footage:
             message = "This reel has footage that only its command can open. Use `sameframe reel --footage`."
             raise Conflict("footage_not_here", message)
-        own = None if "format" in new.model_fields_set else (await self._storage.asked(reel)).format
+        own = None if "format" in new.model_fields_set else (await self._reels.asked(reel)).format
         return new.model_copy(update={"format": own}) if own else new
 
     async def _material(self, reel: Job, new: VideoOptions) -> tuple[Canvas, Recordings]:
-        edit, photos = _finished(reel), await self._storage.standing_photos(reel)
-        clips, unfree = await self._storage.clips_of(reel), edit.unfree(new.rights_held)
+        edit, photos = _finished(reel), await self._reels.standing_photos(reel)
+        clips, unfree = await self._reels.clips_of(reel), edit.unfree(new.rights_held)
         try:
             jpegs = {id_: await self._pictures.load(p) for id_, p in photos.items() if id_ not in unfree}
         except PhotoSkipped as error:
@@ -345,12 +330,13 @@ class Videos(JobKind[NewVideo, VideoView]):
                 raise PictureUnavailable(message) from error
             remedy = "Mark that photo as wrong, and make the reel again."
             raise ServiceError("sameframe", "picture_lost", message, remedy=remedy) from error
-        return Canvas(edit, new.format, jpegs, self._demo), clip_recordings(edit, lambda id_: clips[id_].data)
+        recordings = clip_recordings(edit, lambda id_: clips[id_].data)
+        return Canvas(edit, new.format, jpegs, self._jobs.demo), recordings
 
     async def prepare(self, caller: Caller, new: NewVideo, source_id: str | None) -> Prepared | Job:
         """The same MP4 will do, if it is under way or still kept, unless a callback needs a new ending."""
         reel = await self._reels.controlled(caller, source_id or "")
-        await self._storage.standing_photos(reel)
+        await self._reels.standing_photos(reel)
         request = VideoRequest(**dict(await self._settled(reel, new)), reel_id=reel.id)
         for video in await self._reels.videos_of(reel, caller.owner):
             usable = not video.status.ended or await self._store.documents.get(self.name, video.id, None)
@@ -365,9 +351,8 @@ class Videos(JobKind[NewVideo, VideoView]):
             raise Conflict(
                 "no_video", "That video has not been made: it is under way, failed or was stopped."
             )
-        await self._storage.standing_photos(
-            await self._storage.job(VideoRequest.model_validate(video.request).reel_id)
-        )
+        reel = await self._reels.source(VideoRequest.model_validate(video.request).reel_id)
+        await self._reels.standing_photos(reel)
         if (mp4 := await self._store.documents.content(self.name, video_id, None)) is None:
             raise NotFound("The file has expired. Ask for the video again: that costs nothing.")
         return mp4
@@ -375,22 +360,6 @@ class Videos(JobKind[NewVideo, VideoView]):
     async def view(self, caller: Caller, job: Job) -> VideoView:
         request = VideoRequest.model_validate(job.request)
         return VideoView(**self.common_fields(caller, job), **dict(request), file=job.result)
-
-
-def _zipped(canvas: Canvas, recordings: Recordings) -> bytes:
-    from app.reels.render.timeline import Timeline
-
-    with scratch_folder() as folder, ZipFile(file := io.BytesIO(), "w") as archive:
-
-        def inside(path: Path) -> str:
-            return path.relative_to(folder).as_posix()
-
-        timeline = Timeline("reel", canvas, recordings, media := Path(folder, "media"))
-        archive.writestr("reel.otio", timeline.otio(inside))
-        archive.writestr("reel.edl", timeline.edl(inside))
-        for path in sorted(media.iterdir()):
-            archive.write(path, inside(path))
-    return file.getvalue()
 
 
 KINDS = (Reels, Videos)

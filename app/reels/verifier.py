@@ -6,17 +6,11 @@ from itertools import groupby
 from pydantic import Field
 
 from app.common.llm import Prompt, read_as
+from app.common.wording import clipped
 from app.evidence.chains import DISCLAIMER, Chain
 from app.reels.brief import TOLERANCE, Brief
 from app.reels.footage.log import frame_count
-from app.reels.phrasing import (
-    FOOTAGE_RULES,
-    GROUND_RULES,
-    clipped,
-    passing_title,
-    question,
-    remarks,
-)
+from app.reels.phrasing import FOOTAGE_RULES, GROUND_RULES, passing_title, question, remarks
 from app.reels.planner import beat_json
 from app.reels.shots import Shot
 from app.reels.views import Cut, Edit, Report, RuleCheck, Scores

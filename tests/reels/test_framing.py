@@ -3,7 +3,7 @@
 import pytest
 
 from app.evidence.photos import Box
-from app.reels.shots import CLEAR, WHOLE, around, moves
+from app.reels.framing import CLEAR, WHOLE, around, moves
 
 
 @pytest.mark.parametrize("size", [(1500, 1000), (800, 1400), (3000, 900)])

@@ -12,10 +12,10 @@ from PIL import Image
 from app.errors import ServiceError
 from app.evidence.photos import Box
 from app.reels.footage.decoding import Recording, sound, to_image
+from app.reels.framing import around, moves
 from app.reels.render.canvas import Canvas
 from app.reels.render.film import clip_recordings, encode
 from app.reels.render.film import pictures as planes
-from app.reels.shots import around, moves
 from app.reels.views import FRAME_SIZES
 from tests.reels.samples import chain, clip, make
 

@@ -41,12 +41,12 @@ class ShotReading(Shape):
 
     shot_size: ShotSize
     camera_movement: CameraMovement
-    composition: _Text
-    subjects: tuple[_Text, ...]
-    action: _Text
-    quality: int = Field(ge=1, le=10)
-    description: _Text
-    face_visible: bool
+    composition: _Text = Field(description="A few words on the framing and the light.")
+    subjects: tuple[_Text, ...] = Field(description="Each is a thing or a kind of person, in lower case.")
+    action: _Text = Field(description="What happens, in a few words.")
+    quality: int = Field(ge=1, le=10, description="Focus, exposure and steadiness. 10 is fit to broadcast.")
+    description: _Text = Field(description="One sentence that an editor could search.")
+    face_visible: bool = Field(description="Whether any face can be seen clearly.")
 
 
 class FootageShot(Shape):

@@ -7,18 +7,7 @@ from typing import Self
 
 from PIL import Image, ImageColor, ImageDraw, ImageFilter, ImageOps
 
-from app.drawing import (
-    FILM,
-    FRAME,
-    WHITE,
-    Font,
-    drawable,
-    face_crop,
-    font,
-    rounded_mask,
-    shorten,
-    wrap,
-)
+from app.drawing import FILM, FRAME, WHITE, Font, drawable, face_crop, font, rounded_mask, shorten, wrap
 from app.reels.views import FRAME_SIZES, Edit, Format, Portrait
 
 _LEADING = 1.22
@@ -142,11 +131,6 @@ def stack(frame: Image.Image, paragraphs: Sequence[Paragraph], middle: float, ga
         top = paragraph.draw(frame, frame.width / 2, top) + gap
 
 
-def _planes(image: Image.Image) -> list[Image.Image]:
-    bands = image.convert("RGB").convert("RGB", _FROM_RGB).split()
-    return [band.reduce(shrink) for band, shrink in zip(bands, _SHRINK, strict=True)]
-
-
 @dataclass(frozen=True)
 class Planes:
     """A picture as the encoder wants it: brightness at full size, and colour at half (YUV 4:2:0).
@@ -159,7 +143,8 @@ class Planes:
     @classmethod
     def of(cls, image: Image.Image) -> Self:
         """Its width and height must be even."""
-        return cls(_planes(image))
+        bands = image.convert("RGB").convert("RGB", _FROM_RGB).split()
+        return cls([band.reduce(shrink) for band, shrink in zip(bands, _SHRINK, strict=True)])
 
     def view(self, box: Sequence[float], size: tuple[int, int]) -> "Planes":
         """The part within `box`, which is in fractions and need not lie on whole pixels, at `size`."""
@@ -199,7 +184,7 @@ class Overlay:
 
     def __init__(self, image: Image.Image) -> None:
         self._patches = []
-        for index, (plane, shrink) in enumerate(zip(_planes(image), _SHRINK, strict=True)):
+        for index, (plane, shrink) in enumerate(zip(Planes.of(image).planes, _SHRINK, strict=True)):
             mask = image.getchannel("A").reduce(shrink)
             for top, bottom in ((0, mask.height // 3), (mask.height // 3, mask.height)):
                 if used := mask.crop((0, top, mask.width, bottom)).getbbox():

@@ -3,6 +3,7 @@
 Footage is linked where it lies. What Sameframe draws is written as stills. It all blocks.
 """
 
+import io
 import re
 import wave
 from collections.abc import Callable, Iterable, Iterator
@@ -10,26 +11,20 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
+from zipfile import ZipFile
 
 import numpy as np
 import opentimelineio as otio
 from opentimelineio.opentime import RationalTime, TimeRange
 
+from app.common.scratch import scratch_folder
 from app.evidence.names import fold
 from app.reels.footage.decoding import to_image
 from app.reels.footage.log import FootageFile, frame_at, frame_count, timecode
 from app.reels.phrasing import one_line
+from app.reels.render import film
 from app.reels.render.canvas import Canvas
-from app.reels.render.film import (
-    SAMPLE_RATE,
-    Recordings,
-    covered_frames,
-    film_of,
-    frames_of,
-    heard_in,
-    sound_of,
-    video_frame,
-)
+from app.reels.render.film import SAMPLE_RATE, Recordings
 from app.reels.render.stills import drawn
 from app.reels.views import Cut, Edit, Excerpt
 
@@ -93,7 +88,7 @@ class Timeline:
             times = ((self._source_frame(link, drops), drops), (link.at, record_drops))
             codes = " ".join(_range(first, link.frames, self._rate, drop) for first, drop in times)
             lines.append(f"{number:03}  {reels[link.path]:8} {channels:5} C        {codes}")
-            lines.append(f"* FROM CLIP NAME:  {_name_of(link.path)}")
+            lines.append(f"* FROM CLIP NAME:  {one_line(link.path.name)}")
             lines.append(f"* FROM CLIP: {one_line(path_of(link.path), 4096)}")
             lines += [f"* {comment}" for comment in self._comments(link)]
         return "\n".join([*lines, ""])
@@ -144,11 +139,26 @@ class Timeline:
             mode="json", include={"type", "shot_id", "beat", "hop", "reason", "text", "credit"}
         )
         return otio.schema.Clip(
-            _name_of(link.path),
+            one_line(link.path.name),
             otio.schema.ExternalReference(url_of(link.path), whole),
             TimeRange(whole.start_time + RationalTime(link.start, whole.start_time.rate), length),
             {"sameframe": about},
         )
+
+
+def zipped(canvas: Canvas, recordings: Recordings) -> bytes:
+    """Both timelines and their media."""
+    with scratch_folder() as folder, ZipFile(file := io.BytesIO(), "w") as archive:
+
+        def inside(path: Path) -> str:
+            return path.relative_to(folder).as_posix()
+
+        timeline = Timeline("reel", canvas, recordings, media := folder / "media")
+        archive.writestr("reel.otio", timeline.otio(inside))
+        archive.writestr("reel.edl", timeline.edl(inside))
+        for path in sorted(media.iterdir()):
+            archive.write(path, inside(path))
+    return file.getvalue()
 
 
 def _range(first: int, count: int, rate: float, drop_frame: bool) -> str:
@@ -161,15 +171,11 @@ def _mode_line(drop_frame: bool) -> str:
     return f"FCM: {'DROP FRAME' if drop_frame else 'NON-DROP FRAME'}"
 
 
-def _name_of(path: Path) -> str:
-    return one_line(path.name)
-
-
 def _reel_names(paths: Iterable[Path]) -> dict[Path, str]:
     """Up to eight letters and digits, and a different name for each file."""
     names: dict[Path, str] = {}
     for path in dict.fromkeys(paths):
-        stem = name = re.sub("[^A-Z0-9]", "", fold(_name_of(path.with_suffix(""))).upper())[:_REEL_LENGTH]
+        stem = name = re.sub("[^A-Z0-9]", "", fold(one_line(path.stem)).upper())[:_REEL_LENGTH]
         number = 1
         while name in (*_RESERVED_REELS, *names.values()):
             name, number = f"{stem[: _REEL_LENGTH - 3]}{number:03}", number + 1
@@ -189,16 +195,17 @@ def _links(canvas: Canvas, recordings: Recordings, media: Path) -> Iterator[_Lin
 
     rate = canvas.edit.frame_rate
     for number, cut in enumerate(canvas.edit.cuts, 1):
-        at, frames, covered = frame_count(cut.start, rate), frames_of(cut, rate), covered_frames(cut, rate)
-        if part := film_of(cut, recordings):
+        at = frame_count(cut.start, rate)
+        frames, covered = film.frames_of(cut, rate), film.covered_frames(cut, rate)
+        if part := film.film_of(cut, recordings):
             yield _Link(cut, "V1", at, frames, *linked(part))
         elif covered < frames:
             still = new(f"{number:03}_{cut.type.lower()}.png")
-            to_image(video_frame(drawn(canvas, cut)(0.5))).save(still, compress_level=2)
+            to_image(film.video_frame(drawn(canvas, cut)(0.5))).save(still, compress_level=2)
             yield _Link(cut, "V1", at, frames, still)
         if cut.cover:
             yield _Link(cut, "V2", at + frames - covered, covered, *linked(cut.cover))
-        if cut.excerpt and heard_in(cut, recordings):
+        if cut.excerpt and film.heard_in(cut, recordings):
             yield _Link(cut, "A1", at, frames, *linked(cut.excerpt))
         elif cut.clip_id:
             _write_wav(wav := new(f"{cut.clip_id}.wav"), cut, recordings)
@@ -221,7 +228,7 @@ def _credits(edit: Edit) -> str:
 
 def _write_wav(path: Path, cut: Cut, recordings: Recordings) -> None:
     """An editing program may not take the format in which the clip was uploaded."""
-    samples = sound_of(cut, recordings, frame_count(cut.seconds, SAMPLE_RATE))
+    samples = film.sound_of(cut, recordings, frame_count(cut.seconds, SAMPLE_RATE))
     with wave.open(str(path), "wb") as file:
         file.setparams((2, 2, SAMPLE_RATE, 0, "NONE", ""))
         file.writeframes((np.clip(samples.T, -1, 1) * 32767).astype("<i2").tobytes())
