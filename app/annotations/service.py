@@ -161,7 +161,7 @@ class Annotations(JobKind[NewRun, RunView]):
     ) -> RunResult | None:
         """What another run was told, if this one may reuse it and the model saw no less of the asset."""
         key = _answer_key(request, model)
-        if not request.reuse or not (found := await self._documents.find(_ANSWER, owner, name=key, limit=1)):
+        if not request.reuse or not (found := await self._documents.find(_ANSWER, owner, [key], limit=1)):
             return None
         result = RunResult.model_validate(found[0].data)
         return result if len(result.media) >= len(asset.media) else None

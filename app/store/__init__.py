@@ -14,15 +14,17 @@ from app.evidence.people import Person
 from app.search.ports import SearchStore
 from app.store import coordination
 from app.store.batch_rows import BatchStore
-from app.store.coordination import ServiceStates, Sessions, SharedRateLimiter
-from app.store.database import Database, parse_url, prepare, refuse_read_only
+from app.store.coordination import Leases, LocalLocks, ServiceStates, Sessions, SharedRateLimiter
+from app.store.database import Database, parse_url
 from app.store.deliveries import Deliveries
 from app.store.documents import Documents
-from app.store.event_log import EventLog, JobJournal, Notifier, StoredEvent
+from app.store.event_log import EventLog, JobJournal, StoredEvent
 from app.store.evidence import Evidence
 from app.store.forgetting import Removal, forget
 from app.store.jobs import Job, JobStore, Status
+from app.store.notifier import Notifier
 from app.store.retention import Retention, StoredPictures, expire
+from app.store.schema import prepare
 from app.store.search_store import SqlSearchStore
 from app.store.spending import Spending
 
@@ -36,9 +38,7 @@ class Store:
         self.retention = retention
         self._notifier = Notifier(db)
         self.events = EventLog(db, self._notifier)
-        self._locks = (
-            coordination.Leases(db, coordination.LEASE_SECONDS) if self.shared else coordination.LocalLocks()
-        )
+        self._locks = Leases(db, coordination.LEASE_SECONDS) if self.shared else LocalLocks()
         self.jobs = JobStore(db, self._notifier)
         self.deliveries = Deliveries(db, self._notifier)
         self.batches = BatchStore(db)
@@ -62,14 +62,7 @@ class Store:
         clock: Callable[[], float] = time.time,
     ) -> Self:
         """Connect and migrate. Raises BadSettings, also if the database holds the other mode's data."""
-        parsed = parse_url(url)
-        refuse_read_only(parsed)
-        try:
-            db = Database(parsed, clock)
-        except OSError as error:
-            raise BadSettings(
-                f"The folder for {parsed.database} cannot be made: {error.strerror}."
-            ) from error
+        db = Database(parse_url(url), clock)
         try:
             await db.write(partial(prepare, mode=str(mode)), retry_seconds=0)
         except BaseException as error:

@@ -15,8 +15,9 @@ from sqlalchemy.exc import DatabaseError
 from app.common.scratch import replacing, scratch_folder
 from app.errors import BadInput
 from app.store import Store, tables
-from app.store.database import exclusive_use, is_damage, prepare, require_mode, revision_of, revisions
+from app.store.database import exclusive_use, is_damage
 from app.store.forgetting import Forgotten, forget, forgotten_people
+from app.store.schema import prepare, require_mode, revision_of, revisions
 from app.store.tables import answers, jobs
 
 _BATCH = 2000

@@ -1,6 +1,5 @@
 """The rows of a batch. Each is a job that has a `batch_id`, and is created when its turn comes."""
 
-import secrets
 from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Connection, exists, insert, null, select, update
@@ -9,7 +8,7 @@ from app.budget import Budgets
 from app.common.shapes import Shape
 from app.errors import JobOver
 from app.store.database import Database
-from app.store.jobs import NOT_A_ROW, SEARCH, STILL_MINE, UNFINISHED, Job, Status, job_from
+from app.store.jobs import NOT_A_ROW, SEARCH, STILL_MINE, UNFINISHED, Job, job_from, new_job
 from app.store.sql import to_json
 from app.store.tables import jobs
 
@@ -30,16 +29,7 @@ class BatchStore:
         self, batch: Job, number: int, kind: str, request: Shape, budgets: Budgets, parent_id: str | None
     ) -> Job:
         """The row's job, which an earlier attempt may have created. Raises JobOver."""
-        new = insert(jobs).values(
-            id=secrets.token_hex(16),
-            kind=kind,
-            status=Status.QUEUED.value,
-            owner=batch.owner,
-            client=batch.client,
-            request=to_json(request),
-            budgets=to_json(budgets),
-            created_at=self._db.now(),
-        )
+        new = insert(jobs).values(new_job(kind, batch.owner, batch.client, request, budgets, self._db.now()))
 
         def open_row(connection: Connection) -> Job:
             # The lock keeps a row from appearing just after the batch has ended the others.
@@ -62,7 +52,7 @@ class BatchStore:
         )
         if number is not None:
             query = query.where(jobs.c.batch_row == number)
-        return await self._db.read(lambda connection: list(map(job_from, connection.execute(query))))
+        return list(map(job_from, await self._db.rows(query)))
 
     async def later_searches(self, batch_id: str) -> list[tuple[int, Job]]:
         """Those that were started for a row, or that go on from one, oldest first, each with its number."""
@@ -71,13 +61,12 @@ class BatchStore:
         line = line.union(select(jobs.c.id, line.c.number).join(line, line.c.id == jobs.c.parent_id))
         query = select(jobs, line.c.number).join(line, line.c.id == jobs.c.id).order_by(jobs.c.created_at)
         later = query.where(NOT_A_ROW, jobs.c.kind == SEARCH)
-        return await self._db.read(lambda c: [(row.number, job_from(row)) for row in c.execute(later)])
+        return [(row.number, job_from(row)) for row in await self._db.rows(later)]
 
     async def results(self, batch_id: str, numbers: Collection[int]) -> list[Job]:
         """The jobs of these rows that have a result."""
         query = select(jobs).where(jobs.c.batch_id == batch_id, jobs.c.batch_row.in_(numbers))
-        found = await self._db.read(lambda connection: list(map(job_from, connection.execute(query))))
-        return [job for job in found if job.result]
+        return [job for job in map(job_from, await self._db.rows(query)) if job.result]
 
     async def revise(self, batch: Job, request: Shape) -> None:
         """Replace the batch's request with one that holds what this attempt has worked out."""
@@ -86,5 +75,4 @@ class BatchStore:
 
     async def unfinished_like(self, owner: str, request_digest: str) -> Job | None:
         query = select(jobs).where(UNFINISHED, jobs.c.owner == owner, jobs.c.request_digest == request_digest)
-        row = await self._db.read(lambda connection: connection.execute(query).first())
-        return job_from(row) if row else None
+        return next(map(job_from, await self._db.rows(query)), None)

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import json
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,11 +12,12 @@ from weakref import WeakValueDictionary
 
 from sqlalchemy import ColumnElement, Connection, Double, bindparam, delete, extract, func, select, update
 from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.sql import Executable
 
 from app.common.shapes import Failure
 from app.common.tasks import stop_tasks
 from app.errors import SETUP_FAULTS, DatabaseUnavailable, ServiceError
-from app.store.database import Database
+from app.store.database import RETRY_SECONDS, Database
 from app.store.sql import Upsert, among, to_json
 from app.store.tables import leases, rate_limits, service_states, sessions
 
@@ -96,10 +97,7 @@ class Leases:
                 yield
             finally:
                 self._held.discard(key)
-                with suppress(DatabaseUnavailable):
-                    await self._db.write(
-                        lambda connection: connection.execute(_GIVE_UP, values), retry_seconds=0
-                    )
+                await self._try(_GIVE_UP, values, retry_seconds=0)
 
     async def aclose(self) -> None:
         await stop_tasks(self._renewer)
@@ -107,12 +105,12 @@ class Leases:
     async def _keep_renewing(self) -> None:
         while True:
             await asyncio.sleep(self._seconds / 4)
-            if self._held:
-                await self._renew(list(self._held))
+            if keys := list(self._held):
+                await self._try(_RENEW, self._me | {"keys": keys}, RETRY_SECONDS)
 
-    async def _renew(self, keys: list[str]) -> None:
+    async def _try(self, statement: Executable, values: Mapping[str, object], retry_seconds: float) -> None:
         with suppress(DatabaseUnavailable):
-            await self._db.write(lambda connection: connection.execute(_RENEW, self._me | {"keys": keys}))
+            await self._db.write(lambda c: c.execute(statement, values), retry_seconds=retry_seconds)
 
 
 _CREATE_LIMIT = Upsert(rate_limits)
@@ -158,8 +156,7 @@ class Sessions:
         await self._db.write(lambda connection: _BEGIN.one(connection, digest=_digest(cookie), until=until))
 
     async def is_open(self, cookie: str) -> bool:
-        values = {"cookie": _digest(cookie), "now": self._db.now()}
-        return await self._db.read(lambda connection: connection.scalar(_IS_OPEN, values)) is not None
+        return bool(await self._db.rows(_IS_OPEN, cookie=_digest(cookie), now=self._db.now()))
 
     async def end(self, cookie: str) -> None:
         await self._db.write(lambda c: c.execute(delete(sessions).where(_THIS), {"cookie": _digest(cookie)}))
@@ -204,9 +201,8 @@ class ServiceStates:
 
     async def latest(self) -> dict[str, ServiceState]:
         """By service."""
-        rows = await self._db.read(lambda connection: connection.execute(select(service_states)).all())
         states = {}
-        for row in rows:
+        for row in await self._db.rows(select(service_states)):
             is_cooling = row.cooldown_until and row.cooldown_until > self._db.now()
             states[row.service] = ServiceState(
                 datetime.fromtimestamp(row.called_at, UTC),

@@ -1,4 +1,4 @@
-"""Connections, the threads that keep them off the event loop, and bringing a database up to date."""
+"""Connections, and the threads that keep them off the event loop."""
 
 import asyncio
 import math
@@ -8,33 +8,21 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
-from sqlalchemy import (
-    URL,
-    Connection,
-    Engine,
-    bindparam,
-    column,
-    create_engine,
-    delete,
-    event,
-    func,
-    insert,
-    inspect,
-    make_url,
-    select,
-    table,
-)
+from sqlalchemy import URL, Connection, Engine, bindparam, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy.sql import Executable
 
 from app.errors import BadSettings, DatabaseDamaged, DatabaseInUse, DatabaseUnavailable
+from app.store.sql import AnyRow
 from app.store.tables import stamp
 
 T = TypeVar("T")
@@ -63,8 +51,6 @@ _POSTGRES_SESSION = "SET idle_in_transaction_session_timeout = '5s'; SET jit = o
 _PROBE = select(1)
 _ADVISORY_LOCK = select(func.pg_advisory_xact_lock(bindparam("lock")))
 
-MIGRATIONS = Path(__file__).with_name("migrations")
-
 
 def parse_url(text: str) -> URL:
     try:
@@ -81,11 +67,14 @@ def parse_url(text: str) -> URL:
     return url.set(drivername="postgresql+psycopg")
 
 
-def refuse_read_only(url: URL) -> None:
-    """SQLite would open such a file for reading, and fail only at the first write."""
-    file = Path(url.database or "")
-    if url.get_backend_name() == "sqlite" and os.access(file, os.R_OK) and not os.access(file, os.W_OK):
+def _make_ready(file: Path) -> None:
+    # SQLite would open such a file for reading, and fail only at the first write.
+    if os.access(file, os.R_OK) and not os.access(file, os.W_OK):
         raise BadSettings(f"The database at {file} is read-only. Make it writable.")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadSettings(f"The folder for {file} cannot be made: {error.strerror}.") from error
 
 
 def is_damage(error: BaseException | None) -> bool:
@@ -130,7 +119,7 @@ class Database:
         self._stopping = threading.Event()
         self._damaged = self._write_failed = False
         if self.file:
-            self.file.parent.mkdir(parents=True, exist_ok=True)
+            _make_ready(self.file)
             writers, readers, connect = 1, _SQLITE_READERS, _sqlite
         else:
             writers, readers, connect = _POSTGRES_CONNECTIONS, _POSTGRES_CONNECTIONS, _postgres
@@ -145,9 +134,12 @@ class Database:
         """Where it is, without a password."""
         return str(self.file or f"{self.url.host or 'localhost'}:{self.url.port or 5432}/{self.url.database}")
 
-    async def read(self, work: Callable[[Connection], T], *, retry_seconds: float = RETRY_SECONDS) -> T:
+    async def read(self, work: Callable[[Connection], T]) -> T:
         """Each statement of `work` sees all that was committed before it."""
-        return await self._start(self._read_threads, self._reader, work, retry_seconds)
+        return await self._start(self._read_threads, self._reader, work, RETRY_SECONDS)
+
+    async def rows(self, query: Executable, **values: object) -> Sequence[AnyRow]:
+        return await self.read(lambda connection: connection.execute(query, values).all())
 
     async def write(self, work: Callable[[Connection], T], *, retry_seconds: float = RETRY_SECONDS) -> T:
         """Run `work` in a transaction. If the caller is cancelled, it still runs to its end first.
@@ -241,14 +233,11 @@ class Database:
                 pause = min(1.0, pause * 2 + 0.05)
 
 
+_engine = partial(create_engine, max_overflow=0, hide_parameters=True)
+
+
 def _sqlite(url: URL, size: int, *, writes: bool) -> Engine:
-    engine = create_engine(
-        url,
-        pool_size=size,
-        max_overflow=0,
-        hide_parameters=True,
-        connect_args={"timeout": RETRY_SECONDS, "isolation_level": None},
-    )
+    engine = _engine(url, pool_size=size, connect_args={"timeout": RETRY_SECONDS, "isolation_level": None})
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
@@ -261,14 +250,9 @@ def _sqlite(url: URL, size: int, *, writes: bool) -> Engine:
 
 
 def _postgres(url: URL, size: int, *, writes: bool) -> Engine:
-    engine = create_engine(
-        url,
-        pool_size=size,
-        max_overflow=0,
-        hide_parameters=True,
-        isolation_level="READ COMMITTED" if writes else "AUTOCOMMIT",
-        connect_args=CONNECTION_OPTIONS | {"client_encoding": "utf8"},
-    )
+    level = "READ COMMITTED" if writes else "AUTOCOMMIT"
+    options = CONNECTION_OPTIONS | {"client_encoding": "utf8"}
+    engine = _engine(url, pool_size=size, isolation_level=level, connect_args=options)
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
@@ -278,52 +262,8 @@ def _postgres(url: URL, size: int, *, writes: bool) -> Engine:
     return engine
 
 
-def prepare(connection: Connection, mode: str) -> None:
-    advisory_lock(connection, "schema")
-    _migrate(connection)
-    stamped = connection.scalar(select(stamp.c.mode))
-    if stamped is None:
-        connection.execute(insert(stamp).values(mode=mode))
-    else:
-        require_mode(stamped, mode, holder="This database")
-
-
 def _rewrite_stamp(connection: Connection) -> None:
     """A write that changes nothing. SQLite would skip an UPDATE to the same value."""
     advisory_lock(connection, "schema")
-    mode = connection.scalar(delete(stamp).returning(stamp.c.mode))
-    connection.execute(insert(stamp).values(mode=mode))
-
-
-def require_mode(stamped: str, mode: str, *, holder: str) -> None:
-    if stamped != mode:
-        raise BadSettings(
-            f"{holder} holds {stamped} data, and Sameframe is in {mode} mode. The two never mix: "
-            f"set SAMEFRAME_MODE={stamped}, or use another database."
-        )
-
-
-def revision_of(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.scalar(select(column("version_num")).select_from(table("alembic_version")))
-
-
-def revisions() -> list[str]:
-    """Oldest first. Files are named after them, so an up-to-date database need not import Alembic."""
-    return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
-
-
-def _migrate(connection: Connection) -> None:
-    current = revision_of(connection)
-    if current == revisions()[-1]:
-        return
-    if current and current not in revisions():
-        raise BadSettings("This database belongs to a newer Sameframe, or to another program.")
-
-    from alembic import command
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    mode = connection.scalar(stamp.delete().returning(stamp.c.mode))
+    connection.execute(stamp.insert().values(mode=mode))

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from app.common.shapes import Callback
 from app.store.database import Database
-from app.store.event_log import Notifier, pause
+from app.store.notifier import Notifier, pause
 from app.store.sql import AnyRow, to_json
 from app.store.tables import deliveries, jobs
 
@@ -68,13 +68,12 @@ class Deliveries:
         return await self._db.write(take)
 
     async def until_due(self) -> None:
-        with self._notifier.watch(TOPIC) as topic:
-            while True:
-                signal = topic.next
-                due_at = await self._db.read(lambda connection: connection.scalar(_NEXT_DUE))
-                if due_at is not None and due_at <= self._db.now():
-                    return
-                await pause(signal, None if due_at is None else due_at - self._db.now())
+        while True:
+            signal = self._notifier.next_signal(TOPIC)
+            due_at = await self._db.read(lambda connection: connection.scalar(_NEXT_DUE))
+            if due_at is not None and due_at <= self._db.now():
+                return
+            await pause(signal, None if due_at is None else due_at - self._db.now())
 
     async def report(self, tried: Delivery, error: str | None, retry_seconds: float | None) -> None:
         """With no `retry_seconds`, that was the last try."""

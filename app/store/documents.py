@@ -3,13 +3,13 @@
 import json
 import uuid
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
+from app.common.shapes import Shape
 from app.errors import NotFound
 from app.store.database import Database, advisory_lock
 from app.store.sql import AnyRow, Json, indexable, to_json
@@ -18,8 +18,7 @@ from app.store.tables import documents, jobs
 _FIELDS = [column for column in documents.c if column is not documents.c.content]
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Shape):
     kind: str
     id: str
     owner: str
@@ -82,33 +81,20 @@ class Documents:
 
     async def get(self, kind: str, id: str, owner: str | None) -> Document | None:
         query = select(*_FIELDS).where(self._live(kind, owner), documents.c.id == id)
-        row = await self._db.read(lambda connection: connection.execute(query).first())
-        return _document(row) if row else None
+        return next(map(_document, await self._db.rows(query)), None)
 
     async def content(self, kind: str, id: str, owner: str | None) -> bytes | None:
         query = select(documents.c.content).where(self._live(kind, owner), documents.c.id == id)
-        content: bytes | None = await self._db.read(lambda connection: connection.scalar(query))
-        return content
+        return next((row.content for row in await self._db.rows(query)), None)
 
     async def find(
-        self,
-        kind: str,
-        owner: str | None,
-        *,
-        name: str | None = None,
-        names: Collection[str] | None = None,
-        job_id: str | None = None,
-        limit: int = 100,
+        self, kind: str, owner: str | None, names: Collection[str] | None = None, *, limit: int = 100
     ) -> list[Document]:
         """The last changed first."""
         query = select(*_FIELDS).where(self._live(kind, owner)).order_by(documents.c.updated_at.desc())
-        if name is not None:
-            query = query.where(documents.c.name == name)
         if names is not None:
             query = query.where(documents.c.name.in_(names))
-        if job_id is not None:
-            query = query.where(documents.c.job_id == job_id)
-        return await self._db.read(lambda c: list(map(_document, c.execute(query.limit(limit)))))
+        return list(map(_document, await self._db.rows(query.limit(limit))))
 
     async def usage(self, kind: str, owner: str | None) -> tuple[int, int]:
         """How many there are, and the bytes of their content."""
@@ -140,13 +126,4 @@ class Documents:
 
 
 def _document(row: AnyRow) -> Document:
-    return Document(
-        kind=row.kind,
-        id=row.id,
-        owner=row.owner,
-        name=row.name,
-        data=json.loads(row.data),
-        job_id=row.job_id,
-        created_at=datetime.fromtimestamp(row.created_at, UTC),
-        updated_at=datetime.fromtimestamp(row.updated_at, UTC),
-    )
+    return Document(**row._asdict() | {"data": json.loads(row.data)})

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any, Self
 
+from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, or_, select, update
 
 from app.budget import Budgets, Spent
@@ -17,7 +18,8 @@ from app.common.shapes import Callback, Failure, Shape
 from app.errors import Conflict, QueueFull
 from app.store import answers, deliveries, registry
 from app.store.database import Database, advisory_lock
-from app.store.event_log import Notifier, end_of, events_of, pause
+from app.store.event_log import events_of
+from app.store.notifier import Notifier, pause
 from app.store.redaction import Names
 from app.store.sql import AnyRow, Json, among, indexable, to_json, to_usd
 from app.store.tables import events, jobs
@@ -141,6 +143,10 @@ class Job:
         return 1 if self.attempt else -self.turn
 
 
+_JOB = TypeAdapter(Job)
+_JSON_COLUMNS = ("request", "result", "error", "budgets", "callback")
+
+
 class JobStore:
     def __init__(self, db: Database, notifier: Notifier) -> None:
         self._db = db
@@ -166,19 +172,13 @@ class JobStore:
         `client` defaults to the owner. Raises QueueFull if `most_queued` jobs of this kind are waiting,
         or what `by_key` raises.
         """
-        job_id, client = secrets.token_hex(16), client or owner
-        row = {
-            "id": job_id,
-            "kind": kind,
-            "status": Status.QUEUED.value,
-            "owner": owner,
-            "client": client,
+        client = client or owner
+        row = new_job(kind, owner, client, request, budgets, self._db.now())
+        job_id = row["id"]
+        row |= {
             "batch_row": batch_row,
             "idempotency_key": idempotency_key,
             "request_digest": request_digest,
-            "request": to_json(request),
-            "budgets": to_json(budgets),
-            "created_at": self._db.now(),
             "callback": callback_url and to_json(Callback(url=callback_url)),
         }
 
@@ -187,10 +187,7 @@ class JobStore:
             earlier = _get(connection, job_id) or _by_key(connection, owner, idempotency_key, request_digest)
             if earlier:
                 return earlier
-            if (
-                most_queued is not None
-                and connection.execute(_QUEUED, {"kind": kind}).scalar_one() >= most_queued
-            ):
+            if most_queued is not None and (connection.scalar(_QUEUED, {"kind": kind}) or 0) >= most_queued:
                 raise QueueFull(most_queued)
             parent = parent_id and connection.scalar(select(jobs.c.id).where(jobs.c.id == parent_id))
             place = {"parent_id": parent, "turn": _next_turn(connection, kind, client)}
@@ -217,12 +214,7 @@ class JobStore:
         limit: int = 50,
     ) -> list[Job]:
         """Newest first. No `statuses` means any."""
-        query = (
-            select(jobs)
-            .where(jobs.c.owner == owner, NOT_A_ROW)
-            .order_by(jobs.c.created_at.desc())
-            .limit(limit)
-        )
+        query = select(jobs).where(jobs.c.owner == owner, NOT_A_ROW)
         if kind:
             query = query.where(jobs.c.kind == kind)
         if parent_id:
@@ -231,10 +223,9 @@ class JobStore:
             query = query.where(jobs.c.status.in_(statuses))
         if before:
             # A datetime is rounded to the microsecond, and the job that it came from must be left out.
-            query = query.where(
-                jobs.c.created_at < before.replace(tzinfo=before.tzinfo or UTC).timestamp() - 1e-6
-            )
-        return await self._db.read(lambda connection: list(map(job_from, connection.execute(query))))
+            moment = before.replace(tzinfo=before.tzinfo or UTC).timestamp() - 1e-6
+            query = query.where(jobs.c.created_at < moment)
+        return list(map(job_from, await self._db.rows(query.order_by(jobs.c.created_at.desc()).limit(limit))))
 
     async def count(self, status: Status) -> int:
         query = select(func.count()).where(jobs.c.status == status.value, NOT_A_ROW)
@@ -243,8 +234,7 @@ class JobStore:
     async def unfinished(self, *conditions: ColumnElement[bool]) -> list[Job]:
         """In the order in which they should start."""
         query = select(jobs).where(UNFINISHED, NOT_A_ROW, *conditions).order_by(jobs.c.created_at)
-        found = await self._db.read(lambda connection: list(map(job_from, connection.execute(query))))
-        return sorted(found, key=lambda job: -job.priority)
+        return sorted(map(job_from, await self._db.rows(query)), key=lambda job: -job.priority)
 
     async def wait(self, job_id: str, seconds: float | None = None) -> Job | None:
         """The job once it has ended, or as it stands after `seconds`."""
@@ -255,13 +245,12 @@ class JobStore:
 
     async def until_over(self, job_id: str, attempt: int | None = None) -> None:
         """Return when the job has ended, is deleted, or has moved on from this attempt."""
-        with self._notifier.watch(end_of(job_id)) as topic:
-            while True:
-                signal = topic.next
-                row = await self._db.read(lambda c: c.execute(_STANDING, {"job": job_id}).first())
-                if row is None or row.ended_at is not None or attempt not in (None, row.attempt):
-                    return
-                await pause(signal)
+        while True:
+            signal = self._notifier.next_signal(_end_of(job_id))
+            rows = await self._db.rows(_STANDING, job=job_id)
+            if not rows or rows[0].ended_at is not None or attempt not in (None, rows[0].attempt):
+                return
+            await pause(signal)
 
     async def begin(self, job_id: str, *conditions: ColumnElement[bool]) -> Job | None:
         """Start a new attempt, which shuts out every earlier one.
@@ -284,7 +273,7 @@ class JobStore:
         def begin(connection: Connection) -> Job | None:
             row = connection.execute(statement).first()
             if row and row.attempt > 1:
-                self._notifier.announce(connection, [end_of(job_id)])
+                self._notifier.announce(connection, [_end_of(job_id)])
             return job_from(row) if row else None
 
         return await self._db.write(begin)
@@ -398,8 +387,12 @@ def with_derived(connection: Connection, job_ids: Collection[str]) -> list[str]:
     return list(connection.scalars(_WITH_DERIVED, {"ids": job_ids}))
 
 
+def _end_of(job_id: str) -> str:
+    return f"end/{job_id}"
+
+
 def _topics(job_ids: Collection[str]) -> list[str]:
-    return [deliveries.TOPIC, *(topic(job_id) for job_id in job_ids for topic in (events_of, end_of))]
+    return [deliveries.TOPIC, *(topic(job_id) for job_id in job_ids for topic in (events_of, _end_of))]
 
 
 def _next_turn(connection: Connection, kind: str, client: str) -> int:
@@ -421,33 +414,13 @@ def _by_key(connection: Connection, owner: str, key: str | None, digest: str | N
     return job_from(row) if row else None
 
 
+def new_job(kind: str, owner: str, client: str | None, request: Shape, budgets: Budgets, now: float) -> Json:
+    """The columns that every job starts with."""
+    whose = {"id": secrets.token_hex(16), "kind": kind, "owner": owner, "client": client, "created_at": now}
+    return whose | {"status": Status.QUEUED.value, "request": to_json(request), "budgets": to_json(budgets)}
+
+
 def job_from(row: AnyRow) -> Job:
-    return Job(
-        id=row.id,
-        kind=row.kind,
-        status=Status(row.status),
-        owner=row.owner,
-        parent_id=row.parent_id,
-        request=json.loads(row.request),
-        result=json.loads(row.result) if row.result else None,
-        error=Failure.model_validate_json(row.error) if row.error else None,
-        budgets=Budgets.model_validate_json(row.budgets),
-        spent=Spent(
-            search_calls=row.search_calls,
-            rekognition_calls=row.rekognition_calls,
-            llm_calls=row.llm_calls,
-            free_calls=row.free_calls,
-            usd=to_usd(row.micro_usd),
-        ),
-        attempt=row.attempt,
-        crashes=row.crashes,
-        last_seq=row.last_seq,
-        created_at=datetime.fromtimestamp(row.created_at, UTC),
-        started_at=datetime.fromtimestamp(row.started_at, UTC) if row.started_at else None,
-        ended_at=datetime.fromtimestamp(row.ended_at, UTC) if row.ended_at else None,
-        client=row.client,
-        turn=row.turn,
-        batch_id=row.batch_id,
-        batch_row=row.batch_row,
-        callback=Callback.model_validate_json(row.callback) if row.callback else None,
-    )
+    columns = row._asdict()
+    parsed = {name: json.loads(columns[name] or "null") for name in _JSON_COLUMNS}
+    return _JOB.validate_python(columns | parsed | {"spent": columns | {"usd": to_usd(row.micro_usd)}})

@@ -30,14 +30,7 @@ from app.evidence.people import Person
 from app.evidence.photos import COUNTING, LOWEST_THRESHOLD
 from app.evidence.views import MAX_OTHER_PHOTOS
 from app.store.sql import among
-from app.store.tables import (
-    pairs,
-    people,
-    person_ids,
-    photos,
-    rejections,
-    sightings,
-)
+from app.store.tables import pairs, people, person_ids, photos, rejections, sightings
 
 _one, _two = sightings.alias("one"), sightings.alias("two")
 _KEY = (_one.c.person, _two.c.person, _one.c.photo)

@@ -103,20 +103,13 @@ class _DailyLimit:
         return {f"of_{name}": value for name, value in {"day": day, **self.key}.items()}
 
 
+@dataclass
 class Spending:
-    """With `capped_services`, the calls to any other service are pretend, and no daily limit counts them."""
-
-    def __init__(
-        self,
-        db: Database,
-        daily_cap_usd: float | None,
-        capped_services: Collection[str] | None,
-        visitor_share: float,
-    ) -> None:
-        self._db = db
-        self.daily_cap_usd = daily_cap_usd
-        self._capped_services = capped_services
-        self._visitor_share = visitor_share
+    _db: Database
+    daily_cap_usd: float | None
+    _capped_services: Collection[str] | None
+    """If these are given, the calls to any other service are pretend, and no daily limit counts them."""
+    _visitor_share: float
 
     def ledger(
         self, job: Job | None, batch: "StoredLedger | None" = None, *, caller: Caller | None = None
@@ -154,10 +147,9 @@ class Spending:
             .group_by(*groups)
             .order_by(claims.c.day.desc(), claims.c.service, claims.c.call)
         )
-        rows = await self._db.read(lambda connection: connection.execute(query).all())
         return [
             DailySpend(date.fromisoformat(day), service, Call(call), calls, to_usd(micro))
-            for day, service, call, calls, micro in rows
+            for day, service, call, calls, micro in await self._db.rows(query)
         ]
 
     def _limits(self, owner: str, client: str | None, service: str | None = None) -> list[_DailyLimit]:
@@ -203,19 +195,16 @@ class StoredLedger:
         return number
 
     async def settle(self, claim: int, usd: float) -> None:
-        if claim not in self._open:
-            return
-        call, reserved = self._open.pop(claim)
-        if (micro := to_micro(usd)) != reserved:
-            await self._db.write(partial(self._correct, claim, micro))
-            self._count(call, 0, micro - reserved)
+        await self._close(claim, to_micro(usd))
 
     async def refund(self, claim: int) -> None:
-        if claim not in self._open:
-            return
-        call, reserved = self._open.pop(claim)
-        await self._db.write(partial(self._correct, claim, None))
-        self._count(call, -1, -reserved)
+        await self._close(claim, None)
+
+    async def _close(self, claim: int, micro: int | None) -> None:
+        call, reserved = self._open.pop(claim, (None, 0))
+        if call and micro != reserved:
+            await self._db.write(partial(self._correct, claim, micro))
+            self._count(call, -1 if micro is None else 0, (micro or 0) - reserved)
 
     def _count(self, call: Call, calls: int, micro: int) -> None:
         usd = to_usd(to_micro(self.spent.usd) + micro)

@@ -204,7 +204,7 @@ async def test_only_whoever_controls_the_job_sees_the_address_and_no_export_or_l
 
 
 async def test_forgetting_someone_deletes_the_job_and_its_ending_is_still_posted(quick_stop, monkeypatch):
-    monkeypatch.setattr("app.store.event_log.POLL_SECONDS", 0.05)  # `forget` is a process of its own.
+    monkeypatch.setattr("app.store.notifier.POLL_SECONDS", 0.05)  # `forget` is a process of its own.
     internet, held = Internet(), HeldSource()
     async with serving(lambda adapters: internet(held(adapters))) as client:
         search = (await client.post("/api/searches", json=EXAMPLE | {"callbackUrl": HOOK})).json()
@@ -315,7 +315,7 @@ async def test_two_processes_never_own_one_try_and_one_that_lost_it_changes_noth
 
 @postgres_only
 async def test_a_worker_is_woken_to_post_what_another_process_ended(store, url, monkeypatch):
-    monkeypatch.setattr("app.store.event_log.POLL_SECONDS", 3600)
+    monkeypatch.setattr("app.store.notifier.POLL_SECONDS", 3600)
     internet, settings = Internet(), demo_settings(webhook_secret=SECRET, database_url=url)
     async with open_product(settings, process="worker", adapt=internet):
         job, _ = await store.jobs.create("other", "operator", Shape(), Budgets(), callback_url=HOOK)

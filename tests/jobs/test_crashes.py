@@ -65,7 +65,7 @@ async def ended_once(store, job_id):
 @pytest.fixture(autouse=True)
 def _look_often(monkeypatch):
     """On SQLite, nothing wakes a reader in another process."""
-    monkeypatch.setattr("app.store.event_log.POLL_SECONDS", 0.1)
+    monkeypatch.setattr("app.store.notifier.POLL_SECONDS", 0.1)
 
 
 async def test_after_kill_9_only_the_call_in_flight_is_paid_again(store, url, workers):

@@ -13,7 +13,7 @@ from tests.store.samples import new_job, running_job
 @pytest.fixture(autouse=True)
 def _no_polling(monkeypatch):
     """A waiter that is not woken now hangs, instead of passing late."""
-    monkeypatch.setattr("app.store.event_log.POLL_SECONDS", 3600)
+    monkeypatch.setattr("app.store.notifier.POLL_SECONDS", 3600)
 
 
 async def say(journal, *texts):

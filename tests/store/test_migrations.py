@@ -12,8 +12,9 @@ from app.chat.conversations import Question, State
 from app.search.request import SearchRequest, Supply
 from app.store import Store
 from app.store.backup import back_up, restore
-from app.store.database import MIGRATIONS, parse_url
+from app.store.database import parse_url
 from app.store.photos import band_keys
+from app.store.schema import MIGRATIONS
 from app.store.sql import to_json
 from tests.store.samples import ADA, BO, again, between, new_search_store, photo
 

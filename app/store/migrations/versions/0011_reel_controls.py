@@ -7,8 +7,8 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0012"
-down_revision = "0011"
+revision = "0011"
+down_revision = "0010"
 
 _CLAUSE_END = r"[,;!\n]|\.(?!\d)| but | and (?=then|open|start|end|clos|linger|hold|no |not |without)"
 _NEGATION = r"\b(?:not|no|never|nothing|without|avoid|skip|leave out|don['’ ]?t|less)\b"

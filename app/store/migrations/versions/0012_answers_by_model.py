@@ -8,8 +8,8 @@ from alembic import op
 
 from app.settings import load_settings
 
-revision = "0014"
-down_revision = "0013"
+revision = "0012"
+down_revision = "0011"
 
 
 def upgrade() -> None:
