@@ -2,8 +2,9 @@
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import httpx
 from pydantic import SecretStr
@@ -93,15 +94,16 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
         models = {model.name: model for model in _models(settings, client)} if uses_models else {}
         seeing_model = next((model for model in models.values() if model.sees), None)
         files_model = seeing_model or next(iter(models.values()), None)
+        in_either_mode = partial(Adapters, files_model=files_model, wikimedia=free, callback_sender=sender)
         if settings.demo:
-            yield replace(_demo(settings, free, files_model), callback_sender=sender)
+            yield _demo(settings, in_either_mode)
             return
 
         rate = settings.rekognition_per_second
         limiter = shared_limiter(Rekognition.name, rate, 1) or LocalRateLimiter(rate, 1)
         rekognition = Rekognition(limiter)
         stack.push_async_callback(rekognition.aclose)
-        yield Adapters(
+        yield in_either_mode(
             sources=tuple(_sources(settings, client, store)),
             catalogue=commons if "commons" in settings.sources else None,
             recogniser=rekognition,
@@ -109,19 +111,16 @@ async def open_adapters(settings: Settings, store: Store | None = None) -> Async
             index=free.index,
             planner_model=models.get(settings.planner_in_use),
             seeing_model=seeing_model,
-            files_model=files_model,
-            wikimedia=free,
             cutouts=CutoutModel() if settings.screen_cutouts else None,
             find_file=commons.file,
-            callback_sender=sender,
         )
 
 
-def _demo(settings: Settings, free: WikimediaServices, files_model: LanguageModel | None) -> Adapters:
+def _demo(settings: Settings, in_either_mode: partial[Adapters]) -> Adapters:
     from app.demo import Demo
 
     demo = Demo(settings.demo_delay)
-    return Adapters(
+    return in_either_mode(
         sources=(demo.source,),
         catalogue=None,
         recogniser=demo.recogniser,
@@ -129,8 +128,6 @@ def _demo(settings: Settings, free: WikimediaServices, files_model: LanguageMode
         index=demo.index,
         planner_model=None,
         seeing_model=demo.model,
-        files_model=files_model,
-        wikimedia=free,
         examples=demo.examples,
     )
 

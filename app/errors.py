@@ -32,6 +32,7 @@ it is used: `HttpProblem` (FastAPI) and `BrokenProxy` (httpx).
 """
 
 import math
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -123,29 +124,23 @@ class DatabaseInUse(BadSettings):
         self.code = "database_in_use"
 
 
+@dataclass(eq=False)
 class ServiceError(SameframeError):
-    def __init__(
-        self,
-        service: str,
-        code: str,
-        message: str,
-        *,
-        remedy: str = "",
-        retryable: bool = False,
-        retry_after: float | None = None,
-        billed: bool = False,
-        cooldown_seconds: float = 0,
-    ) -> None:
-        super().__init__(code, message)
-        self.service = service
-        self.remedy = remedy
-        self.retryable = retryable
-        self.retry_after = retry_after
-        """The wait that the service asked for, in seconds."""
-        self.billed = billed
-        """The call was or may have been billed (a timeout, a cut-off answer), so its claim stands."""
-        self.cooldown_seconds = cooldown_seconds
-        """How long searches should try the other sources first: this one is out of credit, or gone."""
+    service: str
+    code: str
+    message: str
+    _: KW_ONLY
+    remedy: str = ""
+    retryable: bool = False
+    retry_after: float | None = None
+    """The wait that the service asked for, in seconds."""
+    billed: bool = False
+    """The call was or may have been billed (a timeout, a cut-off answer), so its claim stands."""
+    cooldown_seconds: float = 0
+    """How long searches should try the other sources first: this one is out of credit, or gone."""
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class DailyCapReached(ServiceError):

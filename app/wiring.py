@@ -4,7 +4,6 @@ import asyncio
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, Literal, Self, TypeVar, cast
 
@@ -73,30 +72,42 @@ class StatusView(ServerView):
     may_search: bool
     signed_in: bool
 
-    @classmethod
-    def of(cls, server: ServerView, caller: Caller) -> Self:
-        signed_in = server.sign_in_offered and caller.role in ("operator", "member")
-        return cls(**dict(server), role=caller.role, may_search=caller.may_search, signed_in=signed_in)
 
-
-@dataclass(frozen=True)
 class Product:
-    settings: Settings
-    store: Store
-    metrics: Metrics
-    adapters: Adapters
-    pictures: PictureLoader
-    server: ServerView
-    jobs: JobManager
-    people: People
-    photos: Photos
-    packs: Packs
-    images: ImageCache
-    lookups: ClientRateLimiter
-    search_services: Services
-    closing: AsyncExitStack
-    """For a feature's service that has something to close."""
-    _built: dict[object, Any] = field(default_factory=dict)
+    def __init__(
+        self, settings: Settings, store: Store, adapters: Adapters, closing: AsyncExitStack, *, worker: bool
+    ) -> None:
+        self.settings = settings
+        self.store = store
+        self.adapters = adapters
+        self.closing = closing
+        """For a feature's service that has something to close."""
+        self.server = _describe(settings, adapters)
+        self.metrics = Metrics(store.service_states.note)
+        self.lookups = ClientRateLimiter(settings.lookups_per_minute, 60, "look-ups a minute")
+        names = NameResolver(adapters.index, strict=settings.demo, metrics=self.metrics)
+        self.people = People(names, store, self.lookups, demo=settings.demo)
+
+        cache = picture_cache(settings)
+        self.pictures = PictureLoader(
+            adapters.downloader, cache, backpressure=Backpressure(), kept=store.pictures
+        )
+        closing.push_async_callback(self.pictures.aclose)
+        self.images = ImageCache()
+        self.photos = Photos(store, self.pictures, self.images, self.lookups)
+        self.packs = Packs(self.photos, self.lookups)
+        self.search_services = _services(settings, adapters, self.pictures, store)
+
+        self.jobs = JobManager(
+            store,
+            settings,
+            self.metrics,
+            self.server.limits.max_budgets,
+            worker=worker,
+            chores=[lambda: asyncio.to_thread(cache.sweep), lambda: asyncio.to_thread(remove_abandoned)],
+            callback_sender=adapters.callback_sender,
+        )
+        self._built: dict[object, Any] = {}
 
     def service(self, build: Callable[[Self], S]) -> S:
         """The one instance of a feature's class, such as a kind of job. It is built when first needed."""
@@ -105,7 +116,8 @@ class Product:
         return cast(S, self._built[build])
 
     def status(self, caller: Caller) -> StatusView:
-        return StatusView.of(self.server, caller)
+        server, signed_in = dict(self.server), self.server.sign_in_offered and caller.is_trusted
+        return StatusView(**server, role=caller.role, may_search=caller.may_search, signed_in=signed_in)
 
 
 @asynccontextmanager
@@ -120,47 +132,8 @@ async def open_product(
         store = await open_store(settings)
         stack.push_async_callback(store.aclose)
         adapters = adapt(await stack.enter_async_context(open_adapters(settings, store)))
-        cache = picture_cache(settings)
-        pictures = PictureLoader(
-            adapters.downloader,
-            cache,
-            backpressure=Backpressure(),
-            kept=store.pictures,
-        )
-        stack.push_async_callback(pictures.aclose)
-        metrics = Metrics(store.service_states.note)
-        server = _describe(settings, adapters)
-        chores = [lambda: asyncio.to_thread(cache.sweep), lambda: asyncio.to_thread(remove_abandoned)]
-        jobs = JobManager(
-            store,
-            settings,
-            metrics,
-            server.limits.max_budgets,
-            worker=process == "worker",
-            chores=chores,
-            callback_sender=adapters.callback_sender,
-        )
-        lookups = ClientRateLimiter(settings.lookups_per_minute, 60, "look-ups a minute")
-        images = ImageCache()
-        names = NameResolver(adapters.index, strict=settings.demo, metrics=metrics)
-        people = People(names, store, lookups, demo=settings.demo)
-        photos = Photos(store, pictures, images, lookups)
-        product = Product(
-            settings=settings,
-            store=store,
-            metrics=metrics,
-            adapters=adapters,
-            pictures=pictures,
-            server=server,
-            jobs=jobs,
-            people=people,
-            photos=photos,
-            packs=Packs(photos, lookups),
-            images=images,
-            lookups=lookups,
-            search_services=_services(settings, adapters, pictures, store),
-            closing=stack,
-        )
+        product = Product(settings, store, adapters, stack, worker=process == "worker")
+        jobs = product.jobs
         if process in ("server", "worker"):  # The others run only the kinds that they start.
             for kind in features.kinds():
                 product.service(kind)

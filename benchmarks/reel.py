@@ -11,7 +11,7 @@ from app.chains.views import NewSearch
 from app.common.callers import OPERATOR
 from app.common.logs import configure_logs
 from app.reels.service import Reels, Videos
-from app.reels.views import Format, NewReel, NewVideo
+from app.reels.views import FrameFormat, NewReel, NewVideo
 from app.settings import Settings
 from app.wiring import open_product
 
@@ -30,7 +30,7 @@ async def measure(folder: str) -> bool:
         await reels.wait(OPERATOR, reel.id)
 
         slowest = 0.0
-        for format_ in get_args(Format):
+        for format_ in get_args(FrameFormat):
             began, before = time.perf_counter(), os.times()
             video = await videos.start(OPERATOR, NewVideo(format=format_), reel.id)
             await videos.wait(OPERATOR, video.id)

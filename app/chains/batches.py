@@ -69,7 +69,7 @@ class PlannedRow(Shape):
     """The number of the row whose search answers it: its own, unless an earlier row has the same pair."""
 
 
-class Plan(Shape):
+class BatchPlan(Shape):
     """What the batch's job holds."""
 
     rows: tuple[PlannedRow, ...]
@@ -106,7 +106,7 @@ class ListResolver:
                     raise
         return await self._checked(turned or typed, as_typed=self._as_typed)
 
-    async def resolve(self, plan: Plan, on_progress: Callable[[int, int], None]) -> Plan:
+    async def resolve(self, plan: BatchPlan, on_progress: Callable[[int, int], None]) -> BatchPlan:
         """Raises ServiceError if the names cannot be checked."""
         known: dict[str, Person | BadInput] = {plan.rows[0].typed_b: plan.to} if plan.to else {}
         typed = (name for row in plan.rows for name in (row.typed_a, row.typed_b) if name not in known)
@@ -169,7 +169,7 @@ class ListResolver:
         return person
 
 
-def _paired(row: PlannedRow, ends: Iterable[Person | BadInput], plan: Plan) -> PlannedRow:
+def _paired(row: PlannedRow, ends: Iterable[Person | BadInput], plan: BatchPlan) -> PlannedRow:
     a, b = (RowProblem.of(end) if isinstance(end, BadInput) else end for end in ends)
     problem = next((end for end in (a, b) if isinstance(end, RowProblem)), None)
     if isinstance(a, RowProblem) and isinstance(b, RowProblem) and a != b:
@@ -208,12 +208,12 @@ class Batches(BatchKind[NewBatch, BatchView]):
         avoided, via = await self._searches.steering(caller, options, [to] if to else [])
         pairs = [(name, new.to) for name in new.people] if new.to else new.pairs
         rows = tuple(PlannedRow(typed_a=a, typed_b=b, b=to) for a, b in pairs)
-        return prepared_batch(Plan(rows=rows, to=to, options=options, avoided=avoided, via=via), new.usd)
+        return prepared_batch(BatchPlan(rows=rows, to=to, options=options, avoided=avoided, via=via), new.usd)
 
     async def run(self, run: Run) -> Ending:
         batch = run.job
         owner = Caller("member", batch.owner, batch.client or batch.owner)
-        plan = Plan.model_validate(batch.request)
+        plan = BatchPlan.model_validate(batch.request)
         if not plan.resolved:
             resolver = ListResolver(self._people, owner, as_typed=plan.options.as_typed)
             plan = await resolver.resolve(plan, partial(report_progress, run, "Checking the names"))
@@ -258,7 +258,7 @@ class Batches(BatchKind[NewBatch, BatchView]):
         return rows
 
     async def view(self, caller: Caller, job: Job) -> BatchView:
-        plan = Plan.model_validate(job.request)
+        plan = BatchPlan.model_validate(job.request)
         searches = defaultdict[int | None, list[Job]](list)
         for search in await self._store.batches.rows(job.id):
             searches[search.batch_row].append(search)
@@ -283,7 +283,7 @@ class Batches(BatchKind[NewBatch, BatchView]):
         digest = digest_of(f"{batch_id} {number} {names.model_dump_json()}")
         if job := await self._jobs.repeated(caller, idempotency_key, digest):
             return await self._searches.view(caller, job)
-        plan, view = Plan.model_validate(batch.request), await self.view(caller, batch)
+        plan, view = BatchPlan.model_validate(batch.request), await self.view(caller, batch)
         if not 0 < number <= len(view.rows):
             raise NotFound(f"This batch has {count(len(view.rows), 'row')}.")
         if (row := view.rows[number - 1]).status == "running" or not view.ended:
@@ -302,7 +302,7 @@ class Batches(BatchKind[NewBatch, BatchView]):
         return await self._searches.view(caller, job)
 
     async def summary(self, caller: Caller, job: Job) -> BatchSummary:
-        plan = Plan.model_validate(job.request)
+        plan = BatchPlan.model_validate(job.request)
         to = plan.to and PersonView.of(plan.to)
         return BatchSummary(**self.common_fields(caller, job), to=to, row_count=len(plan.rows))
 
@@ -311,7 +311,7 @@ class Batches(BatchKind[NewBatch, BatchView]):
 
     @classmethod
     def forget(cls, job: Job, traces: Traces) -> Job | None:
-        plan = Plan.model_validate(job.request)
+        plan = BatchPlan.model_validate(job.request)
         if traces.is_about([plan.to, plan.via]):
             return None
         rows = tuple(_row_without(row, traces) for row in plan.rows)
@@ -373,7 +373,7 @@ def _row_without(row: PlannedRow, traces: Traces) -> PlannedRow:
     return row.model_copy(update=changes)
 
 
-def _searches_of(plan: Plan) -> list[Row]:
+def _searches_of(plan: BatchPlan) -> list[Row]:
     return [
         Row(number, SEARCH, plan.request(row.a, row.b), plan.options.budgets)
         for number, row in enumerate(plan.rows, 1)

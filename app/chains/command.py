@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 from urllib.parse import quote, urlencode
 
 import typer
@@ -38,12 +38,7 @@ _SUPPLY = "Supplying a photo"
 _AGAIN = "Going on from an earlier search"
 
 _PAGE = 100
-
-
-class _Goal(StrEnum):
-    SHORTER = "shorter"
-    STRONGER = "stronger"
-    ANOTHER = "another"
+_Goal = Literal["shorter", "stronger", "another"]
 
 
 def add_commands(cli: typer.Typer) -> None:
@@ -105,7 +100,7 @@ def find(
             if a is not None or options.keys() - {"avoid", "budgets"}:
                 allowed = "--goal, --avoid, --photo, --between and the budgets"
                 raise BadInput("invalid_input", f"--continue takes only {allowed}.")
-            follow = FollowUp.model_validate(options | fields | given(goal=goal and goal.value))
+            follow = FollowUp.model_validate(options | fields | given(goal=goal))
             search = client.start(SEARCHES, follow, f"{SEARCHES.path}/{in_path(parent)}/continue")
         elif goal:
             raise BadInput("invalid_input", "--goal needs --continue and the id of a search.")
@@ -230,6 +225,8 @@ def _preview(client: "Client", a: str, b: str, *, as_json: bool) -> "Preview":
 
 
 class _Status(StrEnum):
+    """Typer takes no list of literals."""
+
     QUEUED = "queued"
     RUNNING = "running"
     FOUND = "found"

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 from jinja2 import Environment
 
 from app.chains import stored
-from app.chains.batches import Plan
+from app.chains.batches import BatchPlan
 from app.chains.routes import BatchesDep, From, SearchesDep, To
 from app.chains.service import Searches, list_kinds
 from app.chains.views import SearchStatus, SearchView
@@ -137,7 +137,7 @@ async def batch_page(batch_id: str, page: PageDep, batches: BatchesDep, caller: 
     except (NotFound, Forbidden):
         message = "It may have been deleted. Only whoever started a batch can open it."
         return page.render("problem.html", code=404, heading="There is no such batch", message=message)
-    most_usd = price_of(Plan.model_validate(batch.request).options.budgets, page.status.prices)
+    most_usd = price_of(BatchPlan.model_validate(batch.request).options.budgets, page.status.prices)
     return page.render("batch.html", batch=await batches.summary(caller, batch), most_usd=most_usd)
 
 

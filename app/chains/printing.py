@@ -9,20 +9,13 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.spinner import Spinner
 
-from app.chains.views import (
-    BatchRow,
-    BatchView,
-    RowEvent,
-    SearchView,
-    spelt_choices,
-    spelt_route,
-)
+from app.chains.views import BatchRow, BatchView, RowEvent, SearchView, spelt_choices, spelt_route
 from app.cli.job_commands import dollars, show_ended_row, show_totals
 from app.cli.terminal import err, out, plain
 from app.common.wording import count, money, score, taken
 from app.evidence.chains import DISCLAIMER
 from app.evidence.verdicts import remaining
-from app.evidence.views import ChainView, HopView
+from app.evidence.views import ChainView, HopView, PhotoView
 from app.search.events import BudgetEvent, ChainEvent, NarrationEvent, PhotoEvent, QueryEvent, RouteEvent
 
 if TYPE_CHECKING:
@@ -63,7 +56,7 @@ class Progress:
             query = QueryEvent.model_validate_json(data)
             err.print(plain(f"  ? {query.text} ({query.source})", "dim"))
         elif name == PhotoEvent.name:
-            self._show_photo(PhotoEvent.model_validate_json(data))
+            self._show_verdict(PhotoEvent.model_validate_json(data))
         elif name == BudgetEvent.name:
             meter = BudgetEvent.model_validate_json(data)
             spent, most = meter.spent, meter.budgets
@@ -77,7 +70,7 @@ class Progress:
     def _end_route(self) -> None:
         self._live.update(self._meter)
 
-    def _show_photo(self, event: PhotoEvent) -> None:
+    def _show_verdict(self, event: PhotoEvent) -> None:
         if event.verdict != "evidence":
             self._end_route()
         if event.verdict == "evidence" and event.photo:
@@ -87,49 +80,42 @@ class Progress:
             err.print(plain(f"  - {event.title}: {event.reason}", "yellow"))
 
 
+def _print(*lines: str | None, style: str = "") -> None:
+    for line in filter(None, lines):
+        out.print(plain(line, style))
+
+
 def show_answer(search: SearchView) -> None:
     out.print()
     if search.chain:
-        out.print(plain(f"{search.outcome}.", "bold"))
+        _print(f"{search.outcome}.", style="bold")
         if left := remaining(search.chain):
             _show_chain(left)
         for other in filter(None, map(remaining, search.alternatives)):
-            out.print(plain(f"Also: {spelt_route(other)} (weakest hop {score(other.bottleneck_confidence)})"))
+            _print(f"Also: {spelt_route(other)} (weakest hop {score(other.bottleneck_confidence)})")
     elif search.error:
-        out.print(
-            plain(f"{'' if search.photo_failed else 'The search failed. '}{search.error.message}", "bold red")
-        )
-        out.print(plain(search.error.remedy))
+        opening = "" if search.photo_failed else "The search failed. "
+        _print(f"{opening}{search.error.message}", style="bold red")
+        _print(search.error.remedy)
     elif search.status == "cancelled":
-        out.print(plain("The search was stopped.", "bold"))
-    if search.chain and search.chain.warning:
-        out.print(plain(search.chain.warning, "yellow"))
-    elif search.summary:
-        out.print(plain(search.summary))
-    for note in filter(None, (search.supplied_note, search.advice)):
-        out.print(plain(note, "yellow"))
-    _show_unconfirmed(search)
-    if hint := _next_step(search):
-        out.print(plain(hint))
+        _print("The search was stopped.", style="bold")
+    warning = search.chain.warning if search.chain else None
+    _print(None if warning else search.summary)
+    _print(warning, search.supplied_note, search.advice, style="yellow")
+    if chain := search.unconfirmed_chain and remaining(search.unconfirmed_chain):
+        out.print()
+        _print(f"Unconfirmed: {spelt_route(chain)}", style="bold yellow")
+        _print(search.unconfirmed_reason, style="yellow")
+        _show_hops(chain)
+    _print(_next_step(search))
     spent = search.spent
     calls = (
         f"queries {spent.search_calls}, recognitions {spent.rekognition_calls}, model calls {spent.llm_calls}"
     )
-    out.print(plain(f"Spent {dollars(spent, search.demo)}: {calls}.", "dim"))
-    if search.notice:
-        out.print(plain(search.notice, "yellow"))
+    _print(f"Spent {dollars(spent, search.demo)}: {calls}.", style="dim")
+    _print(search.notice, style="yellow")
     if search.chain or search.in_doubt:
-        out.print(plain(search.disclaimer, "italic"))
-
-
-def _show_unconfirmed(search: SearchView) -> None:
-    if chain := search.unconfirmed_chain and remaining(search.unconfirmed_chain):
-        out.print()
-        out.print(plain(f"Unconfirmed: {spelt_route(chain)}", "bold yellow"))
-        out.print(plain(search.unconfirmed_reason or "", "yellow"), end="\n\n")
-        for number, hop in enumerate(chain.hops, 1):
-            _show_hop(number, hop)
-        out.print()
+        _print(search.disclaimer, style="italic")
 
 
 def _next_step(search: SearchView) -> str | None:
@@ -144,14 +130,18 @@ def _next_step(search: SearchView) -> str | None:
 
 
 def _show_chain(chain: ChainView) -> None:
-    out.print(plain(spelt_route(chain), "bold green"), end="\n\n")
+    _print(spelt_route(chain), style="bold green")
+    _show_hops(chain)
+    weakest, product = score(chain.bottleneck_confidence), score(chain.cumulative_confidence)
+    scores = f"Weakest hop {weakest}, all hops {product}."
+    _print(f"{scores} These are Rekognition's scores, not the odds that the chain is true.")
+
+
+def _show_hops(chain: ChainView) -> None:
+    out.print()
     for number, hop in enumerate(chain.hops, 1):
         _show_hop(number, hop)
-    scores = (
-        f"Weakest hop {score(chain.bottleneck_confidence)}, all hops {score(chain.cumulative_confidence)}."
-    )
     out.print()
-    out.print(plain(f"{scores} These are Rekognition's scores, not the odds that the chain is true."))
 
 
 def _show_hop(number: int, hop: HopView) -> None:
@@ -167,10 +157,13 @@ def _show_hop(number: int, hop: HopView) -> None:
             "scene checked by the local model only" if "cutouts" in photo.checks else "scene unchecked"
         )
     out.print(plain(f"{number}. {hop.from_} and {hop.to} ({', '.join(notes)})", "bold"))
+    _show_photo(out, photo, photo.taken_on and f"Taken {taken(photo.taken_on, photo.taken_on_source)}")
+
+
+def _show_photo(console: Console, photo: "PhotoView | LeadView", when: str | None = None) -> None:
     credit = ", ".join(filter(None, (photo.author, photo.licence)))
-    when = photo.taken_on and f"Taken {taken(photo.taken_on, photo.taken_on_source)}"
     for line in filter(None, (photo.title, credit, when, photo.page_url or photo.image_url)):
-        out.print(plain(f"   {line}"))
+        console.print(plain(f"   {line}"))
 
 
 def show_row(event_json: str) -> None:
@@ -182,8 +175,7 @@ def show_batch(batch: BatchView, *, with_rows: bool) -> None:
     for row in batch.rows if with_rows else ():
         out.print(plain(f"{row.number}. {_row_line(row)}"))
     show_totals(batch, (row.status for row in batch.rows))
-    if batch.notice:
-        out.print(plain(batch.notice, "yellow"))
+    _print(batch.notice, style="yellow")
     if any(row.status == "found" for row in batch.rows):
         out.print(plain(f"Shorter chains may exist. {batch.disclaimer}", "italic"))
 
@@ -211,8 +203,7 @@ def show_history(
         when = f"{job.created_at.astimezone():%Y-%m-%d %H:%M}"
         out.print(plain(f"  {job.id}  {when}  {money(job.spent.usd)}", "dim"), end="\n\n")
     older = "There are older searches. Raise --limit to list them." if has_older else None
-    for line in filter(None, (older, job.notice, DISCLAIMER)):
-        out.print(plain(line, "dim"))
+    _print(older, job.notice, DISCLAIMER, style="dim")
 
 
 def show_first_preview(preview: "Preview") -> None:
@@ -220,7 +211,7 @@ def show_first_preview(preview: "Preview") -> None:
         names = f"{preview.person_a.name} or {preview.person_b.name}"
         err.print(plain(f"Files about {names} (not verified):", "bold"))
     for lead in preview.samples:
-        _show_lead(err, lead)
+        _show_photo(err, lead)
     if not preview.done:
         err.print(plain(" ".join(("Looking for captions that link them.", *preview.advice[1:])), "dim"))
 
@@ -235,16 +226,9 @@ def show_last_preview(preview: "Preview") -> None:
         out.print(plain(f"The files that were read do not link {names}. A link may still exist.", "bold"))
     for number, step in enumerate(preview.steps, 1):
         out.print(plain(f"{number}. Said to show {step.from_} and {step.to}", "bold"))
-        _show_lead(out, step.lead)
+        _show_photo(out, step.lead)
     out.print()
-    for line in (preview.note, *preview.advice):
-        out.print(plain(line))
-
-
-def _show_lead(console: Console, lead: "LeadView") -> None:
-    credit = ", ".join(filter(None, (lead.author, lead.licence)))
-    for line in filter(None, (lead.title, credit, lead.page_url)):
-        console.print(plain(f"   {line}"))
+    _print(preview.note, *preview.advice)
 
 
 def report_on_pack(pack: bytes) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, computed_field, model_validator
 
@@ -35,15 +35,13 @@ _OUTCOMES = {
 }
 _SOUGHT = {"any": "chain", "shorter": "shorter chain", "stronger": "stronger chain", "another": "other chain"}
 
-SearchEnding = Literal["found", "not_found", "failed", "cancelled"]
-SearchStatus = Literal["queued", "running", SearchEnding]
-SEARCH_ENDINGS: tuple[SearchEnding, ...] = get_args(SearchEnding)
+SearchStatus = Literal["queued", "running", "found", "not_found", "failed", "cancelled"]
 
 MAX_CELL_LENGTH = 2000
 MAX_CHAINS = 100
 
 # Looser than `Name`, so that one bad name is reported in its row and does not refuse the rest.
-Listed = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_CELL_LENGTH)]
+ListedName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_CELL_LENGTH)]
 NameProblem = Literal["unknown", "ambiguous", "invalid"]
 RowStatus = Literal[SearchStatus, NameProblem, "skipped", "deleted"]
 
@@ -190,10 +188,10 @@ class StoredChains(Shape):
 class NewBatch(NewJob):
     """Either `people` and `to`, or `pairs`."""
 
-    people: tuple[Listed, ...] = Field(default=(), max_length=MAX_ROWS)
+    people: tuple[ListedName, ...] = Field(default=(), max_length=MAX_ROWS)
     """Names, Wikidata ids or addresses, as for a search. A name may be written "Surname, Given"."""
     to: Name | None = None
-    pairs: tuple[Annotated[tuple[Listed, ...], Field(min_length=2, max_length=2)], ...] = Field(
+    pairs: tuple[Annotated[tuple[ListedName, ...], Field(min_length=2, max_length=2)], ...] = Field(
         default=(), max_length=MAX_ROWS
     )
     usd: Dollars | None = None

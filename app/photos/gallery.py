@@ -2,18 +2,18 @@
 
 import asyncio
 import hashlib
-from collections.abc import Awaitable, Callable, Coroutine, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from math import dist
-from typing import Any, TypeVar
 
 from cachetools import TTLCache
 from PIL import Image
 
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.shapes import Shape
+from app.common.tasks import SharedWork
 from app.drawing import Card, draw_card, face_crop
 from app.errors import NotFound, PhotoSkipped, ServiceError
 from app.evidence.photos import Box, Photo, Standing
@@ -29,7 +29,6 @@ CACHE_SECONDS = 600
 _CACHE_BYTES = 24_000_000
 _AT_ONCE = 2
 
-T = TypeVar("T")
 Load = Callable[[], Awaitable[bytes]]
 
 
@@ -39,7 +38,7 @@ class ImageCache:
     def __init__(self) -> None:
         self._cache: TTLCache[Hashable, bytes] = TTLCache(_CACHE_BYTES, CACHE_SECONDS, getsizeof=len)
         self._slots = asyncio.Semaphore(_AT_ONCE)
-        self._under_way: dict[Hashable, asyncio.Task[Any]] = {}
+        self.shared = SharedWork().run
 
     async def resized(self, name: str, load: Load, width: int) -> bytes:
         fitting = next((each for each in WIDTHS if each >= width), WIDTHS[-1])
@@ -59,20 +58,6 @@ class ImageCache:
             async with self._slots:
                 image = self._cache[key] = await asyncio.to_thread(draw)
         return image
-
-    async def shared(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        """Whoever asks while `work` runs gets the same result or error. One who leaves does not stop it."""
-
-        def finish(task: asyncio.Task[T]) -> None:
-            del self._under_way[key]
-            if not task.cancelled():
-                task.exception()  # or asyncio would log it, if everyone has left
-
-        if key not in self._under_way:
-            self._under_way[key] = asyncio.create_task(work())
-            self._under_way[key].add_done_callback(finish)
-        result: T = await asyncio.shield(self._under_way[key])
-        return result
 
     async def _changed(
         self, key: Hashable, load: Load, change: Callable[[Image.Image], Image.Image]
@@ -158,16 +143,13 @@ class Photos:
             try:
                 with suppress(NotFound):
                     jpegs[photo_id] = await self.picture(photo_id)
-            except PhotoSkipped as error:
-                return not error.temporary
-            except ServiceError:
-                return False
+            except (PhotoSkipped, ServiceError) as error:
+                return isinstance(error, PhotoSkipped) and not error.temporary
             return True
 
         async def make() -> tuple[bytes, bool]:
-            settled = await asyncio.gather(
-                *(load(hop.photo.id) for hop in (card.chain.hops if card.chain else ()))
-            )
+            hops = card.chain.hops if card.chain else ()
+            settled = await asyncio.gather(*(load(hop.photo.id) for hop in hops))
             png = await self._images.drawn((card, frozenset(jpegs)), partial(draw_card, card, jpegs))
             return png, all(settled)
 

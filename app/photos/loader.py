@@ -22,7 +22,7 @@ from app.photos.download import Downloader, OnStart
 from app.photos.prepare import decode, prepare
 from app.photos.screen import screen_faces
 from app.search.ports import Picture
-from app.store.retention import StoredPictures
+from app.store.pictures import StoredPictures
 
 T = TypeVar("T")
 
@@ -86,19 +86,17 @@ class PictureCache:
     def delete(self, photo_id: str) -> None:
         self._path(photo_id).unlink(missing_ok=True)
 
-    def sweep(self) -> int:
-        """Remove expired pictures, then the oldest until a tenth is free. Returns how many went."""
+    def sweep(self) -> None:
+        """Remove expired pictures, then the oldest until a tenth is free."""
         now = time.time()
         for path, status in self._files("*.part"):
             if now - status.st_mtime > _ABANDONED_SECONDS:
                 path.unlink(missing_ok=True)
-        size = removed = 0
+        size = 0
         for path, status in sorted(self._files("*.jpg"), key=lambda file: -file[1].st_mtime_ns):
             size += status.st_size
             if size > self._max_bytes * (1 - _FREE_SHARE) or now - status.st_mtime >= self._max_age_seconds:
                 path.unlink(missing_ok=True)
-                removed += 1
-        return removed
 
     def _files(self, pattern: str) -> list[tuple[Path, os.stat_result]]:
         files = []

@@ -79,7 +79,7 @@ def screen_faces(image: Image.Image, faces: Sequence[Box]) -> str | None:
         turned = [Box(face.top, face.left, face.height, face.width) for face in faces]
         if any(_separates(seam, turned) for seam in _level_seams(edge_map, MARGIN)):
             return "A straight seam runs between the faces."
-        if _has_inset(edge_map, faces):
+        if any(_is_boxed_in(edge_map, face, faces) for face in faces):
             return "One face is in an inset, apart from the rest."
     return None
 
@@ -114,12 +114,8 @@ def _describe(seam: Seam) -> str:
     return f"The straight edge of a panel or inset stands {where}."
 
 
-def _has_inset(edge_map: EdgeMap, faces: Sequence[Box]) -> bool:
-    """Whether a face is in a rectangle of its own. The picture's border may be two of the sides."""
-    return any(_is_boxed_in(edge_map, face, faces) for face in faces)
-
-
 def _is_boxed_in(edge_map: EdgeMap, face: Box, faces: Sequence[Box]) -> bool:
+    """Whether a face is in a rectangle of its own. The picture's border may be two of the sides."""
     wide, high = (face.left, face.left + face.width), (face.top, face.top + face.height)
     for columns, rows in product(_sides(edge_map.down, wide, high), _sides(edge_map.across, high, wide)):
         sides = [(edge_map.down, x, rows) for x in columns if 0 < x < 1]

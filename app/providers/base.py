@@ -84,6 +84,11 @@ class Service:
                 return self.error(remedy=rule.pop("remedy", "").format_map(vars(self)), **rule)
         return None
 
+    def failure(self, response: httpx.Response, wait: float | None = None) -> ServiceError:
+        """By the reply's text, or else by its status."""
+        status, wait = response.status_code, retry_after(response) if wait is None else wait
+        return self.refusal(status, response.text) or self.by_status(status, wait)
+
     def proxy_failed(self) -> ServiceError:
         remedy = "Check the address and the password in HTTPS_PROXY, and that the proxy allows this service."
         return self.error("unreachable", "could not be reached through the proxy", remedy)
@@ -173,7 +178,7 @@ async def network_call(service: Service, seconds: float) -> AsyncIterator[None]:
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class Api:
     """One address of a service. Its key goes in `headers`, since httpx logs addresses."""
 
     service: Service
@@ -198,13 +203,8 @@ class Endpoint:
 
     def read(self, shape: type[R], response: httpx.Response) -> R:
         if not response.is_success:
-            raise self.failure(response.status_code, response)
+            raise self.service.failure(response)
         return parse(self.service, shape, response.content)
-
-    def failure(self, status: int, response: httpx.Response) -> ServiceError:
-        return self.service.refusal(status, response.text) or self.service.by_status(
-            status, retry_after(response)
-        )
 
 
 class Preloaded(Generic[T]):

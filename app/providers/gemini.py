@@ -9,7 +9,7 @@ import httpx
 
 from app.common.llm import THINKING_TOKENS, Price, Prompt, Reply
 from app.errors import ServiceError
-from app.providers.base import Preloaded, Service, network_call, retry_after
+from app.providers.base import Preloaded, Service, network_call
 
 if TYPE_CHECKING:
     from google.genai import Client, errors, types
@@ -123,10 +123,7 @@ def _failure(error: "errors.APIError") -> ServiceError:
     if not isinstance(response := error.response, httpx.Response):
         return SERVICE.error("bad_reply")
     delay = _RETRY_DELAY.search(response.text)
-    wait = float(delay[1]) if delay else retry_after(response)
-    return SERVICE.refusal(response.status_code, response.text) or SERVICE.by_status(
-        response.status_code, wait
-    )
+    return SERVICE.failure(response, float(delay[1]) if delay else None)
 
 
 def _describing_max_items(part: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import httpx
 from pydantic import NonNegativeInt
 
 from app.common.llm import Price, Prompt, Reply
-from app.providers.base import VISION_REMEDY, Endpoint, Envelope, Service, member
+from app.providers.base import VISION_REMEDY, Api, Envelope, Service, member
 
 SERVICE = Service.named("llama")
 PRICE = Price(0.293, 2.253, thinking_tokens=0)
@@ -31,7 +31,7 @@ class Llama:
         self, client: httpx.AsyncClient, *, account_id: str, token: str, url: str | None = None
     ) -> None:
         address = f"{url or SERVICE.url}/accounts/{quote(account_id, safe='')}/ai/run/{SERVICE.model}"
-        self._api = Endpoint(SERVICE, client, address, {"Authorization": f"Bearer {token}"})
+        self._api = Api(SERVICE, client, address, {"Authorization": f"Bearer {token}"})
 
     def most_usd(self, prompt: Prompt) -> float:
         return PRICE.most(prompt)
@@ -41,7 +41,7 @@ class Llama:
             raise SERVICE.error("text_only", "takes no pictures or sound", VISION_REMEDY)
         response = await self._api.send(prompt.timeout_seconds, json=_request(prompt))
         if not (reply := self._api.read(_Reply, response)).success:
-            raise self._api.failure(response.status_code, response)
+            raise SERVICE.failure(response)
         text = json.dumps(reply.answer) if isinstance(reply.answer, dict | list) else reply.answer or ""
         if not text.strip():
             raise SERVICE.error("empty_answer")

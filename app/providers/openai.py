@@ -18,7 +18,7 @@ from pydantic import NonNegativeFloat, NonNegativeInt
 
 from app.common.llm import THINKING_TOKENS, Medium, Price, Prompt, Reply, parse_json
 from app.errors import InvalidAnswer, ServiceError
-from app.providers.base import Endpoint, Envelope, ReplyModel, Service, member, parse, retry_after
+from app.providers.base import Api, Envelope, ReplyModel, Service, member, parse, retry_after
 
 SERVICE = Service.named("openai")
 # Dearer than most models, so that the spending cap errs on the safe side.
@@ -78,7 +78,7 @@ class OpenAICompatible:
         """With `vision` None, the model is taken to see until the server refuses a picture."""
         address = f"{(url or SERVICE.url).removesuffix('/chat/completions')}/chat/completions"
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self._api = Endpoint(SERVICE, client, address, headers)
+        self._api = Api(SERVICE, client, address, headers)
         self.model = model
         self._vision = vision
         self._has_given_price = price is not None

@@ -10,7 +10,7 @@ from app.errors import ServiceError
 from app.evidence.photos import Listing
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.providers.base import (
-    Endpoint,
+    Api,
     Envelope,
     ReplyModel,
     Service,
@@ -48,7 +48,7 @@ class _WebSearch:
     def __init__(self, client: httpx.AsyncClient, url: str | None, path: str, key: Mapping[str, str]) -> None:
         """`key` is the header that holds it."""
         self._service = Service.named(self.name)
-        self._api = Endpoint(self._service, client, f"{url or self._service.url}{path}", key)
+        self._api = Api(self._service, client, f"{url or self._service.url}{path}", key)
 
     def _listings(self, results: Sequence[_Result]) -> list[Listing]:
         """Each picture once.

@@ -27,16 +27,7 @@ from app.common.rate_limits import (
 )
 from app.common.retries import LONGEST_WAIT_SECONDS
 from app.errors import NoSuchEntity, ServiceError
-from app.providers.base import (
-    REPLY_SECONDS,
-    Endpoint,
-    Envelope,
-    ReplyModel,
-    Service,
-    member,
-    parse,
-    retry_after,
-)
+from app.providers.base import REPLY_SECONDS, Api, Envelope, ReplyModel, Service, member, parse, retry_after
 
 SharedLimiterFactory = Callable[[str, float, float], RateLimiter | None]
 """Makes a rate limit that holds across processes, from a name, a number of calls and their seconds."""
@@ -219,13 +210,13 @@ class Wikimedia:
                     return await self._send(service, url, shape, params)
 
     async def _send(self, service: Service, url: str, shape: type[R], params: Mapping[str, str | int]) -> R:
-        api = Endpoint(service, self._client, f"{url}/w/api.php", self._headers)
+        api = Api(service, self._client, f"{url}/w/api.php", self._headers)
         seconds = URGENT_REPLY_SECONDS if has_priority() else REPLY_SECONDS
         response = await api.send(seconds, params={**params, "format": "json"})
         if response.status_code == 429:
             raise self._back_off(service, response)
         if not response.is_success:
-            raise api.failure(response.status_code, response)
+            raise service.failure(response)
         # Twenty famous people's records are megabytes of JSON.
         reply = await asyncio.to_thread(parse, service, shape, response.content, object_hook=_without_sources)
         if reply.error_code in ("maxlag", "ratelimited"):

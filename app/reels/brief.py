@@ -84,7 +84,7 @@ class Timing:
     credits: float
 
 
-class Named(NamedTuple):
+class NamedShot(NamedTuple):
     """A shot that a control asks for: to open or end on, or to hold."""
 
     shot: Shot
@@ -182,8 +182,8 @@ class Brief:
         return shots
 
     @cached_property
-    def named(self) -> list[Named]:
-        asked, named = self.asked, list[Named]()
+    def named(self) -> list[NamedShot]:
+        asked, named = self.asked, list[NamedShot]()
 
         def choose(name: str, shots: Iterable[Shot], what: str) -> Shot:
             free = [shot for shot in shots if all(shot is not other.shot for other in named)]
@@ -192,11 +192,11 @@ class Brief:
         ends = [s for s in self._allowed if not self.chain or (s.type != "SOT" and s.seconds >= BOOKEND)]
         for place, name in (("open", asked.open_on), ("end", asked.end_on)):
             if name:
-                named.append(Named(choose(name, ends, f"shot to {place} on"), place=place))
+                named.append(NamedShot(choose(name, ends, f"shot to {place} on"), place=place))
         for name, seconds in asked.holds.items():
             if not name.isdecimal():
                 filmed = (shot for shot in self._allowed if shot.file)
-                named.append(Named(choose(name, filmed, "shot of footage to hold"), seconds=seconds))
+                named.append(NamedShot(choose(name, filmed, "shot of footage to hold"), seconds=seconds))
         return named
 
     def unmet(self, edit: Edit, *, read_by_model: bool) -> Iterator[str]:

@@ -13,7 +13,7 @@ from app.chains.views import SearchView
 from app.chat.intents import FeatureIntent, pattern
 from app.common.shapes import Shape
 from app.reels.brief import TIME, plain_length
-from app.reels.views import Format
+from app.reels.views import FrameFormat
 
 _NOUN = r"(?P<noun>reel|video|film|movie|mp4|timeline|edl|otio)"
 _REQUEST = pattern(
@@ -41,7 +41,7 @@ class ReelOrder(Shape):
     brief: str | None
     id: str | None = None
     """Send it as the reel's `orderId`, to find that reel again."""
-    format: Format | None = None
+    format: FrameFormat | None = None
     amends: bool = False
     """It is about the reel that is on screen, whose other controls stay as they are."""
     download: bool = False
@@ -59,7 +59,7 @@ class ReelReply(Shape):
 class MakeReel(FeatureIntent):
     seconds: float | None = None
     brief: str | None = None
-    format: Format | None = None
+    format: FrameFormat | None = None
     amends: bool = False
     download: bool = False
     timeline: bool = False
@@ -101,7 +101,7 @@ class MakeReel(FeatureIntent):
         return text, ReelReply(reel=order)
 
 
-def _read(before: str, after: str) -> tuple[float | None, Format | None, str]:
+def _read(before: str, after: str) -> tuple[float | None, FrameFormat | None, str]:
     """The length, the shape and the other words, from those before and after the word for the reel."""
     # A shape is plain before that word, or as a clause of its own. "Not upright" is neither.
     alone = (_SHAPE.fullmatch(clause.strip()) for clause in after.split(","))
@@ -109,7 +109,7 @@ def _read(before: str, after: str) -> tuple[float | None, Format | None, str]:
     seconds, rest = plain_length(f"{before}reel {after.strip()}".replace(found[0] if found else "", "", 1))
     clauses = (" ".join(clause.split()) for clause in rest.replace("reel", "", 1).split(", "))
     whole = int(seconds) if seconds and seconds % 1 == 0 else seconds
-    shape: Format | None = None if not found else "upright" if found["upright"] else "wide"
+    shape: FrameFormat | None = None if not found else "upright" if found["upright"] else "wide"
     return whole, shape, ", ".join(filter(None, clauses)).strip(" ,")
 
 

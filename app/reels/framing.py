@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from app.evidence.photos import Box
-from app.reels.views import FRAME_SIZES, Format, Move, Placement
+from app.reels.views import FRAME_SIZES, FrameFormat, Move, Placement
 
 WHOLE = Box(0, 0, 1, 1)
 
 # The part of the frame that a crop is fitted into, clear of the lettering.
-_STAGES: dict[Format, Box] = {"wide": Box(0, 0, 1, 0.78), "upright": Box(0, 0.19, 1, 0.5)}
-CLEAR: dict[Format, tuple[float, float]] = {"wide": (0, 0.67), "upright": (0.17, 0.65)}
+_STAGES: dict[FrameFormat, Box] = {"wide": Box(0, 0, 1, 0.78), "upright": Box(0, 0.19, 1, 0.5)}
+CLEAR: dict[FrameFormat, tuple[float, float]] = {"wide": (0, 0.67), "upright": (0.17, 0.65)}
 """Faces stay between these heights: under the row of portraits, and over their tags and the lettering."""
 # Rekognition's box runs from brow to chin. These make room for hair, hats and a name tag.
 _BESIDE, _ABOVE, _BELOW = 0.3, 0.42, 0.25
@@ -24,7 +24,7 @@ def around(faces: Sequence[Box]) -> Box:
     return Box(*(round(edge, 4) for edge in (left, top, max(right - left, 0.01), max(bottom - top, 0.01))))
 
 
-def moves(size: tuple[int, int], crop: Box, faces: Sequence[Box], *, inward: bool) -> dict[Format, Move]:
+def moves(size: tuple[int, int], crop: Box, faces: Sequence[Box], *, inward: bool) -> dict[FrameFormat, Move]:
     """A slow push towards the faces, or a pull back from them. The MP4 and the player both follow it."""
     found = {}
     brow, chin = min(face.top for face in faces), max(face.top + face.height for face in faces)

@@ -70,14 +70,8 @@ def shortlist(ranker: Ranker, text: str, shots: Sequence[Shot], limit: int) -> l
     matches, others = ranked[:cut], ranked[cut:]
     origins = {each.shot.origin for each in matches}
     hops = {each.shot.hop for each in matches}
-
-    def distance(each: Ranked) -> int:
-        if each.shot.origin in origins:
-            return 0
-        return 1 if each.shot.hop in hops else 2
-
-    neighbours = sorted(others, key=distance)[: limit - len(matches)]
-    return sorted(matches + neighbours, key=lambda each: -each.score)
+    others.sort(key=lambda each: (each.shot.origin not in origins, each.shot.hop not in hops))
+    return sorted(matches + others[: limit - len(matches)], key=lambda each: -each.score)
 
 
 class MeaningRanker:

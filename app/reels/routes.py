@@ -10,7 +10,7 @@ from app.chains.routes import SearchesDep
 from app.reels.service import Reels, Videos
 from app.reels.views import (
     FootageQuote,
-    Format,
+    FrameFormat,
     NewCut,
     NewFootageQuote,
     NewShape,
@@ -112,7 +112,7 @@ async def download_timeline(
     videos: VideosDep,
     product: ProductDep,
     caller: CallerDep,
-    shape: Annotated[Format | None, Query(alias="format", description="Of the stills.")] = None,
+    shape: Annotated[FrameFormat | None, Query(alias="format", description="Of the stills.")] = None,
     rights_held: Annotated[bool, Query(alias="rightsHeld", description="As for a video.")] = False,
 ) -> Response:
     """Your reel as OpenTimelineIO and as a CMX 3600 EDL, with their media. It needs the `video` extra."""

@@ -12,8 +12,8 @@ from app.evidence.photos import Box
 from app.jobs.views import JobView, NewJob
 from app.reels.footage.log import MAX_FILES, MAX_SECONDS, STILLS_RATE, FootageFile, ShotType
 
-Format = Literal["wide", "upright"]
-FRAME_SIZES: dict[Format, tuple[int, int]] = {"wide": (1280, 720), "upright": (720, 1280)}
+FrameFormat = Literal["wide", "upright"]
+FRAME_SIZES: dict[FrameFormat, tuple[int, int]] = {"wide": (1280, 720), "upright": (720, 1280)}
 _Score = Annotated[int, Field(ge=1, le=10)]
 Maker = Literal["model", "heuristic"]
 
@@ -97,7 +97,7 @@ class Cut(Shape):
     clip_id: str | None = None
     quality: float | None = None
     labels: tuple[Label, ...] = ()
-    moves: dict[Format, Move] | None = None
+    moves: dict[FrameFormat, Move] | None = None
     excerpt: Excerpt | None = None
     """Set for footage. An uploaded clip has `clipId` in its place."""
     cover: Excerpt | None = None
@@ -186,7 +186,7 @@ class Reel(Edit):
     """What code changed or fell back on, and why."""
     unmet: tuple[str, ...] = ()
     """Each part of the brief or the controls that was not followed."""
-    format: Format | None = None
+    format: FrameFormat | None = None
     """The shape that it was asked for in. `asked.format` has any later choice."""
 
 
@@ -217,7 +217,7 @@ class ReelOptions(Shape):
     """From 5 to 180, and long enough for the chain. Null takes the brief's, or one that suits."""
     brief: Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_BRIEF)] = ""
     """What it should be about, for the model. With none, its words only rank the shots."""
-    format: Format | None = None
+    format: FrameFormat | None = None
     """The shape in which it is played and saved."""
     pace: Pace = "normal"
     playful: bool = False
@@ -244,7 +244,7 @@ class ReelOptions(Shape):
 
 
 class NewShape(Shape):
-    format: Format
+    format: FrameFormat
 
 
 class ShotView(Shape):
@@ -323,7 +323,7 @@ class ReelView(JobView):
 
 
 class VideoOptions(Shape):
-    format: Format = "wide"
+    format: FrameFormat = "wide"
     """1280 by 720, or 720 by 1280. If it is left out, the reel's own shape is used."""
     rights_held: bool = Field(default=False, strict=True)
     """Your statement that you may republish every photo. Without it, only free ones are embedded."""
@@ -346,7 +346,7 @@ class VideoFile(Shape):
 
 class VideoView(JobView):
     reel_id: str
-    format: Format
+    format: FrameFormat
     rights_held: bool
     file: VideoFile | None
     """Set when the status is `done`. The file is kept for a day."""

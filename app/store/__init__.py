@@ -23,7 +23,8 @@ from app.store.evidence import Evidence
 from app.store.forgetting import Removal, forget
 from app.store.jobs import Job, JobStore, Status
 from app.store.notifier import Notifier
-from app.store.retention import Retention, StoredPictures, expire
+from app.store.pictures import StoredPictures
+from app.store.retention import Retention, expire
 from app.store.schema import prepare
 from app.store.search_store import SqlSearchStore
 from app.store.spending import Spending

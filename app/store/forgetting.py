@@ -29,7 +29,7 @@ _PAGE = 500
 _JSON_COLUMNS = ("files", "listings")
 _JOB_ID = re.compile(r"\b[0-9a-f]{32}\b")
 
-Edit = Callable[[Connection, AnyRow], Json | None]
+RowEdit = Callable[[Connection, AnyRow], Json | None]
 """Gives the columns of a row that must change, which may be none, or None to delete the row."""
 
 
@@ -162,7 +162,7 @@ def _remove_evidence(
 class _Changes:
     """The rows of one table that `edit` deletes or changes, by their primary keys."""
 
-    def __init__(self, connection: Connection, table: Table, edit: Edit) -> None:
+    def __init__(self, connection: Connection, table: Table, edit: RowEdit) -> None:
         self._table = table
         self._edit = edit
         self._key = list(table.primary_key)

@@ -7,7 +7,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import (
@@ -100,7 +100,7 @@ _PAIRS_OF = (
     .limit(bindparam("most"))
 )
 
-Path = tuple[float, tuple[int, ...]]
+Way = tuple[float, tuple[int, ...]]
 """Its weakest edge's confidence, and its people."""
 
 
@@ -112,20 +112,15 @@ class _Side:
     """How many photos the last level's people are in: the cost of reading their pairs."""
 
 
+@dataclass
 class Walk:
     """The graph as one owner sees it, at one threshold and through one filter."""
 
-    def __init__(
-        self,
-        connection: Connection,
-        owner: str | None,
-        threshold: float = LOWEST_THRESHOLD,
-        photo_filter: PhotoFilter = NO_FILTER,
-    ) -> None:
-        self._connection = connection
-        self._view = {"owner": owner, "threshold": threshold}
-        self._conditions = _passing(photo_filter)
-        self._left_out: set[tuple[int, int]] = set()
+    connection: Connection
+    owner: str | None
+    threshold: float = LOWEST_THRESHOLD
+    photo_filter: PhotoFilter = NO_FILTER
+    _left_out: set[tuple[int, int]] = field(default_factory=set)
 
     def leave_out(self, edges: Collection[tuple[int, int]]) -> None:
         """From now on `paths` does not cross these."""
@@ -145,15 +140,15 @@ class Walk:
         return len(pks) == 2 and bool(self.beside(*pks.values()))
 
     def pks_by_id(self, ids: Collection[str]) -> dict[str, int]:
-        return dict(self._connection.execute(_PKS, {"ids": ids}).all())
+        return dict(self.connection.execute(_PKS, {"ids": ids}).all())
 
     def ids_of(self, pks: Collection[int]) -> dict[int, str]:
-        rows = self._connection.execute(_PEOPLE, {"people": pks}) if pks else ()
+        rows = self.connection.execute(_PEOPLE, {"people": pks}) if pks else ()
         return {row.pk: Person(row.name, row.wikidata_id, row.recognition_id).id for row in rows}
 
     def paths(
         self, starts: Collection[str], ends: Collection[str], hops: int, avoid: Collection[str], most: int
-    ) -> list[Path]:
+    ) -> list[Way]:
         """The strongest of the shortest ways, at most `most`.
 
         Only the side that is cheaper to read grows, and the last hop is probed for instead of read.
@@ -173,7 +168,7 @@ class Walk:
                 break
         return []
 
-    def around(self, ids: Collection[str], limit: int) -> list[int]:
+    def photos_around(self, ids: Collection[str], limit: int) -> list[int]:
         """Breadth first, and one photo for every edge before a second for any."""
         queue = sorted(self._pks(ids))
         seen, starts = set(queue), len(queue)
@@ -207,14 +202,15 @@ class Walk:
         return [(other, photos[:PHOTOS_PER_HOP]) for other, photos in closest]
 
     def _rows(self, query: Select[*tuple[Any, ...]], **values: Any) -> Sequence[Any]:
-        query = query.where(*self._conditions) if self._conditions else query
-        return self._connection.execute(query, self._view | values).all()
+        query = query.where(*passing) if (passing := _passing(self.photo_filter)) else query
+        view = {"owner": self.owner, "threshold": self.threshold}
+        return self.connection.execute(query, view | values).all()
 
     def _pks(self, ids: Collection[str]) -> set[int]:
         return set(self.pks_by_id(ids).values())
 
     def _weight(self, level: Collection[int]) -> int:
-        return int(self._connection.scalar(_PHOTO_COUNT, {"people": level}) or 0)
+        return int(self.connection.scalar(_PHOTO_COUNT, {"people": level}) or 0)
 
     def _side(self, level: set[int], blocked: set[int]) -> _Side:
         return _Side([level], level | blocked, self._weight(level))
@@ -237,7 +233,7 @@ class Walk:
         query = _PROBE if len(these) * len(those) < weight else _SCAN
         return [row for row in self._rows(query, people=these, others=those) if row[:2] not in self._left_out]
 
-    def _strongest(self, near: _Side, far: _Side, crossings: Sequence[Any], most: int) -> list[Path]:
+    def _strongest(self, near: _Side, far: _Side, crossings: Sequence[Any], most: int) -> list[Way]:
         back = self._paths_to({one for one, _, _ in crossings}, near.levels[:-1], most)
         on = self._paths_to({two for _, two, _ in crossings}, far.levels[:-1], most)
         joined = (
@@ -248,13 +244,13 @@ class Walk:
         )
         return heapq.nlargest(most, joined)
 
-    def _paths_to(self, targets: set[int], levels: Sequence[set[int]], most: int) -> Mapping[int, list[Path]]:
+    def _paths_to(self, targets: set[int], levels: Sequence[set[int]], most: int) -> Mapping[int, list[Way]]:
         """The strongest paths from a side's start, through these levels, to each target."""
         if not levels:
             return {target: [(100.0, (target,))] for target in targets}
         edges = self._edges(targets, levels[-1], self._weight(targets))
         earlier = self._paths_to({previous for _, previous, _ in edges}, levels[:-1], most)
-        paths: dict[int, list[Path]] = defaultdict(list)
+        paths: dict[int, list[Way]] = defaultdict(list)
         for target, previous, confidence in edges:
             paths[target] += [(min(c, confidence), (*path, target)) for c, path in earlier[previous]]
         return defaultdict(list, {target: heapq.nlargest(most, found) for target, found in paths.items()})

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from app.budget import Budgets
-from app.chains.views import SEARCH_ENDINGS
 from app.store.tables import events, jobs
 from benchmarks.stress.bill import Fault, repeated
-from benchmarks.stress.readers import Mark, Reader, mark
+from benchmarks.stress.readers import SEARCH_ENDINGS, Mark, Reader, mark
 from benchmarks.stress.report import Report
 from benchmarks.stress.rig import Rig, Search
 

@@ -9,8 +9,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from app.chains.views import SEARCH_ENDINGS
+from app.chains.views import SearchView
 from benchmarks.stress.processes import Stuck
+
+SEARCH_ENDINGS = SearchView.endings()
 
 Mark = tuple[int, str, int]
 """An event's number, name and checksum."""

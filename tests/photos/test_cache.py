@@ -13,7 +13,7 @@ def age(path, seconds):
 
 def test_a_picture_is_shared_between_processes_until_deleted(tmp_path):
     ours, theirs = PictureCache(tmp_path / "new"), PictureCache(tmp_path / "new")
-    assert theirs.sweep() == 0
+    theirs.sweep()  # The folder is not there yet.
 
     ours.put("a", b"jpeg")
     assert theirs.get("a") == b"jpeg"
@@ -30,7 +30,7 @@ def test_an_expired_picture_is_not_served_and_is_swept(tmp_path):
     age(tmp_path / "old.jpg", 101)
 
     assert cache.get("old") is None
-    assert cache.sweep() == 1
+    cache.sweep()
     assert [path.name for path in tmp_path.glob("*.jpg")] == ["new.jpg"]
 
 

@@ -25,7 +25,7 @@ from app.reels.footage.log import FootageFile, FootageShot, frame_count
 from app.reels.footage.speech import HESITATION, Said, Span, bites, listen, transcribe
 from app.reels.footage.whisper import Whisper
 
-Progress = Callable[[float], None]
+OnProgress = Callable[[float], None]
 
 _SMALL = (192, 108)
 _SHORTEST_TAKE_SECONDS = 0.4
@@ -85,7 +85,7 @@ class Footage:
     def files(self) -> list[FootageFile]:
         return [recording.file for recording in self.recordings.values()]
 
-    def split(self, found: Found, skip: Callable[[str, str], None], on_progress: Progress) -> None:
+    def split(self, found: Found, skip: Callable[[str, str], None], on_progress: OnProgress) -> None:
         """`skip` is told each file's name and fault, and `on_progress` the share done. Blocks."""
         total, done = sum(each.file.seconds for each in found.recordings.values()) or 1, 0.0
         for key, recording in found.recordings.items():
@@ -104,7 +104,7 @@ class Footage:
                 self.keep(key, file)
             done += recording.file.seconds
 
-    def _logged(self, recording: Recording, kept: FootageFile | None, on_progress: Progress) -> FootageFile:
+    def _logged(self, recording: Recording, kept: FootageFile | None, on_progress: OnProgress) -> FootageFile:
         """The kept log if it will do. A new one takes over the readings, which were paid for."""
         model, earlier = self._whisper and self._whisper.name, kept.shots if kept else ()
         is_heard = kept and (kept.voices is not None or any(shot.transcript for shot in earlier))
@@ -139,7 +139,7 @@ class Footage:
             raise BadInput("bad_file", f"{path} cannot be written: {error.strerror}.") from None
 
 
-def measure(recording: Recording, whisper: Whisper | None, on_progress: Progress) -> Measures:
+def measure(recording: Recording, whisper: Whisper | None, on_progress: OnProgress) -> Measures:
     """`on_progress` gets the seconds done. Raises Unusable, or one of UNREADABLE."""
     file = recording.file
     watching = _WATCHING_SHARE if whisper and file.has_sound else 1
@@ -162,7 +162,7 @@ def measure(recording: Recording, whisper: Whisper | None, on_progress: Progress
     return measures
 
 
-def _watch(recording: Recording, on_progress: Progress) -> Measures:
+def _watch(recording: Recording, on_progress: OnProgress) -> Measures:
     rate, measures = recording.file.rate, Measures()
     detector = AdaptiveDetector(min_scene_len=round(_SHORTEST_TAKE_SECONDS * rate))
     shrinker, earlier = VideoReformatter(), None

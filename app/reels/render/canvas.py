@@ -8,7 +8,7 @@ from typing import Self
 from PIL import Image, ImageColor, ImageDraw, ImageFilter, ImageOps
 
 from app.drawing import FILM, FRAME, WHITE, Font, drawable, face_crop, font, rounded_mask, shorten, wrap
-from app.reels.views import FRAME_SIZES, Edit, Format, Portrait
+from app.reels.views import FRAME_SIZES, Edit, FrameFormat, Portrait
 
 _LEADING = 1.22
 _GLOWS = ("#7a2f3c", "#24408c")
@@ -23,7 +23,7 @@ class Canvas:
     """All that a frame is drawn from."""
 
     edit: Edit
-    format: Format
+    format: FrameFormat
     pictures: Mapping[str, bytes]
     """JPEGs by photo id. A photo that is missing here is never drawn, not even blurred or as a portrait."""
     demo: bool
