@@ -83,7 +83,7 @@ def test_bad_input_is_refused_before_anything_starts(people, tmp_path):
         "1 column of names": (people,),
         "no column “Guest”": (people, *TO, "--columns", "Guest"),
         "would overwrite": (people, *TO, "--out", people),
-        "must end in .csv or .json": (people, *TO, "--out", "links.xlsx"),
+        "must end in .zip or .graphml or .ftm.jsonl or .csv or .json": (people, *TO, "--out", "links.xlsx"),
         "folder does not exist": (people, *TO, "--out", tmp_path / "nowhere/links.csv"),
         "501 rows": (tmp_path / "long.csv", *TO),
     }
