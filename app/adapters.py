@@ -13,7 +13,7 @@ from app.common.llm import LanguageModel, Price
 from app.common.proxies import Proxies, RoutingTransport
 from app.common.rate_limits import LocalRateLimiter
 from app.leads.ports import Catalogue
-from app.names import NameIndex
+from app.names.resolver import NameIndex
 from app.photos.commons_files import FindFile
 from app.photos.cutouts import CutoutModel
 from app.photos.download import Downloader, GuardedDownloader

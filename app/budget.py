@@ -15,13 +15,13 @@ from enum import StrEnum
 from functools import partial
 from typing import Annotated, Protocol, Self, TypeVar
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app.common.llm import LanguageModel, Prompt, Reply
 from app.common.metrics import Metrics
 from app.common.rate_limits import RateLimiter
 from app.common.retries import ATTEMPTS, OnWait, finished_anyway, with_retries
-from app.common.shapes import Shape
+from app.common.shapes import Input, Shape
 from app.common.wording import money
 from app.errors import BudgetSpent, ServiceError
 
@@ -46,10 +46,8 @@ class Call(StrEnum):
 _STORED_CALLS = (Call.SEARCH, Call.REKOGNITION)
 
 
-class Budgets(Shape):
+class Budgets(Input):
     """The most calls of each kind that a job may make, and the most it may spend, restarts included."""
-
-    model_config = ConfigDict(extra="forbid")
 
     search_calls: int = Field(default=15, ge=0, strict=True)
     """Paid image queries."""

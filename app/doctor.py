@@ -27,7 +27,7 @@ from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.leads.ports import Catalogue
-from app.names import NameIndex
+from app.names.resolver import NameIndex
 from app.photos.cutouts import CutoutModel
 from app.photos.loader import PictureLoader
 from app.photos.prepare import jpeg_of, prepare

@@ -19,8 +19,8 @@ from app.common.wording import DEMO_NOTICE
 from app.errors import BadSettings
 from app.exports.pack import Packs
 from app.jobs.manager import JobManager
-from app.names import NameResolver
 from app.names.lookup import People
+from app.names.resolver import NameResolver
 from app.photos.gallery import ImageCache, Photos
 from app.photos.loader import Backpressure, PictureCache, PictureLoader
 from app.photos.scene_check import ModelSceneChecker

@@ -9,6 +9,7 @@ import re
 import tomllib
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, takewhile
 from pathlib import Path
@@ -291,10 +292,8 @@ def _image_objects(tree: "HtmlElement") -> list[tuple[str, str]]:
         return entry
 
     for script in tree.xpath("//script[@type='application/ld+json']/text()"):
-        try:
+        with suppress(ValueError, RecursionError):
             json.loads(script, object_hook=note, strict=False)
-        except (ValueError, RecursionError):
-            continue
     return found
 
 

@@ -127,12 +127,10 @@ class AnnotationBatches(BatchKind[NewAnnotationBatch, views.AnnotationBatchView]
         request = BatchRequest.model_validate(job.request)
         return views.AnnotationBatchSummary(
             **self.common_fields(caller, job, real=request.real_model),
-            schema_id=request.schema_id,
+            **dict(request),
             schema_name=request.definition.name,
-            options=request.options,
             usd=job.budgets.usd,
             size=len(request.assets),
-            first=request.first,
         )
 
     async def export(self, caller: Caller, job: Job, format: Format) -> Export:

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 import regex
 
-from app.common.llm import Asset, same_uuid
+from app.common.llm import Asset, record, same_uuid
 
 JUSTIFICATION_SUFFIX = "_justification"
 WITHHELD = "[name withheld]"
@@ -28,25 +28,15 @@ _PIECES = regex.compile(
 _TYPED = {"unseen": "", "padding": "", "quote": "'", "hyphen": "-"}
 
 Citation = dict[str, Any]
-
-
-def _object(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties)}
-
-
 _TEXT, _NUMBER, _INTEGER = {"type": "string"}, {"type": "number"}, {"type": "integer"}
-_SPAN = _object(asset_uuid=_TEXT, start=_INTEGER, end=_INTEGER, snippet=_TEXT)
-_REGION = _object(asset_uuid=_TEXT, box=_object(**dict.fromkeys(_SIDES, _NUMBER), label=_TEXT))
-_SEGMENT = _object(asset_uuid=_TEXT, start_seconds=_NUMBER, end_seconds=_NUMBER)
+_SPAN = record(asset_uuid=_TEXT, start=_INTEGER, end=_INTEGER, snippet=_TEXT)
+_REGION = record(asset_uuid=_TEXT, box=record(**dict.fromkeys(_SIDES, _NUMBER), label=_TEXT))
+_SEGMENT = record(asset_uuid=_TEXT, start_seconds=_NUMBER, end_seconds=_NUMBER)
+_KINDS = {"text_spans": _SPAN, "image_regions": _REGION, "audio_segments": _SEGMENT}
+_LISTS = {kind: {"type": "array", "items": item} for kind, item in _KINDS.items()}
 JUSTIFICATION_SCHEMA = {
     "type": "object",
-    "properties": {
-        "reasoning": _TEXT,
-        "text_spans": {"type": "array", "items": _SPAN},
-        "image_regions": {"type": "array", "items": _REGION},
-        "audio_segments": {"type": "array", "items": _SEGMENT},
-        "additional_evidence": _TEXT,
-    },
+    "properties": {"reasoning": _TEXT, **_LISTS, "additional_evidence": _TEXT},
     "required": ["reasoning"],
 }
 
@@ -54,24 +44,16 @@ JUSTIFICATION_SCHEMA = {
 def check_justification(given: object, asset: Asset) -> dict[str, Any]:
     """The justification with all its parts, and each citation marked `supported` or given a `problem`."""
     parts = given if isinstance(given, Mapping) else {"reasoning": given}
-
-    def checked(key: str, check: Callable[[Mapping[str, Any], Asset], Citation]) -> list[Citation]:
-        cited = parts.get(key) or []
+    checked: dict[str, Any] = {key: _text(parts.get(key)) for key in ("reasoning", "additional_evidence")}
+    for kind, check in zip(_KINDS, (_span, _region, _segment), strict=True):
+        cited = parts.get(kind) or []
         cited = cited[:MAX_CITATIONS] if isinstance(cited, list) else [cited]
-        return [check(one if isinstance(one, Mapping) else {}, asset) for one in cited]
-
-    return {
-        "reasoning": _text(parts.get("reasoning")),
-        "text_spans": checked("text_spans", _span),
-        "image_regions": checked("image_regions", _region),
-        "audio_segments": checked("audio_segments", _segment),
-        "additional_evidence": _text(parts.get("additional_evidence")),
-    }
+        checked[kind] = [check(one if isinstance(one, Mapping) else {}, asset) for one in cited]
+    return checked
 
 
 def citations_of(justification: Mapping[str, Any]) -> list[Citation]:
-    kinds = ("text_spans", "image_regions", "audio_segments")
-    return [citation for kind in kinds for citation in justification.get(kind, ())]
+    return [citation for kind in _KINDS for citation in justification.get(kind, ())]
 
 
 def spelt(citation: Mapping[str, Any]) -> str:

@@ -60,8 +60,7 @@ def with_documents(asset: Asset, documents: Sequence[File]) -> Asset:
     several = len(documents) + bool(asset.text) > 1
     parts = [(name if several else "", _document(data, name)) for name, data in documents]
     whole = joined([("", asset), *parts])
-    if len(whole.text) > files.LONGEST_TEXT:
-        raise BadInput("text_too_long", f"The documents come to more than {files.LONGEST_TEXT:,} characters.")
+    files.check_length(len(whole.text), "The text of all its documents")
     sizes = accumulate(len(medium.data) for medium in whole.media)
     room = min(sum(size <= files.MAX_MEDIA_BYTES for size in sizes), files.MAX_PICTURES)
     if not (extra := whole.media[room:]):
@@ -88,7 +87,7 @@ def _document(data: bytes, name: str) -> Asset:
     else:
         remedy = "Save it as UTF-8 text or, if it is a PDF, end its name in .pdf."
         asset = Asset(tidy(file_text(data, repr(name), remedy)))
-    files.check_length(len(asset.text), name)
+    files.check_length(len(asset.text), repr(name))
     if not asset.text and not asset.media:
         raise BadInput("bad_file", f"{name!r} has no text.")
     return asset

@@ -58,10 +58,8 @@ def _read(text: str, uuid: str, medium_uuid: str) -> Iterator[tuple[str, tuple[A
         if quote := found[1] if found else said.get("quote"):
             span = {"start": found.start(1), "end": found.end(1)} if found else {}
             why["text_spans"] = [span | {"asset_uuid": uuid, "snippet": quote}]
-        yield (
-            name,
-            (said.get("value", quote), {"reasoning": said.get("reasoning", "The file states it."), **why}),
-        )
+        reasoning = said.get("reasoning", "The file states it.")
+        yield name, (said.get("value", quote), {"reasoning": reasoning, **why})
 
 
 def _look_at(uuid: str, scene: Scene) -> Script:

@@ -99,10 +99,8 @@ def _check_size(schema: Mapping[str, Any]) -> None:
 
 
 def _check_validity(schema: Schema | bool) -> None:
-    from jsonschema import Draft202012Validator  # Slow to import, and most commands never need it.
-
     # With no format checker, so that Python's own `re` never sees a user's pattern.
-    validator = Draft202012Validator(Draft202012Validator.META_SCHEMA)
+    validator = _validator_type()(_validator_type().META_SCHEMA)
     if error := next(validator.iter_errors(schema), None):
         where = "/".join(map(str, error.absolute_path)) or "#"
         raise bad_schema(where, f"it is not valid JSON Schema ({error.message[:200]})")

@@ -140,10 +140,8 @@ class Engine:
     def _max_tokens(self, asset: Asset) -> int:
         tokens = sum(_TOKENS_PER_CLIP_SECOND * (medium.seconds or 0) for medium in asset.media)
         for section, schema in self._sections.items():
-            each = sum(
-                _TOKENS_PER_FIELD + _TOKENS_PER_JUSTIFICATION * (member.path in self._prompts)
-                for member in members_of(schema, section)
-            )
+            justified = [path in self._prompts for path, _ in members_of(schema, section)]
+            each = _TOKENS_PER_FIELD * len(justified) + _TOKENS_PER_JUSTIFICATION * sum(justified)
             tokens += each * len(self._owners(section, asset))
         return min(max(int(tokens), _LEAST_TOKENS), _MAX_TOKENS)
 

@@ -138,9 +138,9 @@ def joined(parts: Sequence[tuple[str, Asset]]) -> Asset:
     return Asset(text, media, notes=notes, pages=tuple(pages), is_scan=is_scan)
 
 
-def check_length(characters: int, name: str) -> None:
+def check_length(characters: int, what: str) -> None:
     if characters > LONGEST_TEXT:
-        raise BadInput("text_too_long", f"{name!r} is longer than {LONGEST_TEXT:,} characters.")
+        raise BadInput("text_too_long", f"{what} is longer than {LONGEST_TEXT:,} characters.")
 
 
 def check_media_size(total_bytes: int) -> None:

@@ -75,7 +75,7 @@ def read_pdf(data: bytes, name: str) -> Asset:
             for number, page in enumerate(document, 1):
                 with closing(page):
                     pages.append(reader.read(page, number))
-                check_length(sum(len(each.text) for each in pages), name)
+                check_length(sum(len(each.text) for each in pages), repr(name))
     except pdfium.PdfiumError as error:
         locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         cause = "needs a password. Save a copy without one" if locked else "is damaged, or is not a PDF"

@@ -73,7 +73,7 @@ async def save_schema(
 
 @router.get("/api/annotations/schemas/{schema_id}")
 async def get_schema(schema_id: str, annotations: AnnotationsDep, caller: CallerDep) -> SchemaView:
-    """A built-in schema, or one of the caller's."""
+    """A built-in schema, or one of the caller's, by its id or its name."""
     return await annotations.schema(caller, schema_id)
 
 
@@ -163,7 +163,7 @@ async def withdraw_correction(run: OwnRun, column: Column, annotations: Annotati
 @router.get(f"{_A_RUN}/media/{{index}}", response_class=Response, responses=file_of("*/*") | _PART)
 async def get_medium(run: OwnRun, index: int, annotations: AnnotationsDep, request: Request) -> Response:
     """An uploaded picture or clip, by its place in the result's `media` from 0, while its upload is kept."""
-    _, asset = await annotations.uploads.get(run.owner, run.request["asset"]["uploadId"] or "")
+    asset = await annotations.uploads.get(run.owner, run.request["asset"]["uploadId"] or "")
     if not 0 <= index < len(asset.media):
         raise NotFound("The run has no such picture or clip.")
     medium = asset.media[index]

@@ -6,12 +6,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, model_validator
 from pydantic.alias_generators import to_camel, to_snake
 
 from app.annotations.dialects import Schema, bad_schema
-from app.annotations.sections import MAX_FIELDS, Member, members_of, read_sections
-from app.common.shapes import Shape
+from app.annotations.sections import MAX_FIELDS, members_of, read_sections
+from app.common.shapes import Input
 from app.evidence.names import fold
 
 DEFAULT_PROMPT = "Say why, and cite the evidence."
@@ -37,16 +37,12 @@ _ASKS_WHO = re.compile(
 )
 
 
-class FieldJustification(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class FieldJustification(Input):
     enabled: bool = True
     custom_prompt: JustificationPrompt | None = None
 
 
-class AnnotationSchema(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class AnnotationSchema(Input):
     name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
     instructions: Annotated[str, StringConstraints(max_length=8000)] = ""
     json_schema: dict[str, Any]
@@ -78,25 +74,22 @@ class AnnotationSchema(Shape):
     def sections(self) -> dict[str, Schema]:
         """Raises BadInput with the cause."""
         sections = read_sections(self.json_schema)
-        paths = {member.path for name, section in sections.items() for member in members_of(section, name)}
+        paths = {path for name, section in sections.items() for path, _ in members_of(section, name)}
         if not paths:
             raise bad_schema("properties", "it has no fields")
         if unknown := sorted(self.justifications.keys() - {end for path in paths for end in _endings(path)}):
             raise bad_schema(unknown[0], "justifications names it, but there is no such field")
-        for member in members_of(sections.get("per_image", {}), "per_image"):
-            if _ASKS_WHO.fullmatch(fold(member.name)):
-                raise bad_schema(member.path, "annotations never say who is in a picture")
+        for path, _ in members_of(sections.get("per_image", {}), "per_image"):
+            if _ASKS_WHO.fullmatch(fold(path.rpartition(".")[2])):
+                raise bad_schema(path, "annotations never say who is in a picture")
         return sections
 
-    def justification(self, member: Member) -> FieldJustification:
+    def justification(self, path: str, field: Schema) -> FieldJustification:
         """The entry that names most of the field's path, or else what the field says of itself."""
-        for ending in _endings(member.path):
+        for ending in _endings(path):
             if ending in self.justifications:
                 return self.justifications[ending]
-        asks, prompt = (
-            member.schema.get("include_justification"),
-            member.schema.get("justification_prompt", ""),
-        )
+        asks, prompt = field.get("include_justification"), field.get("justification_prompt", "")
         return FieldJustification.model_construct(enabled=bool(asks), custom_prompt=prompt.strip())
 
 
@@ -112,9 +105,7 @@ class Mode(StrEnum):
     ALL_WITH_SCHEMA_OR_DEFAULT_PROMPT = "ALL_WITH_SCHEMA_OR_DEFAULT_PROMPT"
 
 
-class RunOptions(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class RunOptions(Input):
     justification_mode: Mode = Mode.SCHEMA_DEFAULT
     default_prompt: JustificationPrompt | None = None
     """For a justified field that has no prompt of its own."""
@@ -130,14 +121,12 @@ def justification_prompts(
     mode, prompts = options.justification_mode, {}
     if mode is Mode.NONE:
         return {}
-    for member in (member for name, section in sections.items() for member in members_of(section, name)):
-        own = schema.justification(member)
+    for path, field in (member for name, section in sections.items() for member in members_of(section, name)):
+        own = schema.justification(path, field)
         # A group is explained by its members, unless the schema asks for more.
-        if own.enabled or (
-            mode is not Mode.SCHEMA_DEFAULT and not any(members_of(member.schema, member.path))
-        ):
+        if own.enabled or (mode is not Mode.SCHEMA_DEFAULT and not any(members_of(field, path))):
             chosen = options.global_prompt if mode is Mode.ALL_WITH_GLOBAL_PROMPT else own.custom_prompt
-            prompts[member.path] = chosen or options.default_prompt or DEFAULT_PROMPT
+            prompts[path] = chosen or options.default_prompt or DEFAULT_PROMPT
     return prompts
 
 

@@ -38,25 +38,15 @@ _JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", 
 _ANYTHING = [{"type": kind} for kind in ("string", "number", "boolean", "null")]
 
 
-@dataclass(frozen=True)
-class Member:
-    """A named field."""
-
-    name: str
-    path: str
-    """Dotted, from the section. Arrays add nothing to it: `per_image.objects.label`."""
-    schema: Schema
-
-
 def options_of(schema: Schema) -> list[Schema]:
     return [one for part in schema["anyOf"] for one in options_of(part)] if "anyOf" in schema else [schema]
 
 
-def members_of(schema: Schema, path: str) -> Iterator[Member]:
-    """Every field, at any depth."""
+def members_of(schema: Schema, path: str) -> Iterator[tuple[str, Schema]]:
+    """Every field at any depth, with its path. An array adds nothing to that: `per_image.objects.label`."""
     for option in options_of(schema):
         for name, part in option.get("properties", {}).items():
-            yield Member(name, f"{path}.{name}", part)
+            yield f"{path}.{name}", part
             yield from members_of(part, f"{path}.{name}")
         for keyword in option.keys() & {"items", "additionalProperties"}:
             yield from members_of(option[keyword], path)

@@ -49,6 +49,8 @@ class Annotations(JobKind[NewRun, RunView]):
         super().__init__(product.jobs)
         self._documents = product.store.documents
         self._product = product
+        self.has_own_model = product.adapters.files_model is not None
+        """Whether a real model reads the user's files. Without one, the demo's reads its own samples."""
         self.uploads = Uploads(self._documents, product.settings.searches_per_hour)
         self.corrections = Corrections(self._documents)
         # It costs no money, but building a schema costs the processor.
@@ -58,12 +60,19 @@ class Annotations(JobKind[NewRun, RunView]):
         caller.require_entry()
         found = await self._documents.find(_SCHEMA, caller.owner, limit=MAX_SCHEMAS)
         saved = {document.id: AnnotationSchema.model_validate(document.data) for document in found}
-        return [_schema_view(*entry) for entry in {**BUILT_IN, **saved}.items()]
+        every = (BUILT_IN | saved).items()
+        return [SchemaView(**dict(schema), id=id_, built_in=id_ in BUILT_IN) for id_, schema in every]
 
-    async def schema(self, caller: Caller, schema_id: str) -> SchemaView:
-        if found := [each for each in await self.schemas(caller) if each.id == schema_id]:
-            return found[0]
-        raise NotFound("There is no such schema.")
+    async def schema(self, caller: Caller, id_or_name: str) -> SchemaView:
+        every = await self.schemas(caller)
+        found = [each for each in every if each.id == id_or_name]
+        found = found or [each for each in every if each.name.casefold() == id_or_name.casefold()]
+        if not found:
+            raise NotFound("There is no such schema. Give the id or the name of one that is listed.")
+        if len(found) > 1:
+            ids = ", ".join(each.id for each in found)
+            raise BadInput("ambiguous_schema", f"Several schemas have that name. Give an id: {ids}.")
+        return found[0]
 
     async def save_schema(
         self, caller: Caller, schema: AnnotationSchema, schema_id: str | None = None
@@ -72,12 +81,12 @@ class Annotations(JobKind[NewRun, RunView]):
         _require_own(caller, schema_id)
         self._checks.take(caller.client)
         await asyncio.to_thread(Engine, schema)
-        if schema_id:
-            await self.schema(caller, schema_id)
-        elif (await self._documents.usage(_SCHEMA, caller.owner))[0] >= MAX_SCHEMAS:
+        if schema_id and not await self._documents.get(_SCHEMA, schema_id, caller.owner):
+            raise NotFound("There is no such schema.")
+        if not schema_id and (await self._documents.usage(_SCHEMA, caller.owner))[0] >= MAX_SCHEMAS:
             raise BadInput("too_many_schemas", f"You have {MAX_SCHEMAS} schemas already. Delete one first.")
         saved = await self._documents.put(_SCHEMA, caller.owner, schema, id=schema_id, name=schema.name)
-        return _schema_view(saved.id, schema)
+        return SchemaView(**dict(schema), id=saved.id, built_in=False)
 
     async def delete_schema(self, caller: Caller, schema_id: str) -> None:
         _require_own(caller, schema_id)
@@ -100,11 +109,6 @@ class Annotations(JobKind[NewRun, RunView]):
     def budgets(self, usd: float | None = None) -> Budgets:
         return self._jobs.lowered(budgets_for(MAX_CALLS, usd))
 
-    @property
-    def has_own_model(self) -> bool:
-        """Whether a real model reads the user's files. Without one, the demo's reads its own samples."""
-        return self._product.adapters.files_model is not None
-
     def model_for(self, owner: str, asset: AssetName | None) -> LanguageModel:
         """With no asset, the model for any files that can be read at all. Raises BadInput."""
         adapters, on_search = self._product.adapters, bool(asset and asset.search_id)
@@ -126,20 +130,10 @@ class Annotations(JobKind[NewRun, RunView]):
 
     async def engine(self, caller: Caller, new: views.WithSchema) -> tuple[AnnotationSchema, Engine]:
         """The schema that a request names or holds, and its engine. Raises BadInput with the cause."""
-        definition = new.definition or await self._named(caller, new.schema_id)
+        given = new.definition or await self.schema(caller, new.schema_id)
+        definition = AnnotationSchema(**given.model_dump(exclude={"id", "built_in"}))
         self._checks.take(caller.client)
         return definition, await asyncio.to_thread(Engine, definition, new.options)
-
-    async def _named(self, caller: Caller, id_or_name: str) -> AnnotationSchema:
-        every = await self.schemas(caller)
-        found = [each for each in every if each.id == id_or_name]
-        found = found or [each for each in every if each.name.casefold() == id_or_name.casefold()]
-        if not found:
-            raise NotFound("There is no such schema. Give the id or the name of one that is listed.")
-        if len(found) > 1:
-            ids = ", ".join(each.id for each in found)
-            raise BadInput("ambiguous_schema", f"Several schemas have that name. Give an id: {ids}.")
-        return AnnotationSchema(**found[0].model_dump(exclude={"id", "built_in"}))
 
     async def _priced(self, caller: Caller, new: NewRun) -> tuple[RunRequest, float]:
         """The job's request, and the most that one call for it can cost."""
@@ -174,10 +168,8 @@ class Annotations(JobKind[NewRun, RunView]):
         try:
             return Ending(Status.DONE, await self._annotate(run, request, model))
         except InvalidAnswer as error:
-            message = f"The model's answer could not be used: {error}."
-            raise ServiceError(
-                model.name, "invalid_answer", message, remedy="Run it again.", retryable=True
-            ) from None
+            message, remedy = f"The model's answer could not be used: {error}.", "Run it again."
+            raise ServiceError(model.name, "invalid_answer", message, remedy=remedy, retryable=True) from None
         except ServiceError as error:
             if error.code != "text_only" or model.sees or request.photo_ids:
                 raise
@@ -205,7 +197,7 @@ class Annotations(JobKind[NewRun, RunView]):
         engine = await asyncio.to_thread(Engine, request.definition, request.options)
         async with self.uploads.room_for(job.owner, request.asset.upload_id):
             if request.asset.upload_id:
-                asset = _as_shown((await self.uploads.get(job.owner, request.asset.upload_id))[1], model)
+                asset = _as_shown(await self.uploads.get(job.owner, request.asset.upload_id), model)
             elif request.photo_ids:
                 asset = await hops.gather(self._product, request.photo_ids, job.owner)
             await run.wallet.ask(model, engine.prompt(asset), keep=read)
@@ -213,14 +205,8 @@ class Annotations(JobKind[NewRun, RunView]):
 
     async def view(self, caller: Caller, job: Job) -> RunView:
         request = RunRequest.model_validate(job.request)
-        return RunView(
-            **self.common_fields(caller, job, real=request.real_model),
-            schema_id=request.schema_id,
-            schema_name=request.definition.name,
-            asset=request.asset,
-            options=request.options,
-            result=job.result,
-        )
+        common = self.common_fields(caller, job, real=request.real_model)
+        return RunView(**common, **dict(request), schema_name=request.definition.name, result=job.result)
 
     async def summary(self, caller: Caller, job: Job) -> RunView:
         return await self.view(caller, replace(job, result=None))
@@ -265,10 +251,6 @@ def _result(engine: Engine, reply: Reply, asset: Asset, model: LanguageModel) ->
     media = [views.MediumView(**vars(m), photo_id=m.uuid if asset.names else None) for m in asset.media]
     shown = {"document_uuid": asset.uuid, "text": asset.text, "media": media, "notes": asset.notes}
     return RunResult(**dict(reading), **shown, model=model.name, model_id=model.model)
-
-
-def _schema_view(schema_id: str, schema: AnnotationSchema) -> SchemaView:
-    return SchemaView(**dict(schema), id=schema_id, built_in=schema_id in BUILT_IN)
 
 
 def _require_own(caller: Caller, schema_id: str | None) -> None:

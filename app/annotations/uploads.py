@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from app.annotations.contents import read_asset, with_documents
-from app.annotations.files import LONGEST_TEXT, MAX_FILES, File, check_media_size, read_medium
+from app.annotations.files import MAX_FILES, File, check_length, check_media_size, read_medium
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.llm import Asset, Medium, MediumKind
 from app.common.shapes import Shape
@@ -93,8 +93,7 @@ class Uploads:
     ) -> Upload:
         """`check` may refuse the files once their kinds are known."""
         caller.require_entry()
-        if len(text) > LONGEST_TEXT:
-            raise BadInput("text_too_long", f"The text is longer than {LONGEST_TEXT:,} characters.")
+        check_length(len(text), "The text")
         if len(files) + len(documents) > MAX_FILES:
             raise BadInput("too_many_files", f"There are more than {MAX_FILES} files.")
         check_media_size(sum(len(data) for _, data in files))
@@ -120,12 +119,11 @@ class Uploads:
         """It reads none of the media."""
         return Upload.model_validate((await self._find(owner, upload_id)).data)
 
-    async def get(self, owner: str, upload_id: str) -> tuple[Upload, Asset]:
+    async def get(self, owner: str, upload_id: str) -> Asset:
         found = await self._find(owner, upload_id)
-        upload = Upload.model_validate(found.data)
         if (content := await self._documents.content(found.kind, upload_id, owner)) is None:
             raise NotFound(_GONE)
-        return upload, upload.asset(content)
+        return Upload.model_validate(found.data).asset(content)
 
     @asynccontextmanager
     async def room_for(self, owner: str, upload_id: str | None) -> AsyncIterator[None]:

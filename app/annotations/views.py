@@ -10,7 +10,7 @@ from app.annotations.files import LONGEST_TEXT
 from app.annotations.schemas import AnnotationSchema, RunOptions
 from app.budget import Dollars
 from app.common.llm import MediumKind
-from app.common.shapes import Event, Shape
+from app.common.shapes import Event, Input, Shape
 from app.jobs.views import JobStatus, JobView, NewJob
 from app.names.lists import MAX_ROWS
 
@@ -27,10 +27,8 @@ class SchemaView(AnnotationSchema):
     built_in: bool
 
 
-class AssetName(Shape):
+class AssetName(Input):
     """Exactly one of `text`, `uploadId` and `searchId`."""
-
-    model_config = ConfigDict(extra="forbid")
 
     text: Annotated[str, StringConstraints(pattern=r"\S", max_length=LONGEST_TEXT)] | None = None
     upload_id: Words | None = None
@@ -150,17 +148,15 @@ class Cell(CellValue):
     """Of the model's value: its own, its groups' and its items'."""
 
 
-class NewCorrection(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class NewCorrection(Input):
     value: Any
     """To accept the model's value, give that."""
 
 
-class ListedAsset(Shape):
+class ListedAsset(Input):
     """An asset in a batch. It has either an `uploadId` or a `problem`."""
 
-    model_config = ConfigDict(extra="forbid", json_schema_serialization_defaults_required=False)
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
 
     name: Words
     """What its row is called: the name of its file or folder."""

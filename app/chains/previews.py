@@ -22,8 +22,8 @@ from app.evidence.photos import Listing
 from app.evidence.views import PersonView
 from app.leads.ports import Files
 from app.leads.preview import LeadPreview, LeadStep, LeadView, preview_leads
-from app.names import NameResolver
 from app.names.lookup import LONGEST_WAIT_SECONDS, People, require_two_names, require_two_people
+from app.names.resolver import NameResolver
 from app.photos.commons_files import COMMONS
 from app.photos.loader import PictureLoader
 from app.store import Store

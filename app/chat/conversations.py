@@ -1,7 +1,6 @@
 """What a conversation remembers, so that a reload or a restart loses nothing, and what a message is about."""
 
 import asyncio
-import hashlib
 import secrets
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
@@ -23,6 +22,7 @@ from app.errors import NotFound
 from app.evidence.names import fold
 from app.evidence.people import UnresolvedName
 from app.evidence.views import PersonView
+from app.jobs.kinds import digest_of
 from app.names.spotting import as_typed, bare_name, mention, names_part_of, reference
 from app.search.events import EdgeEvent, QueryEvent
 from app.store.documents import Documents
@@ -138,7 +138,7 @@ class Conversations:
     async def open(self, conversation_id: str | None, key: str | None) -> AsyncIterator[Conversation]:
         """The conversation for one message at a time. One that does not exist is started."""
         # A repeat of a first message must come to the conversation that it started.
-        ours = _digest(f"{self._owner} {key}")[:32] if key else secrets.token_urlsafe(16)
+        ours = digest_of(f"{self._owner} {key}")[:32] if key else secrets.token_urlsafe(16)
         async with self._lock(conversation_id or ours):
             conversation = None
             if conversation_id:
@@ -152,9 +152,8 @@ class Conversations:
         # Another process may have answered a message since this one was read.
         with suppress(NotFound):
             turns = (await self._load(conversation.id)).turns
-        others = (
-            each for each in turns if not turn.idempotency_key or each.idempotency_key != turn.idempotency_key
-        )
+        key = turn.idempotency_key
+        others = (each for each in turns if not key or each.idempotency_key != key)
         await self._save(conversation.model_copy(update={"turns": (*others, turn)[-MAX_TURNS:]}))
 
     def _lock(self, conversation_id: str) -> asyncio.Lock:
@@ -181,10 +180,6 @@ class Conversations:
         await self._documents.put(
             _KIND, self._owner, conversation, id=conversation.id, keep_seconds=KEEP_SECONDS
         )
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def without_person(conversation: Json, traces: Traces, namesakes: Collection[str]) -> Json | None:
@@ -255,7 +250,7 @@ class Topic:
         self.state, self.turns = conversation.state, conversation.turns
         self.server, self.searches = product.server, product.service(Searches)
         self._get = partial(self.searches.get, caller)
-        self.idempotency_key = _digest(f"chat {conversation.id} {key}") if key else None
+        self.idempotency_key = digest_of(f"chat {conversation.id} {key}") if key else None
         """For the search, so that a crash before the turn is stored does not start a second."""
         self.search: SearchView | None = None
         self.found: SearchView | None = None

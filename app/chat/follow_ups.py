@@ -262,10 +262,8 @@ def _why_this_result(search: SearchView, found: SearchView | None) -> str:
     if lines and (constraints := held_by(search)):
         lines.append(f"It searched {in_words(constraints)}.")
     if search.unconfirmed_chain:
-        lines += [
-            f"The chain that is not confirmed: {search.unconfirmed_reason}",
-            _hops(search.unconfirmed_chain),
-        ]
+        lines.append(f"The chain that is not confirmed: {search.unconfirmed_reason}")
+        lines.append(_hops(search.unconfirmed_chain))
     elif found and found.chain:
         lines += ["The last chain that was found:", _hops(found.chain)]
     return "\n".join(lines) or "There is no chain to explain. Ask “why X?” about anyone who came up."

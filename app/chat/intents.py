@@ -29,11 +29,14 @@ class Command(Enum):
 
 
 @dataclass(frozen=True)
-class FindChain:
-    names: tuple[str, ...]
-    """Both ends, or one."""
+class AboutPeople:
+    names: tuple[str, ...] = ()
     stated: Constraints = ()
     """The message's own constraints, here and below. The names in them are not yet checked."""
+
+
+class FindChain(AboutPeople):
+    """Names both ends, or one."""
 
     @property
     def message(self) -> str:
@@ -42,21 +45,17 @@ class FindChain:
 
 
 @dataclass(frozen=True)
-class ManyPeople:
+class ManyPeople(AboutPeople):
     """Names three people or more, or asks how to."""
 
-    names: tuple[str, ...] = ()
     to: str = ""
     """The one whom the others are to be linked to, if the message sets one apart."""
-    stated: Constraints = ()
 
 
 @dataclass(frozen=True)
-class Survey:
+class Survey(AboutPeople):
     """Asks who has been photographed with these people, or for all that joins them."""
 
-    names: tuple[str, ...]
-    stated: Constraints = ()
     is_an_order: bool = False
     """It says "survey", the names and any constraints, and nothing else."""
 
@@ -67,24 +66,17 @@ class Survey:
 
 
 @dataclass(frozen=True)
-class Unclear:
-    """It may not be a request to search, or not all of it was understood."""
+class Unclear(AboutPeople):
+    """It may not be a request to search, or not all of it was understood. It names the likeliest people."""
 
-    names: tuple[str, ...] = ()
-    """Whom a search would most likely be for."""
-    stated: Constraints = ()
     limit: str = ""
     """Words that may be a constraint."""
     held_back: bool = False
     """It may say not to search."""
 
 
-@dataclass(frozen=True)
-class Relationship:
+class Relationship(AboutPeople):
     """A question that photos cannot answer."""
-
-    names: tuple[str, ...] = ()
-    stated: Constraints = ()
 
 
 @dataclass(frozen=True)
@@ -168,7 +160,6 @@ def feature_intents() -> list[type[FeatureIntent]]:
     return list(features.load("chat", "INTENT"))
 
 
-AboutPeople = FindChain | ManyPeople | Survey | Relationship | Unclear
 _FollowUp = Why | SearchAgain | ChangeEnd | Swap | Lift | Share | FeatureIntent
 Intent = Command | AboutPeople | _FollowUp | Explore | SupplyPhoto
 
@@ -189,10 +180,8 @@ def named(command: str, names: Sequence[str], stated: Constraints = ()) -> Inten
     """The intent that has this name. None unless it can take all of the people and the constraints."""
     intent = None if names else COMMANDS.get(command)
     match command, names:
-        case "link", [_] | [_, _]:
-            intent = FindChain(tuple(names))
-        case "link", [_, _, *_]:
-            intent = ManyPeople(tuple(names))
+        case "link", [_, *_]:
+            intent = ManyPeople(tuple(names)) if names[2:] else FindChain(tuple(names))
         case "survey", [_, *_]:
             intent = Survey(tuple(names))
         case "to" | "from", [name]:
@@ -203,6 +192,6 @@ def named(command: str, names: Sequence[str], stated: Constraints = ()) -> Inten
             intent = SearchAgain("any")
         case "why" | "explore", [] | [_]:
             intent = Why(*names) if command == "why" else Explore(*names)
-    if isinstance(intent, FindChain | ManyPeople | Survey | ChangeEnd | Swap | SearchAgain):
+    if isinstance(intent, AboutPeople | ChangeEnd | Swap | SearchAgain):
         return replace(intent, stated=stated)
     return None if stated else intent

@@ -9,7 +9,7 @@ from app.chat import intents
 from app.chat.constraints import KINDS, Constraint, combined, cut_constraints, stating
 from app.chat.conversations import Topic
 from app.chat.intents import Intent, Unclear
-from app.common.llm import Prompt, Question, Reply, parse_json
+from app.common.llm import Prompt, Question, Reply, parse_json, record
 from app.errors import BadInput, InvalidAnswer
 from app.names.spotting import names_part_of
 from app.planner import ModelPlanner
@@ -27,19 +27,8 @@ limit that no constraint can hold.
 such as "2005-2015", "2005-" or "-2015", and "usd" with US dollars such as "0.10"."""
 _INTENTS = ["none", "link", "survey", "steer", "from", "to", "why", "explore", *intents.COMMANDS]
 _IN_DOLLARS = re.compile(r"[$¢]|\b(?:dollar|cent|buck|usd)", re.IGNORECASE)
-
-
-def _object(**properties: object) -> dict[str, object]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
-
-
-_CONSTRAINT = _object(kind={"type": "string", "enum": [*KINDS]}, value={"type": "string"})
-_SCHEMA = _object(
+_CONSTRAINT = record(kind={"type": "string", "enum": [*KINDS]}, value={"type": "string"})
+_SCHEMA = record(
     intent={"type": "string", "enum": _INTENTS},
     names={"type": "array", "items": {"type": "string"}},
     constraints={"type": "array", "items": _CONSTRAINT},

@@ -242,5 +242,5 @@ def _has_failed(name: str, error: UnresolvedName) -> bool:
 
 
 def _which(intent: FindChain, error: UnresolvedName) -> Reply:
-    choices = replies.choices_of(error.choices, partial(_message_with, intent, error))
-    return Reply(reply=replies.name_problem(error), choices=choices)
+    message_with = partial(_message_with, intent, error)
+    return replies.ask_which(error.choices, message_with, replies.name_problem(error)).reply

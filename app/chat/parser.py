@@ -7,7 +7,7 @@ the words and phrases of `words.toml`. Two people mean a search, unless the outl
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from itertools import pairwise
@@ -15,12 +15,13 @@ from itertools import pairwise
 from rapidfuzz import fuzz, process
 
 from app.chat import intents
-from app.chat.constraints import Constraint, cut_constraints
+from app.chat.constraints import Constraint, Constraints, cut_constraints
 from app.chat.intents import Command, FindChain, Intent, Lift, ManyPeople, Unclear, pattern
 from app.evidence.names import fold
 from app.names.spotting import JOINERS, Chance, Run, Sentence
 
 LONGEST_MESSAGE = 600
+LookUp = Callable[[Sentence], Awaitable[None]]
 
 
 def _phrases(text: str) -> list[str]:
@@ -47,6 +48,7 @@ _PATTERNS = {
 _HARMLESS = re.compile(_any_of(_phrases(_FILE["phrases"]["harmless"])) + r"|^no(?= ,)|why not(?! @\d+[ .]*$)")
 _LEFT_OUT = {"a", "an", "the", "it", "this", "that", "me", "my", "s", ","}
 _PRONOUNS = ("him", "her", "them", "he", "she", "they")
+_THE_ENDS = ("them", "both", "two")
 _NAME = re.compile(r"@\d+")
 # After a comma, a name that leads to another is an end: "without Cy, Ada to Bo".
 _NAMES = r"@\d+(?: (?:(?:, )?(?:and then|and|or|nor|then) @\d+|, @\d+\b(?! (?:to|→|vs) @)))*"
@@ -76,23 +78,28 @@ _OFFERING = pattern(
 )
 
 
-def parse(message: str, *, after_a_feature: bool = False) -> "intents.FeatureIntent | Reading":
-    """`after_a_feature` means that one has made something, which "it" may mean in "make it shorter"."""
+async def read(message: str, look_up: LookUp, *, has_made: bool = False) -> Intent:
+    """`has_made` means that a feature has made something, which "it" may mean in "make it shorter"."""
     # The page's field holds one line, so it writes an arrow for each line break that is pasted into it.
     lines = (_BULLET.sub("", line) for line in message[:LONGEST_MESSAGE].replace("↵", "\n").splitlines())
     text = " , ".join(filter(None, map(_clean, lines)))
-    reading = Reading(text)
     asked = _OPENING.sub("", _CLOSING.sub("", text))
     feature = next(filter(None, (kind.parse(asked) for kind in intents.feature_intents())), None)
-    # A feature's own word may stand in another request: "link the film stars A and B", "from the 1990s".
-    match feature and reading.intent():
-        case FindChain((a, b)) if a[0].isupper() and b[0].isupper():
-            return reading
-        case intents.SearchAgain("any", stated) if not stated[0].names_people:
-            return reading
-        case intents.SearchAgain() if not after_a_feature:
-            return reading
-    return feature or reading
+    addresses, text = _cut_photos(text)
+    text, stated = cut_constraints(text) if addresses is None else (text, ())
+    sentence = Sentence(text, _ORDINARY)
+    if feature and not _outweighs_a_feature(_intent(sentence, addresses, stated), has_made):
+        return feature
+    if not sentence.is_evident:
+        await look_up(sentence)
+    return _intent(sentence, addresses, stated)
+
+
+def _outweighs_a_feature(intent: Intent, has_made: bool) -> bool:
+    """A feature's own word may stand in another request: "link the film stars A and B", "from the 1990s"."""
+    if isinstance(intent, intents.SearchAgain):
+        return not has_made or (intent.goal == "any" and not intent.stated[0].names_people)
+    return isinstance(intent, FindChain) and [name[0].isupper() for name in intent.names] == [True, True]
 
 
 def misspelt_command(text: str) -> str | None:
@@ -107,30 +114,21 @@ def _clean(line: str) -> str:
     return " ".join("without" if word == "w/o" else word for word in words)
 
 
-class Reading:
-    """A message whose intent depends on its names. Look its `sentence` up first, unless that is evident."""
-
-    def __init__(self, text: str) -> None:
-        self._addresses, text = _cut_photos(text)
-        text, self._stated = cut_constraints(text) if self._addresses is None else (text, ())
-        self.sentence = Sentence(text, _ORDINARY)
-
-    def intent(self) -> Intent:
-        outline = _Outline(self.sentence.parts())
-        if self._addresses is not None:
-            names = outline.names(outline.group())
-            of_the_ends = not {"them", "both", "two"}.isdisjoint(outline.text.split())
-            return intents.SupplyPhoto(self._addresses, names if len(names) == 2 else (), of_the_ends)
-        if intent := outline.why() or (None if self._stated else outline.lift()):
-            return intent
-        stated = (*outline.cut_constraints(), *self._stated)
-        command = outline.command(_FILE["commands"])
-        if stated and command in ("drop", "put_back", "stop") and not outline.has({"at", "for"}):
-            return Lift(stated)
-        if outline.has_only(_FILLER) and (stated or not command):
-            return intents.SearchAgain("any", stated) if stated else Command.HELP
-        intent = intents.named(command, outline.names(), stated) or (None if stated else outline.download())
-        return intent or replace(outline.about_people(), stated=stated)
+def _intent(sentence: Sentence, addresses: tuple[str, ...] | None, stated: Constraints) -> Intent:
+    outline = _Outline(sentence.parts())
+    if addresses is not None:
+        names = outline.names(outline.group())
+        return intents.SupplyPhoto(addresses, names if len(names) == 2 else (), outline.has(_THE_ENDS))
+    if intent := outline.why() or (None if stated else outline.lift()):
+        return intent
+    stated = (*outline.cut_constraints(), *stated)
+    command = outline.command(_FILE["commands"])
+    if stated and command in ("drop", "put_back", "stop") and not outline.has({"at", "for"}):
+        return Lift(stated)
+    if _FILLER.issuperset(outline.text.split()) and (stated or not command):
+        return intents.SearchAgain("any", stated) if stated else Command.HELP
+    intent = intents.named(command, outline.names(), stated) or (None if stated else outline.download())
+    return intent or replace(outline.about_people(), stated=stated)
 
 
 def _cut_photos(text: str) -> tuple[tuple[str, ...] | None, str]:
@@ -166,9 +164,6 @@ class _Outline:
 
     def has(self, words: Iterable[str]) -> bool:
         return not set(self.text.split()).isdisjoint(words)
-
-    def has_only(self, words: frozenset[str]) -> bool:
-        return words.issuperset(self.text.split())
 
     def command(self, table: dict[str, str], text: str | None = None) -> str:
         """The one that has the longest phrase with only filler around it."""
@@ -294,8 +289,8 @@ class _Outline:
         names = self.names(group)
         arrows = [at for at, pair in enumerate(pairwise(group)) if {"to", "→"} & set(self._gap(*pair))]
         if arrows == [0]:
-            return ManyPeople(names[1:], names[0])
-        return ManyPeople(names[:-1], names[-1]) if arrows == [len(names) - 2] else ManyPeople(names)
+            return ManyPeople(names[1:], to=names[0])
+        return ManyPeople(names[:-1], to=names[-1]) if arrows == [len(names) - 2] else ManyPeople(names)
 
     def _unread_limit(self, group: Sequence[str], *, has_a_sign: bool) -> str:
         unread = self.names(m for m in _NAME.findall(self.text) if m not in group or not self._chance(m))

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlencode
 
-from pydantic import ConfigDict, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from app.chains.views import SearchView
 from app.chat import intents
 from app.chat.constraints import Constraints, in_words
 from app.chat.intents import Command, FindChain, Intent, Unclear, feature_intents
 from app.chat.parser import LONGEST_MESSAGE
-from app.common.shapes import Shape
+from app.common.shapes import Input, Shape
 from app.evidence.people import Person, UnresolvedName
 from app.evidence.views import PersonView
 from app.names.spotting import bare_name, mention, reference
@@ -23,6 +23,7 @@ Rewording = Callable[[str], str]
 """Gives a message again, with this mention in place of a name that was not clear."""
 
 _MAX_EXAMPLES = 3
+_WHICH = "Who do you mean?"
 _HOW_TO_ASK = "Name two public figures and I will look for a chain of photos between them."
 _FOLLOW_UPS = ("why X?", "without X", "shorter", "stronger", "another one", "swap", "keep going", "now to Z")
 _HOW_TO_STEER = (
@@ -35,9 +36,7 @@ _WHAT_PHOTOS_SAY = (
 )
 
 
-class Message(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class Message(Input):
     message: Annotated[
         str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_MESSAGE)
     ]
@@ -125,26 +124,20 @@ class AskBack(Exception):
         self.reply, self.is_understood = reply, is_understood
 
 
-def constraint_views(constraints: Constraints) -> tuple[ConstraintView, ...]:
-    return tuple(
-        ConstraintView(kind=each.kind, label=each.label, message=f"Drop “{each.phrase}”")
-        for each in constraints
-    )
+def constraint_views(held: Constraints) -> tuple[ConstraintView, ...]:
+    return tuple(ConstraintView(kind=c.kind, label=c.label, message=f"Drop “{c.phrase}”") for c in held)
 
 
 def lifting_choices(constraints: Constraints) -> tuple[Choice, ...]:
     return tuple(Choice(label=f"Drop “{c.label}”", message=c.message) for c in constraint_views(constraints))
 
 
-def choices_of(people: Sequence[Person | PersonView], message_with: Rewording) -> tuple[Choice, ...]:
-    return tuple(
+def ask_which(people: Sequence[Person | PersonView], message_with: Rewording, text: str = _WHICH) -> AskBack:
+    choices = tuple(
         Choice(label=p.name, description=p.description or p.wikidata_id, message=message_with(mention(p)))
         for p in people
     )
-
-
-def ask_which(people: Sequence[PersonView], message_with: Rewording) -> AskBack:
-    return AskBack(Reply(reply="Who do you mean?", choices=choices_of(people, message_with)))
+    return AskBack(Reply(reply=text, choices=choices))
 
 
 def name_problem(error: UnresolvedName) -> str:
@@ -188,7 +181,7 @@ def stock_reply(intent: Intent, server: ServerView) -> Reply | None:
         case intents.Relationship(names, stated):
             offer = Choice(label="Look for photos that link them", message=FindChain(names, stated).message)
             return Reply(reply=_WHAT_PHOTOS_SAY, choices=(offer,) if names else ())
-        case intents.ManyPeople(names, to, stated):
+        case intents.ManyPeople(names, stated, to):
             how = "I have filled in these names. Check them," if names else "Paste the names,"
             text = f"A list has a page of its own. {how} and set one budget for them all."
             text += f" The list will not be searched {in_words(stated)}." if stated else ""

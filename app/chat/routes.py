@@ -1,30 +1,26 @@
 """The chat's page and routes. A message is read, passed to its handler, and stored with its reply."""
 
+from functools import partial
+
 from fastapi import APIRouter, Request, Response
 from jinja2 import Environment
 
-from app.chat import follow_ups, intents, new_search, replies, surveying
+from app.chat import follow_ups, intents, new_search, parser, replies, surveying
 from app.chat.constraints import held_by, in_words
 from app.chat.conversations import Conversations, Question, Topic, Transcript, Turn
 from app.chat.intents import Command, Intent, feature_intents
 from app.chat.model import read_by_model
-from app.chat.parser import LONGEST_MESSAGE, Reading, misspelt_command, parse
-from app.chat.replies import AskBack, ChatReply, Choice, Message, Offer, Reply
+from app.chat.parser import LONGEST_MESSAGE, misspelt_command
+from app.chat.replies import AskBack, ChatReply, Choice, Message, Reply
 from app.common.callers import ClientRateLimiter
 from app.errors import BadInput, Conflict, ServiceError
-from app.names.spotting import mention
+from app.names.spotting import Sentence, mention
 from app.web.deps import CallerDep, IdempotencyKey, ProductDep
 from app.web.openapi import PERSON_A, PERSON_B, example, problems
 from app.web.rendering import PageDep, price_of
 from app.wiring import Product
 
 router = APIRouter(tags=["chat"])
-
-_REAL_EXAMPLES = (
-    ("Serena Williams", "Keanu Reeves"),
-    ("Dolly Parton", "Lionel Messi"),
-    ("Greta Thunberg", "Jackie Chan"),
-)
 
 
 def _message_limit(product: Product) -> ClientRateLimiter:
@@ -48,13 +44,12 @@ async def send_message(
             if turn.message != body.message:
                 raise Conflict("idempotency_key_reused", "That Idempotency-Key came with another message.")
             search = await topic.searches.get(caller, turn.search_id) if turn.search_id else None
-            reply = Reply(search=search, **{name: getattr(turn, name) for name in Offer.model_fields})
+            reply = Reply(search=search, **dict(turn))
         else:
             await topic.load(body.search_id)
             reply = await _answer(topic, body)
-            offer = {name: getattr(reply, name) for name in Offer.model_fields}
             began = reply.search and reply.search.id
-            turn = Turn(message=body.message, search_id=began, idempotency_key=key or None, **offer)
+            turn = Turn(message=body.message, search_id=began, idempotency_key=key or None, **dict(reply))
             await conversations.add_turn(conversation, turn)
     constraints = replies.constraint_views(conversation.state.constraints)
     return ChatReply(conversation_id=conversation.id, constraints=constraints, **dict(reply))
@@ -74,12 +69,8 @@ async def get_conversation(conversation_id: str, product: ProductDep, caller: Ca
 async def chat_page(page: PageDep, request: Request) -> Response:
     if not page.status.may_search:
         return page.render("sign-in.html")
-    return page.render(
-        "chat.html",
-        resuming=bool(request.query_params.get("c")),
-        examples=page.status.examples or _REAL_EXAMPLES,
-        most_usd=price_of(page.status.limits.default_budgets, page.status.prices),
-    )
+    most_usd = price_of(page.status.limits.default_budgets, page.status.prices)
+    return page.render("chat.html", resuming=bool(request.query_params.get("c")), most_usd=most_usd)
 
 
 def add_to_templates(templates: Environment) -> None:
@@ -89,7 +80,8 @@ def add_to_templates(templates: Environment) -> None:
 
 async def _answer(topic: Topic, message: Message) -> Reply:
     state, chips, text = topic.state, topic.state.constraints, message.message
-    intent, before, after = await _read(topic, text), "", ""
+    intent = await parser.read(text, partial(_look_up, topic), has_made=bool(state.feature_search_id))
+    before = after = ""
     if not isinstance(intent, intents.SupplyPhoto):
         state.photo_of = ()
     reply, is_understood = await _attempt(topic, intent, message)
@@ -106,16 +98,12 @@ async def _answer(topic: Topic, message: Message) -> Reply:
     return reply.model_copy(update={"reply": before + reply.reply + after, "waiting": waiting})
 
 
-async def _read(topic: Topic, text: str) -> Intent:
-    if not isinstance(reading := parse(text, after_a_feature=bool(topic.state.feature_search_id)), Reading):
-        return reading
-    if not reading.sentence.is_evident:
-        try:
-            async with topic.product.people.asking(topic.caller) as names:
-                await reading.sentence.look_up(names)
-        except ServiceError:
-            topic.wikidata_failed = True
-    return reading.intent()
+async def _look_up(topic: Topic, sentence: Sentence) -> None:
+    try:
+        async with topic.product.people.asking(topic.caller) as names:
+            await sentence.look_up(names)
+    except ServiceError:
+        topic.wikidata_failed = True
 
 
 async def _attempt(topic: Topic, intent: Intent, message: Message) -> tuple[Reply, bool]:

@@ -216,7 +216,7 @@ async def _look_up(
 ) -> Person:
     """Whom Wikidata knows by one of the spellings, or else whoever was sighted under that name."""
     from app.adapters import open_adapters
-    from app.names import NameResolver
+    from app.names.resolver import NameResolver
 
     unknown: list[BadInput] = []
     unchecked: list[Person] = []

@@ -25,6 +25,12 @@ class Shape(BaseModel):
     )
 
 
+class Input(Shape):
+    """What a caller sends. An unknown field is refused, since it may be a misspelt one."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
 class Failure(Shape):
     code: str
     service: str

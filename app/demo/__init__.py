@@ -18,8 +18,8 @@ from app.evidence.people import Person
 from app.evidence.photos import Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.leads.ports import Article
-from app.names import Match
 from app.names.matching import by_fame
+from app.names.resolver import Match
 from app.photos.download import MAX_BYTES, Download, OnStart
 from app.search.ports import Recognition, Results
 

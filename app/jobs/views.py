@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar, get_args
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from app.budget import Spent
-from app.common.shapes import Callback, Failure, Shape
+from app.common.shapes import Callback, Failure, Input, Shape
 
 JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
 _UNFINISHED = ("queued", "running")
 
 
-class NewJob(Shape):
+class NewJob(Input):
     """What every request that starts a job has."""
-
-    model_config = ConfigDict(extra="forbid")
 
     callback_url: str | None = Field(default=None, min_length=1, max_length=2000)
     """Where the job's ending is posted, signed. For the operator and token holders."""

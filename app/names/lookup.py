@@ -9,7 +9,7 @@ from app.common.rate_limits import Requester, on_behalf_of
 from app.errors import BadInput, Busy, ServiceError
 from app.evidence.names import fold
 from app.evidence.people import Person, UnresolvedName
-from app.names import NameResolver
+from app.names.resolver import NameResolver
 from app.store import Store
 
 # Most of a minute, for Wikimedia's rate limit to free a call, yet less than a proxy's usual timeout.

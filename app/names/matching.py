@@ -37,6 +37,7 @@ _ADDRESS = re.compile(r"https?://|www\.|\S*wiki(?:pedia|data)\.org", re.IGNORECA
 _QUALIFIED = re.compile(r"(.+?) ?\(([^()]+)\)")
 # Joiners are part of the spelling in Persian and Indic scripts.
 _JOINERS = "\u200c\u200d"
+_INVISIBLE = ("Cc", "Cf", "Cs")
 
 WORDS = {
     name: frozenset(" ".join(phrase.split()) for phrase in text.split(","))
@@ -102,12 +103,8 @@ def wikidata_id(text: str) -> str | None:
 
 
 def _tidy(typed: str) -> str:
-    visible = (c for c in typed if c.isspace() or c in _JOINERS or not _is_invisible(c))
+    visible = (c for c in typed if c.isspace() or c in _JOINERS or unicodedata.category(c) not in _INVISIBLE)
     return unicodedata.normalize("NFC", " ".join("".join(visible).split()))
-
-
-def _is_invisible(character: str) -> bool:
-    return unicodedata.category(character) in ("Cc", "Cf", "Cs")
 
 
 def _read_article(text: str) -> Article | None:
@@ -202,12 +199,12 @@ def choose(name: Name, candidates: Sequence[Person]) -> Person | None:
     if _has_a_winner(ranked):
         return ranked[0]
     problem = "More than one person is" if exact else f"Nobody described as “{name.qualifier}” is"
-    raise UnresolvedName(
-        "ambiguous_name",
-        f"{problem} called “{name.base}”. Choose the one you mean.",
-        typed=name.text,
-        choices=(ranked or by_fame(namesakes))[:MAX_CHOICES],
-    )
+    raise _ambiguous(name, problem, ranked or by_fame(namesakes))
+
+
+def _ambiguous(name: Name, problem: str, ranked: Sequence[Person]) -> UnresolvedName:
+    message = f"{problem} called “{name.base}”. Choose the one you mean."
+    return UnresolvedName("ambiguous_name", message, typed=name.text, choices=ranked[:MAX_CHOICES])
 
 
 def may_be_a_surname(name: Name, candidates: Sequence[Person]) -> bool:
@@ -228,8 +225,7 @@ def require_no_rival(name: Name, candidates: Sequence[Person], others: Iterable[
     namesakes = [person for person in candidates if person.answers_to(name.base)]
     ranked = by_fame([*(person for person in others if has_surname(person, name.base)), *namesakes])
     if ranked[0] not in namesakes or not _has_a_winner(ranked):
-        message = f"More than one person is called “{name.base}”. Choose the one you mean."
-        raise UnresolvedName("ambiguous_name", message, typed=name.text, choices=ranked[:MAX_CHOICES])
+        raise _ambiguous(name, "More than one person is", ranked)
 
 
 def similarity(typed: str, known: str) -> float:
@@ -239,7 +235,7 @@ def similarity(typed: str, known: str) -> float:
     return max(fuzz.ratio(a, b), fuzz.token_sort_ratio(a, b), NEAR if is_part else 0)
 
 
-def _closeness(name: Name, person: Person) -> float:
+def closeness(name: Name, person: Person) -> float:
     known = list(person.names)
     if len(name.words) == 1:
         # Whoever has the surname that was typed is as near as anyone, however long their name.
@@ -247,13 +243,8 @@ def _closeness(name: Name, person: Person) -> float:
     return max((similarity(name.base, each) for each in known), default=0)
 
 
-def has_close_match(name: Name, people: Sequence[Person]) -> bool:
-    """Whether one of these is so like the name that there is no need to look further."""
-    return any(_closeness(name, person) >= VERY_NEAR for person in people)
-
-
 def near_matches(spellings: Sequence[Name], candidates: Iterable[Person]) -> list[Person]:
-    scores = {person: max(_closeness(name, person) for name in spellings) for person in by_fame(candidates)}
+    scores = {person: max(closeness(name, person) for name in spellings) for person in by_fame(candidates)}
     # Two bands of similarity, so that similar matches are ordered by fame and not by the name's length.
     near = [person for person, score in scores.items() if score >= NEAR]
     return sorted(near, key=lambda person: scores[person] < VERY_NEAR)[:MAX_CHOICES]

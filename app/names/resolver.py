@@ -18,16 +18,7 @@ from app.evidence.names import fold
 from app.evidence.people import Person, UnresolvedName
 from app.leads.ports import BATCH, CLAIMS_BATCH, Directory
 from app.names import matching
-from app.names.matching import (
-    Article,
-    Item,
-    Name,
-    ParsedName,
-    parse_name,
-    respellings,
-    wikidata_id,
-    without_titles,
-)
+from app.names.matching import Article, Item, Name, ParsedName, parse_name, respellings, wikidata_id
 
 log = structlog.get_logger()
 
@@ -43,6 +34,8 @@ MAX_PREFIXES_WHEN_BUSY = 3
 KEEP_SECONDS = 3600
 # Enough to outlast a moment of "search is busy". Someone is waiting, so a longer failure is an outage.
 ATTEMPTS = 4
+
+Candidates = dict[ParsedName, list[Person]]
 
 
 @dataclass(frozen=True)
@@ -122,8 +115,10 @@ class CachedIndex:
             people = self._others[language, title] = [person] if person else []
         return people
 
-    def has_searched(self, text: str) -> bool:
-        return text.casefold() in self._matches
+    def needs_a_search(self, entry: ParsedName) -> bool:
+        if isinstance(entry, Name):
+            return entry.base.casefold() not in self._matches
+        return isinstance(entry, Article)
 
     def cached_people(self, ids: Iterable[str]) -> dict[str, Person] | None:
         """What `people` would give, if that needs no call."""
@@ -157,7 +152,7 @@ class NameResolver:
         If the index fails, a name goes on as typed, and an id or address raises the ServiceError.
         """
         entries = [parse_name(text) for text in typed]
-        candidates: dict[ParsedName, list[Person]] = {}
+        candidates: Candidates = {}
         meant: dict[ParsedName, ParsedName] = {}
         try:
             async with self._time_limit(self._timeout):
@@ -198,11 +193,13 @@ class NameResolver:
             with suppress(TimeoutError):
                 async with asyncio.timeout(SUGGESTION_SECONDS), self._time_limit(self._timeout / 2):
                     return await self._suggest(entry)
-        return self._suggest_from_cache(entry)
+        start = fold(entry.text)
+        seen = [p for p in self._cache.recent_people() if any(name.startswith(start) for name in p.names)]
+        return matching.by_fame(seen)[: matching.MAX_CHOICES]
 
     async def _suggest(self, entry: ParsedName) -> list[Person]:
         if not isinstance(entry, Name):
-            found: dict[ParsedName, list[Person]] = {}
+            found: Candidates = {}
             await self._look_up([entry], found)
             return found[entry]
         matches = await self._cache.search(entry.base)
@@ -210,11 +207,6 @@ class NameResolver:
             matches = await self._cache.search(others[0].base)
         people = await self._cache.people(match.id for match in matches[:MAX_OTHERS])
         return matching.by_fame(people.values())[: matching.MAX_CHOICES]
-
-    def _suggest_from_cache(self, entry: ParsedName) -> list[Person]:
-        start = fold(entry.text)
-        seen = [p for p in self._cache.recent_people() if any(name.startswith(start) for name in p.names)]
-        return matching.by_fame(seen)[: matching.MAX_CHOICES]
 
     @asynccontextmanager
     async def _time_limit(self, seconds: float) -> AsyncIterator[None]:
@@ -230,12 +222,10 @@ class NameResolver:
                 retryable=True,
             ) from None
 
-    async def _look_up(
-        self, entries: Sequence[ParsedName], candidates: dict[ParsedName, list[Person]]
-    ) -> None:
+    async def _look_up(self, entries: Sequence[ParsedName], candidates: Candidates) -> None:
         """Fill in `candidates` as answers come, so that a failure keeps what came before it."""
         matches: dict[ParsedName, Sequence[Match]] = {}
-        for entry in sorted(entries, key=self._needs_a_call):
+        for entry in sorted(entries, key=self._cache.needs_a_search):
             if isinstance(entry, Article):
                 candidates[entry] = await self._cache.by_article(entry.language, entry.title)
             elif isinstance(entry, Item):
@@ -248,12 +238,7 @@ class NameResolver:
         people = await self._cache.people(match.id for found in matches.values() for match in found)
         candidates |= {entry: _matched(found, people) for entry, found in matches.items()}
 
-    def _needs_a_call(self, entry: ParsedName) -> bool:
-        if isinstance(entry, Name):
-            return not self._cache.has_searched(entry.base)
-        return isinstance(entry, Article)
-
-    async def _respell(self, entry: ParsedName, candidates: dict[ParsedName, list[Person]]) -> ParsedName:
+    async def _respell(self, entry: ParsedName, candidates: Candidates) -> ParsedName:
         """The first spelling that is somebody's whole name, or else the one that was typed."""
         for spelling in _other_spellings(entry, candidates):
             await self._look_up([spelling], candidates)
@@ -278,7 +263,7 @@ class NameResolver:
             return person
         if as_typed:
             return Person(entry.text)
-        bare = without_titles(entry)[-1]
+        bare = matching.without_titles(entry)[-1]
         near = [*candidates, *await self._find_similar(entry, bare)]
         # The index may be fussier than we are about punctuation, or letters such as Ø.
         spellings = [entry, *respellings(entry)]
@@ -307,7 +292,7 @@ class NameResolver:
                 # When calls are scarce, the beginning of a longer name is the better way round a typo.
                 for fuzzy in (False,) if self._index.busy and len(bare.words) > 1 else (False, True):
                     found += await self._cache.with_word(bare.words[-1], fuzzy=fuzzy)
-                    if matching.has_close_match(bare, found):
+                    if any(matching.closeness(bare, person) >= matching.VERY_NEAR for person in found):
                         return found
             found += await self._search_prefixes(entry if len(bare.words) == 1 else bare)
         return found
@@ -331,7 +316,7 @@ def _matches_exactly(name: Name, candidates: Sequence[Person]) -> bool:
     return any(person.answers_to(name.base) or person.answers_to(name.text) for person in candidates)
 
 
-def _other_spellings(entry: ParsedName, candidates: Mapping[ParsedName, list[Person]]) -> list[Name]:
+def _other_spellings(entry: ParsedName, candidates: Candidates) -> list[Name]:
     """Empty if somebody has the name exactly as typed, so that Queen Latifah keeps her first word."""
     if not isinstance(entry, Name) or _matches_exactly(entry, candidates[entry]):
         return []

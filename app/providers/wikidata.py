@@ -9,7 +9,7 @@ from app.budget import extra_call
 from app.errors import NoSuchEntity, ServiceError
 from app.evidence.people import Person
 from app.leads.ports import Article
-from app.names import Match
+from app.names.resolver import Match
 from app.providers.base import PhpMap, ReplyModel, Service, clean_text, member, strip_operators
 from app.providers.wikimedia import ITEM_ID, ApiReply, Statement, Wikimedia, statement_values
 

@@ -216,7 +216,7 @@ class Reels(JobKind[NewReel, ReelView]):
         """By shot id. Raises NotFound once the upload has expired."""
         if upload_id is None:
             return {}
-        _, asset = await self._uploads.get(owner, upload_id)
+        asset = await self._uploads.get(owner, upload_id)
         _check_clips(asset.media)
         return {f"clip{number}": clip for number, clip in enumerate(asset.media, 1)}
 

@@ -4,10 +4,10 @@ import math
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from app.budget import Budgets
-from app.common.shapes import Shape
+from app.common.shapes import Input, Shape
 from app.evidence.chains import MAX_HOPS
 from app.evidence.filters import FIRST_YEAR, LAST_YEAR, PhotoFilter
 from app.evidence.people import Person
@@ -27,9 +27,7 @@ Year = Annotated[int, Field(ge=FIRST_YEAR, le=LAST_YEAR, strict=True)]
 Goal = Literal["any", "shorter", "stronger", "another"]
 
 
-class Options(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class Options(Input):
     hop_limit: int = Field(default=MAX_HOPS, ge=1, le=MAX_HOPS, strict=True)
     confidence_threshold: float = Field(default=LOWEST_THRESHOLD, ge=LOWEST_THRESHOLD, le=100, strict=True)
     avoid: tuple[Name, ...] = Field(default=(), max_length=MAX_AVOIDED)

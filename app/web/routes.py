@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from app.common.shapes import Shape
+from app.common.shapes import Input, Shape
 from app.errors import Busy
 from app.leads.odds import ASSUMED, ASSUMED_TRIES
 from app.settings import Mode
@@ -31,9 +31,7 @@ class Health(Shape):
     mode: Mode
 
 
-class SignIn(Shape):
-    model_config = ConfigDict(extra="forbid")
-
+class SignIn(Input):
     token: str = Field(max_length=1024)
 
 

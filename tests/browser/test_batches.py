@@ -80,6 +80,15 @@ async def test_a_file_of_pairs_shows_its_rows_as_they_start_and_can_be_stopped(v
     await expect(page.locator(".history")).to_contain_text("1 pair")
 
 
+async def test_a_row_that_the_batchs_budget_stopped_names_that_budget(visit):
+    page = (await visit()).page
+    body = {"pairs": [["Una Farawaye", "Basil Bumbershoot"]], "usd": 0.006, "options": {"reuse": False}}
+
+    await page.goto(f"/batches/{(await (await page.request.post('/api/batches', data=body)).json())['id']}")
+
+    await expect(page.locator("tbody")).to_contain_text("within the budget of 0.6¢ for the whole batch")
+
+
 async def test_a_row_can_have_its_name_chosen_or_be_resumed_on_the_page(visit):
     page = (window := await visit(viewport=PHONE)).page
     pairs = [["Juniper Fizzlewick", "Cosmo Nebulapple"], ["Basil Bumbershoot", "Lulu Lollygaggle"]]

@@ -2,8 +2,8 @@
 
 import httpx
 
-from app.chat.parser import Reading, parse
-from app.names import NameResolver
+from app.chat import parser
+from app.names.resolver import NameResolver
 from app.providers.wikidata import Wikidata
 from app.providers.wikimedia import Wikimedia
 from tests.fakes.wikidata import FakeWikidata
@@ -30,9 +30,5 @@ def resolver():
     return NameResolver(Wikidata(Wikimedia(_client, contact=None, per_minute=10**6), url="https://w.example"))
 
 
-async def read(message, names=None):
-    if not isinstance(reading := parse(message), Reading):
-        return reading
-    if not reading.sentence.is_evident:
-        await reading.sentence.look_up(names or resolver())
-    return reading.intent()
+async def read(message, names=None, **state):
+    return await parser.read(message, lambda sentence: sentence.look_up(names or resolver()), **state)

@@ -12,7 +12,7 @@ from app.evidence.people import Person
 from app.evidence.photos import Listing
 from app.leads.mentions import Lead
 from app.leads.ports import Files
-from app.names import Match
+from app.names.resolver import Match
 from app.photos.download import Download
 from app.search.ports import Results
 

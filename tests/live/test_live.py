@@ -18,7 +18,7 @@ from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.identity import may_be_same
 from app.evidence.people import Person
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
-from app.names import NameResolver
+from app.names.resolver import NameResolver
 from app.photos.scene_check import scene_question
 from app.planner.questions import plan_question, summary_question
 from app.settings import SourceName

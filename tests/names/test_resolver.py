@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from app.errors import BadInput, ServiceError
 from app.evidence.people import Person, UnresolvedName
-from app.names import NameResolver
+from app.names.resolver import NameResolver
 from app.providers.wikidata import Wikidata
 from app.providers.wikimedia import Wikimedia
 from tests.fakes.wikidata import FakeWikidata

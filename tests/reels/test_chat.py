@@ -2,8 +2,9 @@
 
 import pytest
 
-from app.chat.parser import misspelt_command, parse
+from app.chat.parser import misspelt_command
 from app.reels.chat import MakeReel
+from tests.chat.reading import read
 from tests.chat.talking import Talk
 from tests.product import EXAMPLE, HeldSource, client_for, finished_search, open_app
 
@@ -41,8 +42,8 @@ from tests.product import EXAMPLE, HeldSource, client_for, finished_search, open
         ("download the timeline", MakeReel(amends=True, timeline=True)),
     ],
 )
-def test_what_is_asked_for_is_read(message, intent):
-    assert parse(message) == intent
+async def test_what_is_asked_for_is_read(message, intent):
+    assert await read(message) == intent
 
 
 @pytest.mark.parametrize(
@@ -61,8 +62,8 @@ def test_what_is_asked_for_is_read(message, intent):
         "cancel the reel",
     ],
 )
-def test_any_other_change_is_left_to_the_controls(message):
-    assert parse(message, after_a_feature=True) == MakeReel(unclear=True)
+async def test_any_other_change_is_left_to_the_controls(message):
+    assert await read(message, has_made=True) == MakeReel(unclear=True)
 
 
 @pytest.mark.parametrize(
@@ -83,8 +84,8 @@ def test_any_other_change_is_left_to_the_controls(message):
         "hold on",
     ],
 )
-def test_other_messages_are_left_alone(message):
-    assert not isinstance(parse(message), MakeReel)
+async def test_other_messages_are_left_alone(message):
+    assert not isinstance(await read(message), MakeReel)
 
 
 def test_a_misspelling_is_recognised():

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import httpx
 
-from app.names import Match
+from app.names.resolver import Match
 from app.wiring import Product
 from tests.product import client_for, open_live_app
 from tests.search.stage import ScriptedWeb

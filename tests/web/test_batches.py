@@ -10,7 +10,7 @@ from app.demo.world import CAST
 from app.errors import ServiceError
 from app.evidence.chains import DISCLAIMER
 from app.evidence.photos import Standing
-from app.names import NameResolver
+from app.names.resolver import NameResolver
 from app.search.ports import Results
 from tests.product import HeldSource, client_for, events_in, open_app, quick_stop
 from tests.search.stage import shot

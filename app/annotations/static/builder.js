@@ -5,7 +5,7 @@ import { html, icon } from "../js/dom.js";
 import { toast } from "../js/notices.js";
 import { API } from "./evidence.js";
 
-const SECTIONS = { document: "The document", per_image: "Each picture", per_audio: "Each recording" };
+const SECTIONS = { document: "Document", per_image: "Pictures", per_audio: "Recordings" };
 const BLANK = { name: "My questions", instructions: "Use null for what the files do not say: never guess.", jsonSchema: { type: "object", properties: {} } };
 
 const orNull = (type) => ({ type: [type, "null"] });

@@ -121,7 +121,7 @@ export class Grid {
       return html("tr", { role: "row" }, heading(name, place ? [] : row.notes), this.paths.map((path) => answer(path, own)));
     });
     if (!row.cells?.length || row.status !== "done") {
-      const said = [html("b", {}, STATUSES[row.status] ?? STATUSES.running), " ", html("span", { class: "fine" }, row.problem)];
+      const said = [html("b", {}, STATUSES[row.status] ?? STATUSES.running), row.problem && ". ", html("span", { class: "fine" }, row.problem)];
       const status = cell("td", { class: "sheet-status", colspan: this.paths.length }, said);
       lines.splice(0, Infinity, html("tr", { role: "row", class: `is-${row.status}` }, heading(row.file, row.notes), status));
     }
