@@ -12,7 +12,7 @@ from app.budget import Dollars
 from app.common.llm import MediumKind
 from app.common.shapes import Event, Input, Shape
 from app.jobs.views import JobStatus, JobView, NewJob
-from app.names.lists import MAX_ROWS
+from app.search.request import MAX_ROWS
 
 NOTICE = (
     "This is a model's reading. It may be wrong, it is not evidence, and it says nothing of who is pictured."

@@ -18,9 +18,8 @@ from app.drawing import SIZE, Card
 from app.errors import Forbidden, NotFound
 from app.evidence.verdicts import remaining
 from app.evidence.views import FaceView, HopView, PhotoView
-from app.names.lists import MAX_ROWS
 from app.photos.gallery import CACHE_SECONDS
-from app.search.request import SearchRequest
+from app.search.request import MAX_ROWS, SearchRequest
 from app.web.deps import CallerDep, ProductDep
 from app.web.rendering import Page, PageDep, price_of
 from app.wiring import Product

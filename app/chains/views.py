@@ -14,9 +14,9 @@ from app.evidence.people import Person
 from app.evidence.verdicts import headline
 from app.evidence.views import ChainView, PersonView, PhotoView, Verdict
 from app.jobs.views import Endpoint, JobPage, JobView, NewJob
-from app.names.lists import MAX_ROWS
 from app.search.request import (
     MAX_AVOIDED,
+    MAX_ROWS,
     PHOTO_REFUSED,
     PHOTO_UNUSABLE,
     Between,

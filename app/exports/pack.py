@@ -61,12 +61,12 @@ class PackedPhoto(Shape):
     """Of the file at `imageUrl`, as it was at `foundAt`."""
     sha256_note: str | None
     found_at: datetime
-    file: str | None
+    file: str | None = None
     """The picture that the face boxes refer to, in this pack."""
     picture_sha256: str | None
     """Of `file`."""
-    included_because: Literal["free_licence", "rights_held"] | None
-    left_out: LeftOut | None
+    included_because: Literal["free_licence", "rights_held"] | None = None
+    left_out: LeftOut | None = None
 
 
 class PackedFile(Shape):
@@ -191,15 +191,12 @@ def _zipped(
 def _packed(photo: PhotoView, picture: bytes | LeftOut) -> PackedPhoto:
     facts = dict(photo) | {"sha256_note": _COMMONS_NOTE if is_commons_original(photo.image_url) else None}
     if isinstance(picture, LeftOut):
-        facts |= {"file": None, "picture_sha256": None, "included_because": None, "left_out": picture}
-    else:
-        facts |= {
-            "file": f"pictures/{photo.id}.jpg",
-            "picture_sha256": _sha256(picture),
-            "included_because": "free_licence" if is_free(photo.licence) else "rights_held",
-            "left_out": None,
-        }
-    return PackedPhoto(**facts)
+        return PackedPhoto(**facts | {"picture_sha256": None}, left_out=picture)
+    return PackedPhoto(
+        **facts | {"picture_sha256": _sha256(picture)},
+        file=f"pictures/{photo.id}.jpg",
+        included_because="free_licence" if is_free(photo.licence) else "rights_held",
+    )
 
 
 def _with_hashes(value: Any, hashes: Mapping[str, str | None]) -> Any:

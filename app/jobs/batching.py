@@ -16,7 +16,7 @@ from app.jobs.kinds import JobKind, N
 from app.jobs.manager import Prepared, budgets_for
 from app.jobs.running import Run
 from app.jobs.views import V
-from app.names.lists import MAX_ROWS
+from app.search.request import MAX_ROWS
 from app.store import Job
 from app.store.spending import CHEAPEST_CALL_USD
 

@@ -6,8 +6,9 @@ at /mcp, and `stdio` over standard input.
 
 from importlib.util import find_spec
 
-NEEDS_THE_EXTRA = "MCP needs the mcp extra. In Sameframe's folder, run `uv sync --extra mcp`."
+from app.errors import NotFound
 
 
-def has_the_extra() -> bool:
-    return find_spec("mcp") is not None
+def require_the_extra() -> None:
+    if find_spec("mcp") is None:
+        raise NotFound("MCP needs the `mcp` extra. In Sameframe's folder, run `uv sync --extra mcp`.")

@@ -1,9 +1,10 @@
 """`sameframe mcp`."""
 
+import asyncio
+
 import typer
 
-from app.errors import BadSettings
-from app.mcp import NEEDS_THE_EXTRA, has_the_extra
+from app.mcp import require_the_extra
 
 
 def add_commands(cli: typer.Typer) -> None:
@@ -12,11 +13,7 @@ def add_commands(cli: typer.Typer) -> None:
 
 def mcp() -> None:
     """Serve an AI agent over the Model Context Protocol, on standard input and output."""
-    if not has_the_extra():
-        raise BadSettings(NEEDS_THE_EXTRA)
-
-    import asyncio
-
+    require_the_extra()
     from app.mcp.stdio import serve
 
     asyncio.run(serve())

@@ -9,8 +9,7 @@ from fastapi import APIRouter, Request, Response
 from starlette.types import Message, Receive, Scope, Send
 
 from app.cli.client import Api
-from app.errors import NotFound
-from app.mcp import NEEDS_THE_EXTRA, has_the_extra
+from app.mcp import require_the_extra
 from app.web.deps import CallerDep
 from app.web.in_process import in_process_client
 
@@ -23,8 +22,7 @@ router = APIRouter(include_in_schema=False)
 @router.post("/mcp")
 async def answer_agent(request: Request, caller: CallerDep) -> Response:
     caller.require_entry()
-    if not has_the_extra():
-        raise NotFound(f"This server does not offer MCP. {NEEDS_THE_EXTRA}")
+    require_the_extra()
     # The SDK takes most of a second to import, which neither the start nor other requests should wait for.
     server = await asyncio.to_thread(_server)
     request.state.api = Api(in_process_client(request.app, caller))

@@ -18,10 +18,10 @@ from app.evidence import captions
 from app.evidence.names import fold
 from app.names.matching import WORDS
 from app.names.spotting import names_part_of
+from app.search.request import MAX_ROWS
 
 MAX_LIST_BYTES = 1_000_000
 MAX_COLUMNS = 200
-MAX_ROWS = 500
 
 # Titles and repeated headers are no rows, so the exact count is checked once they are known.
 _MAX_LINES = 4 * MAX_ROWS

@@ -14,6 +14,7 @@ from app.evidence.people import Person
 from app.evidence.photos import LOWEST_THRESHOLD
 
 LONGEST_NAME = 200
+MAX_ROWS = 500
 MAX_AVOIDED = 20
 MAX_VIA = 2
 LONGEST_ADDRESS = 2048

@@ -102,3 +102,12 @@ def test_help_loads_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
 
     assert not {"boto3", "fastapi", "numpy", "PIL", "sqlalchemy", "httpx"} & set(loaded.stdout.split())
+
+
+def test_a_command_that_goes_through_a_server_loads_no_part_of_one():
+    modules = "app.cli.client, app.chains.printing, app.chains.views, app.surveys.views"
+    code = f"import sys, {modules}; print(*sys.modules)"
+
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+
+    assert not {"app.names", "fastapi", "numpy", "PIL", "sqlalchemy"} & set(loaded.stdout.split())
