@@ -38,11 +38,16 @@ async def test_a_mixed_folder_is_tried_run_checked_corrected_and_exported(visit)
     await window.button("Try the first three").click()
     await expect(page.locator("tr.is-skipped")).to_have_count(3)
     await expect(window.button("Run the rest")).to_be_visible()
+    accepting = asyncio.get_running_loop().create_future()
+    await page.route("**/correction?*", lambda route: accepting.set_result(route), times=1)
     await cell(page, 1, "document.title").focus()
     for key in ("a", "ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
         await page.keyboard.press(key)
     await expect(panel.get_by_role("button", name="Accept")).to_be_focused()
     await expect(panel.get_by_text("The snippet is not in the text.")).to_be_visible()
+    # The earlier answer is accepted only now, which must leave this panel and its focus alone.
+    await (await accepting).continue_()
+    await expect(cell(page, 1, "document.title")).to_contain_text("Accepted")
     for key in ("Tab", "Enter"):
         await page.keyboard.press(key)
     await page.keyboard.type("The bus shelter\n")

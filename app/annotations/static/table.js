@@ -59,6 +59,8 @@ function setCells({ number }, cells) {
 
 let opened = { runId: null, run: null };
 
+const isCurrent = (number, column) => grid.current.dataset.row === number && grid.current.dataset.column === column;
+
 /** Show the current cell, if it is an answer. */
 async function showPanel() {
   const { row: number, column } = grid.current.dataset;
@@ -73,7 +75,7 @@ async function showPanel() {
   }
   try {
     const [run, cells] = await Promise.all([opened.run, get(`${API}/runs/${row.runId}/cells`)]);
-    if (grid.current.dataset.row !== number || grid.current.dataset.column !== column) return;
+    if (!isCurrent(number, column)) return;
     const cell = cells.find((each) => each.column === column);
     const citations = citationsOf(cell).filter(({ supported }) => supported);
     const wanted = new Set([cell.assetUuid, ...citations.map((one) => one.asset_uuid)]);
@@ -81,7 +83,9 @@ async function showPanel() {
     const media = run.result.media.filter(({ uuid }) => wanted.has(uuid) || !(cell.file || citations.length));
     const withText = citations.length ? citations.some((one) => "snippet" in one) : !cell.file;
     const onChange = (changed) => setCells(row, changed);
+    const hadFocus = part("panel").contains(document.activeElement);
     part("panel").replaceChildren(answer(row.runId, cell, { onChange }), evidence(run, citations, { media, withText }));
+    if (hadFocus) part("panel").querySelector("button").focus();
   } catch (problem) {
     opened = {};
     part("panel").replaceChildren(html("p", { class: "note is-error" }, problem.message));
@@ -94,7 +98,8 @@ async function acceptCurrent() {
   const cell = row.cells?.find((each) => each.column === column);
   if (cell?.status !== "unchecked") return;
   setCells(row, await correct(row.runId, column, cell.modelValue));
-  if (dialog.open) showPanel();
+  // The keyboard may have moved on meanwhile, and be at work in another answer's panel.
+  if (dialog.open && isCurrent(number, column)) showPanel();
 }
 
 grid.table.addEventListener("focusin", ({ target }) => target !== grid.current && grid.moveTo(target));
