@@ -245,8 +245,15 @@ class Topic:
     A button on an earlier card makes that search the topic. The state changes only if a search begins.
     """
 
-    def __init__(self, product: Product, caller: Caller, conversation: Conversation, key: str = "") -> None:
-        self.product, self.caller = product, caller
+    def __init__(
+        self,
+        product: Product,
+        caller: Caller,
+        conversation: Conversation,
+        key: str = "",
+        callback_url: str | None = None,
+    ) -> None:
+        self.product, self.caller, self.callback_url = product, caller, callback_url
         self.state, self.turns = conversation.state, conversation.turns
         self.server, self.searches = product.server, product.service(Searches)
         self._get = partial(self.searches.get, caller)

@@ -105,6 +105,7 @@ async def _continue(topic: Topic, search: SearchView, follow: FollowUp, under: C
     improves = follow.goal not in (None, "any") and search.ended
     parent = topic.found if improves and topic.found else search
     options = applied(parent.options, under) if under != held_by(parent) else None
+    follow = follow.model_copy(update={"callback_url": topic.callback_url})
     began = await topic.searches.follow_up(
         topic.caller, parent.id, follow, options=options, idempotency_key=topic.idempotency_key
     )
@@ -228,7 +229,13 @@ async def _supply_photo(topic: Topic, intent: SupplyPhoto) -> Reply:
         search = await _continue(topic, topic.search, follow, question.constraints)
     else:
         options = applied(Options(), topic.state.constraints)
-        new = NewSearch(person_a=one.id, person_b=other.id, options=options, photo_url=address)
+        new = NewSearch(
+            person_a=one.id,
+            person_b=other.id,
+            options=options,
+            photo_url=address,
+            callback_url=topic.callback_url,
+        )
         search = await topic.searches.start(topic.caller, new, idempotency_key=topic.idempotency_key)
         topic.began(search)
     then = f"I will look for a chain from {search.person_a.name} to {search.person_b.name}"

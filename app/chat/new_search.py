@@ -113,7 +113,7 @@ async def _link(topic: Topic, pair: FindChain, kept: Constraints) -> Reply:
         kept = tuple(each for each in kept if each.subject[1] not in {end.id for end in ends})
         constraints = combined(kept, await checked(topic, pair.stated, FindChain(pair.names).message))
         options = applied(Options(as_typed=any(map(is_as_typed, pair.names))), constraints)
-        new = NewSearch(person_a=a, person_b=b, options=options)
+        new = NewSearch(person_a=a, person_b=b, options=options, callback_url=topic.callback_url)
         search = await topic.searches.start(topic.caller, new, idempotency_key=topic.idempotency_key)
     except AskBack:
         # Its choices name the pair again, and must not lose the constraints.

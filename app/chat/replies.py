@@ -11,9 +11,10 @@ from app.chat import intents
 from app.chat.constraints import Constraints, in_words
 from app.chat.intents import Command, FindChain, Intent, Unclear, feature_intents
 from app.chat.parser import LONGEST_MESSAGE
-from app.common.shapes import Input, Shape
+from app.common.shapes import Shape
 from app.evidence.people import Person, UnresolvedName
 from app.evidence.views import PersonView
+from app.jobs.views import NewJob
 from app.names.spotting import bare_name, mention, reference
 from app.search.request import LONGEST_NAME
 from app.wiring import ServerView
@@ -36,7 +37,7 @@ _WHAT_PHOTOS_SAY = (
 )
 
 
-class Message(Input):
+class Message(NewJob):
     message: Annotated[
         str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_MESSAGE)
     ]

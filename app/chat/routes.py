@@ -37,9 +37,11 @@ async def send_message(
     """Say something, such as "Ada Example to Bo Sample", "why Cy?" or "shorter". It may start a search."""
     product.service(_message_limit).take(caller.client)
     caller.require_entry()
+    if body.callback_url:
+        await product.jobs.callbacks.check(caller, body.callback_url)
     conversations = Conversations(product.store.documents, caller.owner)
     async with conversations.open(body.conversation_id, key) as conversation:
-        topic = Topic(product, caller, conversation, key or "")
+        topic = Topic(product, caller, conversation, key or "", body.callback_url)
         if turn := next((turn for turn in conversation.turns if key and turn.idempotency_key == key), None):
             if turn.message != body.message:
                 raise Conflict("idempotency_key_reused", "That Idempotency-Key came with another message.")

@@ -40,7 +40,7 @@ async def answer(topic: Topic, intent: Survey) -> Reply:
         raise BadInput("bad_via", "“Via” steers one chain. Ask for that chain, or leave it out.")
     ids, rules = [*dict.fromkeys(map(reference, names))], SurveyOptions.of(options)
     if intent.is_an_order and is_priced and caller.is_trusted:
-        new = NewSurvey(people=ids, usd=options.budgets.usd, options=rules)
+        new = NewSurvey(people=ids, usd=options.budgets.usd, options=rules, callback_url=topic.callback_url)
         survey = await topic.product.service(Surveys).start(
             caller, new, idempotency_key=topic.idempotency_key
         )

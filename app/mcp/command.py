@@ -4,6 +4,7 @@ import asyncio
 
 import typer
 
+from app.cli.terminal import stopped_by_signals
 from app.mcp import require_the_extra
 
 
@@ -16,4 +17,5 @@ def mcp() -> None:
     require_the_extra()
     from app.mcp.stdio import serve
 
-    asyncio.run(serve())
+    with stopped_by_signals():
+        asyncio.run(serve())

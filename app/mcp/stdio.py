@@ -1,12 +1,13 @@
 """Serves the tools over standard input, for as long as a desktop agent stays open."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, cast
 
 from app.cli.client import Api, api_of, open_here
-from app.cli.terminal import command_settings, say_mode
+from app.cli.terminal import ExitCode, command_settings, say_mode
 from app.common.tasks import stop_tasks
 from app.mcp.tools import Call, Server
 from app.settings import Settings
@@ -17,13 +18,20 @@ if TYPE_CHECKING:
     from app.wiring import Product
 
 _IDLE_CHECK_SECONDS = 0.05
+_GRACE_SECONDS = 1
 
 
 async def serve() -> None:
-    """Until the input ends."""
+    """Until the input ends. Cancelling it ends the process."""
     say_mode(settings := command_settings())
     async with AsyncExitStack() as stack:
-        await Server(_Connections(settings, stack).open).run_stdio_async()
+        serving = asyncio.create_task(Server(_Connections(settings, stack).open).run_stdio_async())
+        with suppress(asyncio.CancelledError):
+            return await asyncio.shield(serving)
+        serving.cancel()
+        await asyncio.wait([serving], timeout=_GRACE_SECONDS)
+    # The SDK reads in a thread that nothing can interrupt, and an orderly exit would wait for it.
+    os._exit(ExitCode.CANCELLED)
 
 
 class _Connections:

@@ -243,6 +243,20 @@ async def test_a_search_for_one_row_of_a_batch_posts_its_ending():
         assert (await internet.next_body())["data"]["id"] == search["id"]
 
 
+async def test_what_a_chat_message_starts_posts_its_ending():
+    internet, (a, b) = Internet(), EXAMPLE.values()
+    messages = {f"{a} to {b}": "search", "another one": "search", f"survey {a} for at most $0.01": "survey"}
+    async with serving(internet) as client:
+        for message, kind in messages.items():
+            body = {"message": message, "conversationId": "a-conversation-of-ours", "callbackUrl": HOOK}
+            await client.post("/api/chat", json=body)
+
+            assert (await internet.next_body())["data"]["kind"] == kind
+        refused = await client.post("/api/chat", json=body | {"callbackUrl": "https://intranet.example/"})
+
+    assert refused.json()["code"] == "bad_callback"
+
+
 async def cancelled_while_queued(store, job):
     await store.jobs.cancel(job.id)
 

@@ -3,9 +3,13 @@
 import asyncio
 import base64
 import json
-from contextlib import asynccontextmanager, suppress
+import os
+import signal
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -246,8 +250,14 @@ async def test_without_the_extra_both_ways_in_say_how_to_install_it(monkeypatch)
 def over_standard_input(wait_seconds=60, **settings):
     program, flag, code = QUICK_STOP_COMMAND
     code = f"import app.mcp.tools as tools; tools.WAIT_SECONDS = {wait_seconds}; {code}"
+    code = f"import os, pathlib; pathlib.Path('pid').write_text(str(os.getpid())); {code}"
     environment = offline_environment(mode="demo", **settings)
     return Client(StdioServerParameters(command=program, args=[flag, code, "mcp"], env=environment))
+
+
+async def is_free(database):
+    with suppress(DatabaseInUse), exclusive_use(database):
+        return True
 
 
 @pytest.fixture
@@ -257,13 +267,9 @@ def database():
 
 
 async def test_on_standard_input_it_works_alone_and_then_through_a_server_that_starts_beside_it(database):
-    async def is_free():
-        with suppress(DatabaseInUse), exclusive_use(database):
-            return True
-
     async with over_standard_input() as agent:
         alone = await call(agent, "find_chain", progress := [], **FIND)
-        await until(is_free)
+        await until(partial(is_free, database))
 
         async with open_app() as app, listening(app) as url:
             with advertised(RunningServer(url, "unused"), app.state.product.settings):
@@ -276,12 +282,13 @@ async def test_on_standard_input_it_works_alone_and_then_through_a_server_that_s
     assert progress
 
 
-async def test_a_job_that_runs_in_the_agents_own_process_is_cancelled_when_the_agent_leaves(database):
+@pytest.mark.parametrize("by_signal", [False, True])
+async def test_a_job_that_runs_in_the_agents_own_process_is_cancelled_when_that_stops(database, by_signal):
     async with over_standard_input(wait_seconds=0.1, demo_delay=5) as agent:
         search = await call(agent, "find_chain", **FIND)
+        if by_signal:
+            os.kill(int(Path("pid").read_text()), signal.SIGTERM)  # noqa: ASYNC240
+            await until(partial(is_free, database))
 
-    store = await open_store(demo_settings())
-    try:
+    async with aclosing(await open_store(demo_settings())) as store:
         assert (await store.jobs.get(search["id"])).status is Status.CANCELLED
-    finally:
-        await store.aclose()
