@@ -165,7 +165,7 @@ class Narrator:
                         withdrawn=True,
                     )
                 )
-        self.say("One photo is not a single real scene. Looking for another way.")
+        self.say("One photo is not a single real scene, so it does not count.")
 
     def hops(self, chain: Chain) -> None:
         self._edges((hop.start.id, hop.end.id) for hop in chain.hops)

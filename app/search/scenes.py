@@ -100,7 +100,7 @@ class SceneCheck(Part):
         loaded = dict(zip(due, await asyncio.gather(*map(self._load, due)), strict=True))
         if gone := [p for p in due if p.standing is Standing.UNCHECKED and _is_gone(loaded[p])]:
             self._known.set_aside(gone)
-            self._narrator.say("A picture has gone, so it cannot be checked. Looking for another proof.")
+            self._narrator.say("A picture has gone, so it cannot be checked and is set aside.")
         else:
             self._offered.update(photo.id for photo in due)
             await self._judge({photo.id: jpeg for photo, jpeg in loaded.items() if isinstance(jpeg, bytes)})
