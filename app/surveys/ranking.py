@@ -6,7 +6,8 @@ Worth is counted in companions: a sure edge between someone on the list and anyo
 import heapq
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, islice
+from functools import cache
+from itertools import combinations, filterfalse, islice
 from typing import NamedTuple
 
 from app.evidence.people import Person
@@ -62,6 +63,7 @@ class Ranking:
         self._listed = {person.id: person for person in known.named}
         self._yields: dict[str, float] = dict.fromkeys(self._listed, FIRST_QUERY)
         self._about_list: list[Lead] = []
+        self._of_one: dict[float, list[Lead]] = {HINTED_COMPANY: [], UNNAMED_COMPANY: []}
 
     def note_leads(self, new: Iterable[Lead]) -> list[Lead]:
         """Returns those that did not come from asking about someone on the list."""
@@ -71,27 +73,27 @@ class Ranking:
             (self._about_list if is_about_list else others).append(lead)
         return others
 
-    def leads_around_list(self) -> list[Choice]:
+    def leads_around_list(self, most: int) -> list[Choice]:
         ties, hopes = self._ties(), list(self._first_results())
         for key in self._listed:
             hopes += (
                 hope for hope in self._open_links(key) if hope.other not in self._listed or key < hope.other
             )
         choices = self._sum_up(hopes, lambda hope: self._worth(hope.key, hope.other, ties))
-        return [*choices, *self._photos_of_one()]
+        return [*choices, *self._photos_of_one(most)]
 
     def queries_around_list(self, people: Collection[Person], most: int) -> Iterator[Choice]:
         """The best few queries for two of these people who have no sure edge, and the best few about one."""
-        ties, circles = self._ties(), {key: self._circle(key) for key in self._listed}
+        ties, circle = self._ties(), cache(self._circle)
         pairs = (pair for pair in combinations(people, 2) if self._known.times_asked(pair[0].id))
         for gain, query in self._best_queries(
-            ((DIRECT_PAIR * self._together(*p, circles), p) for p in pairs), most
+            ((DIRECT_PAIR * self._together(*p, circle), p) for p in pairs), most
         ):
             yield Choice(_per_recognition(gain, 1), query)
         for person in heapq.nlargest(most, people, key=lambda person: self._yields[person.id]):
             # Once their name alone is used up, a second name brings a fresh page, and perhaps that pair.
             alone = self._best_queries([(0, (person,))], 1)
-            for chance, query in alone or self._best_queries(self._partners(person, ties, circles), 1):
+            for chance, query in alone or self._best_queries(self._partners(person, ties, circle), 1):
                 gain = self._yields[person.id] + chance
                 yield Choice(_per_recognition(gain, min(gain, 5)), query)
 
@@ -175,36 +177,38 @@ class Ranking:
             return DIRECT_PAIR
         return 1 + GO_BETWEEN * max((c for k, c in ties.get(other, {}).items() if k != key), default=0)
 
-    def _photos_of_one(self) -> Iterator[Choice]:
-        self._about_list = [lead for lead in self._about_list if not self._leads.is_used(lead)]
+    def _photos_of_one(self, most: int) -> Iterator[Choice]:
+        """Most leads are of this kind, so each is weighed only once."""
         for lead in self._about_list:
             mentions = self._leads.mentions(lead)
             if len(mentions.chances) == 1 and next(iter(mentions.chances)) in self._listed:
                 hints = mentions.names_nobody or mentions.suggests_company
-                yield Choice(HINTED_COMPANY if hints else UNNAMED_COMPANY, lead)
+                self._of_one[HINTED_COMPANY if hints else UNNAMED_COMPANY].append(lead)
+        self._about_list.clear()
+        for worth, leads in self._of_one.items():
+            yield from (Choice(worth, lead) for lead in islice(filterfalse(self._leads.is_used, leads), most))
 
     def _circle(self, key: str) -> set[str]:
         return {*self._known.graph.neighbours(key), *self._leads.hops(key)}
 
-    def _together(self, one: Person, other: Person, circles: Mapping[str, set[str]]) -> float:
+    def _together(self, one: Person, other: Person, circle: Callable[[str], set[str]]) -> float:
         """The chance that a query for the two brings a photo that makes their edge sure."""
         if self._known.graph.is_sure(one.id, other.id):
             return 0
         if frozenset((one.id, other.id)) in self._known.gaps or self._known.graph.edge(one.id, other.id):
             return 0.3
-        circle = circles.get(other.id) or self._circle(other.id)
-        chance = TOGETHER + PER_SHARED_COMPANION * min(10, len(circle & circles[one.id]))
+        chance = TOGETHER + PER_SHARED_COMPANION * min(10, len(circle(one.id) & circle(other.id)))
         return chance * (0.2 if self._known.has_asked(Query((one, other), "event")) else 1)
 
     def _partners(
-        self, person: Person, ties: Mapping[str, Mapping[str, float]], circles: Mapping[str, set[str]]
+        self, person: Person, ties: Mapping[str, Mapping[str, float]], circle: Callable[[str], set[str]]
     ) -> Iterator[tuple[float, Sequence[Person]]]:
         """Each companion of the list whom a query could name beside them, and what their photo promises."""
         graph = self._known.graph
         for key in sorted(
             {other for listed in self._listed for other in graph.neighbours(listed)} - self._listed.keys()
         ):
-            chance = self._together(person, graph.people[key], circles) * (1 + math.log(self._fame(key))) / 3
+            chance = self._together(person, graph.people[key], circle) * (1 + math.log(self._fame(key))) / 3
             yield chance * self._worth(person.id, key, ties), (person, graph.people[key])
 
     def _best_queries(

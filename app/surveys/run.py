@@ -71,7 +71,7 @@ class Survey(Part):
             await self._settle(person.id for person in self._known.named)
             known = [p for p in self._known.named if not finder.recognitions.seems_unknown(p)]
             queries = ranking.queries_around_list(known, QUERIES_AT_ONCE) if finder.queries_left else ()
-            chosen = _best([*ranking.leads_around_list(), *queries])
+            chosen = _best([*ranking.leads_around_list(RECOGNITIONS_AT_ONCE), *queries])
             if not (chosen or await self._tasks.wait_for_any()):
                 break
             await self._take(chosen)
@@ -109,10 +109,11 @@ class Survey(Part):
             self._report("Reading outwards", len(self._read))
             unread = self._known.graph.people.keys() - self._read - self._known.avoided_ids
             best = sorted(unread, key=lambda key: (-self._ranking.renown(key), key))
-            if not (keys := best[: min(PEOPLE_AT_ONCE, self._grow - len(self._read))]):
+            if keys := best[: min(PEOPLE_AT_ONCE, self._grow - len(self._read))]:
+                await self._read_about([self._known.graph.people[key] for key in keys])
+                await self._ask_about(keys, "event")
+            elif not await self._join(self._read):  # their other leads may bring someone new
                 break
-            await self._read_about([self._known.graph.people[key] for key in keys])
-            await self._ask_about(keys, "event")
         self._report("Joining up the map", len(self._read))
         best = sorted(self._read, key=self._ranking.renown, reverse=True)
         # The better known someone is, the more searches pass through them, and the more rounds they get.

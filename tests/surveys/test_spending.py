@@ -101,6 +101,13 @@ async def test_it_grows_outwards_to_as_many_people_as_it_may_read_about(scripted
     assert scripted.paid == paid
 
 
+async def test_it_grows_on_when_everyone_whom_it_has_sighted_has_been_read_about(scripted):
+    guests = [CY, DI, ED, FLO, *GUESTS]
+    scripted.show(at_a_gala(ADA, BO), *(at_a_gala(BO, guest) for guest in guests))
+
+    assert (await scripted.survey(ADA, grow=50))["tally"]["read"] == 2 + len(guests)
+
+
 @pytest.mark.parametrize("service", ["paid", "rekognition"])
 async def test_an_outage_is_a_failure_and_never_an_empty_answer(scripted, service):
     scripted.show(at_a_gala(ADA, BO))
