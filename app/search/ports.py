@@ -235,6 +235,11 @@ class SearchStore(LeadStore, Protocol):
         Empty without `reuse`.
         """
 
+    async def distances(
+        self, names: Collection[str], ends: Collection[str], hops: int, threshold: float
+    ) -> Mapping[str, tuple[str, int]]:
+        """By folded name, the id of each who is near these ends, and their hops. Empty without `reuse`."""
+
     async def around(self, person_ids: Collection[str], threshold: float, limit: int) -> Sequence[Photo]:
         """Up to `limit` photos that are edges, breadth first from these people. Empty without `reuse`."""
 

@@ -229,6 +229,8 @@ class _Search(Part):
 
     async def _read_before_paying(self, routes: Routes) -> bool:
         """Returns whether anything was read."""
+        if await self._finder.stored.load_ways_on(self._sides, routes):
+            return True
         if not self._sides.request.unattended or self._patient_reads >= PATIENT_READS:
             return False
         self._patient_reads += 1

@@ -4,16 +4,21 @@ from collections.abc import Collection, Sequence
 from itertools import product
 
 from app.evidence.chains import Edge
+from app.evidence.names import fold
 from app.evidence.photos import Photo
 from app.leads.mentions import Lead
+from app.leads.routing import Routes
 from app.search.context import Context, Part
 from app.search.sides import MAX_ALTERNATIVES, Sides
+
+WAYS_AT_ONCE = 3
 
 
 class StoredEvidence(Part):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._explored: set[str] = set()
+        self._followed: set[tuple[str, str]] = set()
 
     async def load_own(self) -> None:
         """Load this job's own photos, and who the people that it was asked about are in the store."""
@@ -27,6 +32,25 @@ class StoredEvidence(Part):
         most = 1 + MAX_ALTERNATIVES + len(sides.request.earlier)
         limits = sides.hop_limit, self._known.threshold, sides.excluded
         self._known.add_photos(await self._store.between(starts, ends, *limits, most))
+
+    async def load_ways_on(self, sides: Sides, routes: Routes) -> bool:
+        """A lead from one end may name someone whom the store joins to the other. Returns whether one did."""
+        names, threshold, loaded = self._known.leads.names, self._known.threshold, []
+        for reached, end in zip(routes.sides, reversed([*sides.ends.values()]), strict=True):
+            ends = self._known.stored_ids(end)
+            by_name = {fold(names.person(key).name): route for key, route in reached.items()}
+            near = await self._store.distances(by_name.keys(), ends, sides.hop_limit - 1, threshold)
+            ways = sorted(
+                (by_name[name].cost + hops, id_, sides.hop_limit - by_name[name].hops)
+                for name, (id_, hops) in near.items()
+                if 0 < hops <= sides.hop_limit - by_name[name].hops and (id_, end.id) not in self._followed
+            )
+            for _, id_, hops in ways[:WAYS_AT_ONCE]:
+                self._followed.add((id_, end.id))
+                loaded += self._add(
+                    await self._store.between([id_], ends, hops, threshold, sides.excluded, 1)
+                )
+        return bool(loaded)
 
     async def load_deciding(self, hop: Edge) -> bool:
         """Load what may make a hop sure. Returns whether that was anything new."""

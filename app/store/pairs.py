@@ -30,7 +30,7 @@ from app.evidence.people import Person
 from app.evidence.photos import COUNTING, LOWEST_THRESHOLD
 from app.evidence.views import MAX_OTHER_PHOTOS
 from app.store.sql import among
-from app.store.tables import pairs, people, person_ids, photos, rejections, sightings
+from app.store.tables import pairs, people, person_ids, person_names, photos, rejections, sightings
 
 _one, _two = sightings.alias("one"), sightings.alias("two")
 _KEY = (_one.c.person, _two.c.person, _one.c.photo)
@@ -71,6 +71,8 @@ PHOTOS_PER_HOP = 1 + MAX_OTHER_PHOTOS
 # A famous person has tens of thousands of pairs. Their surroundings are picked from a sample.
 _PAIRS_READ_PER_PHOTO = 20
 _COMPANIONS_READ = 2
+# Distances are not worked out beyond people who are in more photos, so that a large store stays quick.
+_MAX_LEVEL_PHOTOS = 5000
 
 _REJECTED = select(rejections.c.photo).where(rejections.c.owner == bindparam("owner"))
 _USABLE = (pairs.c.confidence >= bindparam("threshold")) & pairs.c.photo.not_in(_REJECTED)
@@ -93,6 +95,7 @@ _APART = _USABLE & pairs.c.photo.not_in(_together.correlate(None))
 _WITH_OTHERS = select(pairs.c.other, pairs.c.photo).where(pairs.c.person == bindparam("person"), _APART)
 _PHOTO_COUNT = select(func.sum(people.c.photo_count)).where(among(people.c.pk, "people"))
 _PKS = select(person_ids.c.id, person_ids.c.person).where(among(person_ids.c.id, "ids"))
+_NAMED = select(person_names).where(among(person_names.c.folded, "names"))
 _PEOPLE = select(people).where(among(people.c.pk, "people"))
 _PAIRS_OF = (
     select(pairs.c.other, pairs.c.confidence, pairs.c.photo)
@@ -167,6 +170,18 @@ class Walk:
             if length == hops or not self._grow(near):
                 break
         return []
+
+    def distances(
+        self, names: Collection[str], ends: Collection[str], hops: int
+    ) -> dict[str, tuple[str, int]]:
+        """By folded name, the id of each who is near these ends, and how many hops away."""
+        side = self._side(self._pks(ends), set())
+        while len(side.levels) <= hops and side.weight <= _MAX_LEVEL_PHOTOS and self._grow(side):
+            pass
+        away = {pk: depth for depth, level in enumerate(side.levels) for pk in level}
+        near = [(name, pk) for name, pk in self.connection.execute(_NAMED, {"names": names}) if pk in away]
+        ids = self.ids_of({pk for _, pk in near})
+        return {name: (ids[pk], away[pk]) for name, pk in near}
 
     def photos_around(self, ids: Collection[str], limit: int) -> list[int]:
         """Breadth first, and one photo for every edge before a second for any."""

@@ -20,6 +20,7 @@ from app.store import answers, leads, photos, registry
 from app.store.chains import StoredGraph
 from app.store.coordination import Leases, LocalLocks, ServiceStates
 from app.store.database import Database
+from app.store.pairs import Walk
 from app.store.retention import DAY, Retention
 from app.store.visibility import Visibility
 
@@ -91,6 +92,14 @@ class SqlSearchStore:
         return await self._stored(
             threshold, lambda stored: stored.sure_paths(starts, ends, hops, avoid, most)
         )
+
+    async def distances(
+        self, names: Collection[str], ends: Collection[str], hops: int, threshold: float
+    ) -> Mapping[str, tuple[str, int]]:
+        view = self._visibility.owner, threshold, self._filter
+        if not self._visibility.reuse:
+            return {}
+        return await self._db.read(lambda c: Walk(c, *view).distances(names, ends, hops))
 
     async def around(self, person_ids: Collection[str], threshold: float, limit: int) -> Sequence[Photo]:
         return await self._stored(threshold, lambda stored: stored.around(person_ids, limit))

@@ -1,4 +1,5 @@
 import asyncio
+from itertools import pairwise
 
 from tests.search.stage import ADA, BO, CY, DI, ED, FLO, route, shot
 
@@ -12,6 +13,19 @@ async def test_a_known_chain_is_free_in_either_direction(stage):
 
     assert route((await stage.search(BO, ADA)).chain) == [BO, CY, ADA]
     assert stage.outside.bill == before
+
+
+async def test_a_lead_is_followed_to_someone_whom_the_store_joins_to_the_far_end(stage, monkeypatch):
+    monkeypatch.setattr("app.search.run.PHOTOS_AROUND_AN_END", 1)
+    stage.show(*map(shot, LONG_WAY[1:], LONG_WAY[2:]))
+    for pair in pairwise(LONG_WAY[1:]):
+        await stage.search(*pair)
+    stage.show(shot(ADA, "Gus Guest"), shot(ADA, "Hal Host"), shot(ADA, CY))
+    stage.web.fame |= {"Gus Guest": 200, "Hal Host": 200}
+    before = stage.outside.bill.copy()
+
+    assert route((await stage.search()).chain) == LONG_WAY
+    assert [(stage.outside.bill - before)[call] for call in ("query", "recognition")] == [1, 1]
 
 
 async def test_every_pair_in_a_photo_is_kept(stage):
