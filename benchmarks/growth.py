@@ -73,7 +73,8 @@ async def compare(sizes: Sequence[int], seed: int) -> None:
     one = world.generate(seed)
     taken = {name for gathering in one for name in gathering}
     other = [tuple(name for name in each if name not in taken) for each in world.generate(seed + 1)]
-    web = SimulatedWeb([*one, *other], seed)
+    # A lookalike with a high score would join the halves, and the searches would end at once.
+    web = SimulatedWeb([*one, *other], seed, best_lookalike=94)
     famous = [
         sorted({name for each in half for name in each}, key=lambda name: (-len(web.shots_of(name)), name))
         for half in (one, other)

@@ -54,9 +54,9 @@ PATIENT_READS = 6
 
 # What is taken from the store beside its chains, which are looked for in all of it. Every round works
 # through all that was taken, so these limits keep a search as quick in a large store as in a small one.
-PHOTOS_AROUND_AN_END = 60
-PHOTOS_AROUND_NEWCOMERS, PHOTOS_AROUND_ALL_NEWCOMERS = 20, 100
-STORED_ANSWERS_AT_ONCE, STORED_ANSWERS = 4, 8
+PHOTOS_AROUND_AN_END = 200
+PHOTOS_AROUND_NEWCOMERS, PHOTOS_AROUND_ALL_NEWCOMERS = 60, 400
+STORED_ANSWERS_AT_ONCE, STORED_ANSWERS = 8, 24
 
 
 async def run_search(

@@ -53,7 +53,14 @@ class Web(Protocol):
 
 
 class SimulatedWeb:
-    def __init__(self, gatherings: Iterable[Gathering], seed: int, catalogued: float = CATALOGUED) -> None:
+    def __init__(
+        self,
+        gatherings: Iterable[Gathering],
+        seed: int,
+        catalogued: float = CATALOGUED,
+        best_lookalike: float = 100,
+    ) -> None:
+        self._best_lookalike = best_lookalike
         self._seed = seed
         self._catalogued = catalogued
         groups = [group for group in gatherings if len(group) > 1]
@@ -75,7 +82,7 @@ class SimulatedWeb:
     ) -> Shot:
         def face(name: str) -> tuple[str | None, float]:
             if dice.random() < LOOKALIKES:
-                return dice.choice(self._names), dice.uniform(80, 100)
+                return dice.choice(self._names), dice.uniform(80, self._best_lookalike)
             return (
                 (None, 0) if dice.random() < MISSED_FACES else (name, max(75, 100 - dice.gammavariate(1, 2)))
             )
