@@ -53,10 +53,12 @@ PATIENT_READS = 6
 """An unattended search waits for this many free reads before it pays for a query or an unlikely route."""
 
 # What is taken from the store beside its chains, which are looked for in all of it. Every round works
-# through all that was taken, so these limits keep a search as quick in a large store as in a small one.
+# through all that was taken, so these limits bound its time in a large store. Lower ones lose chains.
 PHOTOS_AROUND_AN_END = 200
 PHOTOS_AROUND_NEWCOMERS, PHOTOS_AROUND_ALL_NEWCOMERS = 60, 400
 STORED_ANSWERS_AT_ONCE, STORED_ANSWERS = 8, 24
+EARLY_ROUNDS, ROUNDS_A_WALK = 16, 5
+"""A search that outlasts its early rounds is a hard one, and then walks the store only now and then."""
 
 
 async def run_search(
@@ -95,6 +97,7 @@ class _Search(Part):
         self._direct = Query(self._ends, "event")
         self._spent_on_shortening = 0
         self._patient_reads = 0
+        self._rounds = 0
         self._stored_photos_left = PHOTOS_AROUND_ALL_NEWCOMERS
         self._stored_answers_left = STORED_ANSWERS
         self._tries_at: Counter[frozenset[str]] = Counter()
@@ -110,6 +113,7 @@ class _Search(Part):
             return self._give_up()
         await self._read_around_ends()
         while not self._unknown_end:
+            self._rounds += 1
             await self._finder.settle()
             await self._follow_newcomers()
             if chain := sides.best_chain():
@@ -143,8 +147,8 @@ class _Search(Part):
     async def _follow_newcomers(self) -> None:
         """The store may know the people in a new photo, and so a way across."""
         recognitions, stored = self._finder.recognitions, self._finder.stored
-        newcomers, recognitions.newcomers = recognitions.newcomers, set()
-        if newcomers:
+        if self._walks_the_store and (newcomers := recognitions.newcomers):
+            recognitions.newcomers = set()
             most = min(PHOTOS_AROUND_NEWCOMERS, self._stored_photos_left)
             self._stored_photos_left -= len(await stored.load_around(newcomers, most))
             await stored.load_chains(self._sides)
@@ -229,7 +233,7 @@ class _Search(Part):
 
     async def _read_before_paying(self, routes: Routes) -> bool:
         """Returns whether anything was read."""
-        if await self._finder.stored.load_ways_on(self._sides, routes):
+        if self._walks_the_store and await self._finder.stored.load_ways_on(self._sides, routes):
             return True
         if not self._sides.request.unattended or self._patient_reads >= PATIENT_READS:
             return False
@@ -338,6 +342,10 @@ class _Search(Part):
             unseen=len(finder.recognitions.downloads.unseen),
             has_a_source=bool(asked),
         )
+
+    @property
+    def _walks_the_store(self) -> bool:
+        return self._rounds <= EARLY_ROUNDS or self._rounds % ROUNDS_A_WALK == 0
 
     @property
     def _unknown_end(self) -> Person | None:

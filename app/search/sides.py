@@ -45,6 +45,7 @@ class Sides:
         lone = {ids[1] for ids in self._earlier if len(ids) == 3} - {person.id for person in known.named}
         self._taken = lone.union(taken)
         self._unconfirmable: set[frozenset[str]] = set()
+        self._hops: dict[str, dict[str, float]] = {}
         self._sides: dict[Side, dict[str, Place]] = {}
         self._chains: dict[Usable, list[Chain]] = {}
         self._version = known.version
@@ -78,15 +79,19 @@ class Sides:
     def _refresh(self) -> None:
         if self._version != self.known.version:
             self._version = self.known.version
-            self._sides.clear()
-            self._chains.clear()
+            self._hops, self._sides, self._chains = {}, {}, {}
 
     def chain_trust(self, chain: Chain) -> float:
         return math.prod(self.trust(hop.start.id, hop.end.id) for hop in chain.hops)
 
     def trusted_hops(self, person_id: str) -> dict[str, float]:
-        trusts = {other: self.trust(person_id, other) for other in self.known.graph.neighbours(person_id)}
-        return {other: trust for other, trust in trusts.items() if trust >= MIN_TRUST}
+        self._refresh()
+        if person_id not in self._hops:
+            trusts = (
+                (other, self.trust(person_id, other)) for other in self.known.graph.neighbours(person_id)
+            )
+            self._hops[person_id] = {other: trust for other, trust in trusts if trust >= MIN_TRUST}
+        return self._hops[person_id]
 
     def routes(self, hop_limit: int | None = None) -> Routes:
         a, b = (end.id for end in self.ends.values())
@@ -105,11 +110,10 @@ class Sides:
         for depth in range(1, self.hop_limit + 1):
             reached: dict[str, Place] = {}
             for here, place in level.items():
-                for there in self.known.graph.neighbours(here):
-                    if there not in places:
-                        sure = place.trust * self.trust(here, there)
-                        if sure >= (reached[there].trust if there in reached else MIN_TRUST):
-                            reached[there] = Place(depth, sure, here)
+                for there, trust in self.trusted_hops(here).items():
+                    least = reached[there].trust if there in reached else MIN_TRUST
+                    if there not in places and place.trust * trust >= least:
+                        reached[there] = Place(depth, place.trust * trust, here)
             places, level = places | reached, reached
         return places
 

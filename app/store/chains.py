@@ -45,7 +45,7 @@ class StoredGraph(Walk):
             # With fewer than were asked for, the walk has given every way of that length.
             if not unsure or (found and len(paths) < most):
                 break
-            self.leave_out(unsure)
+            self.left_out.update(unsure, (pair[::-1] for pair in unsure))
         return found
 
     def around(self, ids: Collection[str], limit: int) -> Graph:

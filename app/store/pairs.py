@@ -123,11 +123,8 @@ class Walk:
     owner: str | None
     threshold: float = LOWEST_THRESHOLD
     photo_filter: PhotoFilter = NO_FILTER
-    _left_out: set[tuple[int, int]] = field(default_factory=set)
-
-    def leave_out(self, edges: Collection[tuple[int, int]]) -> None:
-        """From now on `paths` does not cross these."""
-        self._left_out.update(edges, ((two, one) for one, two in edges))
+    left_out: set[tuple[int, int]] = field(default_factory=set)
+    """The edges that `paths` does not cross, each in both directions."""
 
     def proofs(self, one: int, two: int) -> list[int]:
         return [photo for (photo,) in self._rows(_PROOFS, one=one, two=two)]
@@ -232,12 +229,10 @@ class Walk:
 
     def _grow(self, side: _Side) -> bool:
         last = side.levels[-1]
-        hindered = last & {one for one, _ in self._left_out}
+        hindered = last & {one for one, _ in self.left_out}
         level = {other for (other,) in self._rows(_NEIGHBOURS, people=last - hindered)}
-        for one in hindered:
-            level.update(
-                two for (two,) in self._rows(_NEIGHBOURS, people=[one]) if (one, two) not in self._left_out
-            )
+        edges = self._rows(_EDGES.where(_FROM), people=hindered) if hindered else ()
+        level.update(two for one, two, _ in edges if (one, two) not in self.left_out)
         level -= side.seen
         side.levels.append(level)
         side.seen |= level
@@ -246,7 +241,7 @@ class Walk:
 
     def _edges(self, these: Collection[int], those: Collection[int], weight: int) -> Sequence[Any]:
         query = _PROBE if len(these) * len(those) < weight else _SCAN
-        return [row for row in self._rows(query, people=these, others=those) if row[:2] not in self._left_out]
+        return [row for row in self._rows(query, people=these, others=those) if row[:2] not in self.left_out]
 
     def _strongest(self, near: _Side, far: _Side, crossings: Sequence[Any], most: int) -> list[Way]:
         back = self._paths_to({one for one, _, _ in crossings}, near.levels[:-1], most)

@@ -20,7 +20,6 @@ from app.store import answers, leads, photos, registry
 from app.store.chains import StoredGraph
 from app.store.coordination import Leases, LocalLocks, ServiceStates
 from app.store.database import Database
-from app.store.pairs import Walk
 from app.store.retention import DAY, Retention
 from app.store.visibility import Visibility
 
@@ -48,6 +47,8 @@ class SqlSearchStore:
         self._visibility = Visibility(job_id, owner, reuse, lineage=(job_id,))
         self._filter = photo_filter
         self._lineage_known = parent_id is None
+        self._in_doubt: set[tuple[int, int]] = set()
+        """The search has been given these edges, so its later walks look for other ways."""
 
     def lock(self, key: str) -> AbstractAsyncContextManager[None]:
         return self._locks.hold(key)
@@ -96,10 +97,9 @@ class SqlSearchStore:
     async def distances(
         self, names: Collection[str], ends: Collection[str], hops: int, threshold: float
     ) -> Mapping[str, tuple[str, int]]:
-        view = self._visibility.owner, threshold, self._filter
         if not self._visibility.reuse:
             return {}
-        return await self._db.read(lambda c: Walk(c, *view).distances(names, ends, hops))
+        return await self._db.read(lambda c: self._graph(c, threshold).distances(names, ends, hops))
 
     async def around(self, person_ids: Collection[str], threshold: float, limit: int) -> Sequence[Photo]:
         return await self._stored(threshold, lambda stored: stored.around(person_ids, limit))
@@ -114,10 +114,13 @@ class SqlSearchStore:
 
     async def _stored(self, threshold: float, load: Callable[[StoredGraph], object]) -> list[Photo]:
         def read(connection: Connection) -> list[Photo]:
-            load(stored := StoredGraph(connection, self._visibility.owner, threshold, self._filter))
+            load(stored := self._graph(connection, threshold))
             return list(stored.graph.photos.values())
 
         return await self._db.read(read) if self._visibility.reuse else []
+
+    def _graph(self, connection: Connection, threshold: float) -> StoredGraph:
+        return StoredGraph(connection, self._visibility.owner, threshold, self._filter, self._in_doubt)
 
     async def odds(self) -> Odds:
         return await self._db.read(leads.odds) if self._visibility.reuse else Odds()
