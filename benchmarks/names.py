@@ -23,8 +23,7 @@ from rich.console import Console
 from rich.table import Table
 
 from app.evidence.captions import parse, surname
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.photos import Listing
 from app.leads.links import LeadGraph
 from app.leads.mentions import LIKELY, NAMED, Lead

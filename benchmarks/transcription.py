@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from app.evidence.names import fold
+from app.evidence.people import fold
 from app.reels.command import WHISPER
 from tests.simulation.footage import SAMPLE_RATE, resampled, write
 

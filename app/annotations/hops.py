@@ -10,7 +10,7 @@ from app.common.llm import Asset, Medium
 from app.errors import BadInput, Conflict, NotFound, PhotoSkipped, PictureUnavailable
 from app.evidence.photos import Photo
 from app.photos.prepare import shrink
-from app.search.results import Answer
+from app.search.events import Answer
 from app.wiring import Product
 
 # So that a run can be priced before any page is fetched.

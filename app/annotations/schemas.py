@@ -12,7 +12,7 @@ from pydantic.alias_generators import to_camel, to_snake
 from app.annotations.dialects import Schema, bad_schema
 from app.annotations.sections import MAX_FIELDS, members_of, read_sections
 from app.common.shapes import Input
-from app.evidence.names import fold
+from app.evidence.people import fold
 
 DEFAULT_PROMPT = "Say why, and cite the evidence."
 

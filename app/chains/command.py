@@ -10,22 +10,7 @@ import typer
 
 from app import features
 from app.cli import job_commands as shared
-from app.cli.job_commands import (
-    AsJson,
-    AsTyped,
-    Avoid,
-    CallbackUrl,
-    Columns,
-    FreeOnly,
-    HopLimit,
-    Reuse,
-    TakenFrom,
-    TakenTo,
-    Threshold,
-    Via,
-    given,
-    limit,
-)
+from app.cli.job_commands import given, limit
 from app.cli.terminal import ExitCode, choosing_names, err, out, plain, print_json, writing
 from app.errors import BadInput
 from app.evidence.people import UnresolvedName
@@ -34,6 +19,7 @@ if TYPE_CHECKING:
     from app.chains.previews import Preview
     from app.chains.views import SearchView
     from app.cli.client import Client
+
 _SUPPLY = "Supplying a photo"
 _AGAIN = "Going on from an earlier search"
 
@@ -50,14 +36,14 @@ def find(
     context: typer.Context,
     a: Annotated[str | None, typer.Argument(help="A name, Wikidata id or Wikipedia address.")] = None,
     b: Annotated[str | None, typer.Argument(help="The other person.")] = None,
-    as_json: AsJson = False,
-    as_typed: AsTyped = False,
-    reuse: Reuse = True,
-    avoid: Avoid = None,
-    via: Via = None,
-    free_only: FreeOnly = False,
-    taken_from: TakenFrom = None,
-    taken_to: TakenTo = None,
+    as_json: shared.AsJson = False,
+    as_typed: shared.AsTyped = False,
+    reuse: shared.Reuse = True,
+    avoid: shared.Avoid = None,
+    via: shared.Via = None,
+    free_only: shared.FreeOnly = False,
+    taken_from: shared.TakenFrom = None,
+    taken_to: shared.TakenTo = None,
     photo: Annotated[
         str | None,
         typer.Option(
@@ -70,8 +56,8 @@ def find(
             metavar="NAME NAME", help="Whom it shows.", show_default="the two ends", rich_help_panel=_SUPPLY
         ),
     ] = None,
-    hop_limit: HopLimit = None,
-    threshold: Threshold = None,
+    hop_limit: shared.HopLimit = None,
+    threshold: shared.Threshold = None,
     search_calls: Annotated[int | None, limit("The most paid image queries.")] = None,
     rekognition_calls: Annotated[int | None, limit("The most recognitions.")] = None,
     llm_calls: Annotated[int | None, limit("The most model calls.")] = None,
@@ -81,7 +67,7 @@ def find(
         str | None, typer.Option("--continue", metavar="ID", help="Its id.", rich_help_panel=_AGAIN)
     ] = None,
     goal: Annotated[_Goal | None, typer.Option(help="A better chain.", rich_help_panel=_AGAIN)] = None,
-    callback_url: CallbackUrl = None,
+    callback_url: shared.CallbackUrl = None,
 ) -> None:
     """Find a chain of photos that links two people. With no names, the demo runs an example.
 
@@ -141,20 +127,20 @@ def batch(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="CSV or .xlsx with a column of people, or two of pairs.")],
     to: Annotated[str | None, typer.Option(metavar="NAME", help="Link everyone to this person.")] = None,
-    columns: Columns = "",
+    columns: shared.Columns = "",
     usd: Annotated[float | None, typer.Option(help="The most dollars to spend on all the rows.")] = None,
     output: shared.Output = None,
-    as_json: AsJson = False,
-    as_typed: AsTyped = False,
-    avoid: Avoid = None,
-    via: Via = None,
-    free_only: FreeOnly = False,
-    taken_from: TakenFrom = None,
-    taken_to: TakenTo = None,
-    hop_limit: HopLimit = None,
-    threshold: Threshold = None,
+    as_json: shared.AsJson = False,
+    as_typed: shared.AsTyped = False,
+    avoid: shared.Avoid = None,
+    via: shared.Via = None,
+    free_only: shared.FreeOnly = False,
+    taken_from: shared.TakenFrom = None,
+    taken_to: shared.TakenTo = None,
+    hop_limit: shared.HopLimit = None,
+    threshold: shared.Threshold = None,
     row_usd: Annotated[float | None, limit("The most dollars to spend on any one row.")] = None,
-    callback_url: CallbackUrl = None,
+    callback_url: shared.CallbackUrl = None,
 ) -> None:
     """Link many people to one, or many pairs. If it is killed, the same command goes on with the batch.
 
@@ -188,7 +174,7 @@ def batch(
 def leads(
     a: Annotated[str, typer.Argument(help="A real person's name, Wikidata id or Wikipedia address.")],
     b: Annotated[str, typer.Argument(help="The other person.")],
-    as_json: AsJson = False,
+    as_json: shared.AsJson = False,
 ) -> None:
     """Preview, free and unverified, how the captions on Wikimedia Commons link two people. It needs no key.
 
@@ -238,7 +224,7 @@ class _Status(StrEnum):
 def history(
     status: Annotated[list[_Status] | None, typer.Option(help="Only these searches. Repeatable.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=10_000, help="The most searches to list.")] = 20,
-    as_json: AsJson = False,
+    as_json: shared.AsJson = False,
 ) -> None:
     """List the operator's searches as they stand now, newest first, and then their batches and surveys."""
     from app.chains.printing import show_history

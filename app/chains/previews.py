@@ -16,8 +16,7 @@ from app.budget import FreeLedger, Wallet
 from app.common.callers import Caller
 from app.common.rate_limits import Requester, on_behalf_of
 from app.errors import NotFound, ServiceError
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.photos import Listing
 from app.evidence.views import PersonView
 from app.leads.ports import Files

@@ -15,8 +15,7 @@ from app.chains.views import SEARCHES, FollowUp, NewSearch, SearchView, SupplyVi
 from app.common.callers import Caller
 from app.common.rate_limits import Requester, on_behalf_of
 from app.errors import BadInput, Conflict, DailyCapReached
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.views import ChainView, PersonView, best_photos_first
 from app.exports.formats import CSV, EVIDENCE_FORMATS, JSON, PACK, Export, Format
 from app.jobs.kinds import JobKind
@@ -24,7 +23,7 @@ from app.jobs.manager import Prepared
 from app.jobs.running import Ending, Run
 from app.names.lookup import are_one, require_not_avoided, require_passable, require_two_people
 from app.planner.plan import template_summary
-from app.search.events import SearchEvent
+from app.search.events import Answer, SearchEvent
 from app.search.request import (
     MAX_AVOIDED,
     PHOTO_REFUSED,
@@ -35,7 +34,6 @@ from app.search.request import (
     SearchRequest,
     Supply,
 )
-from app.search.results import Answer
 from app.search.run import run_search
 from app.store import Job, Status, StoredEvent
 from app.store.chains import FEW_CHAINS

@@ -14,6 +14,7 @@ from app.evidence.people import Person
 from app.evidence.verdicts import headline
 from app.evidence.views import ChainView, PersonView, PhotoView, Verdict
 from app.jobs.views import Endpoint, JobPage, JobView, NewJob
+from app.search.events import Answer
 from app.search.request import (
     MAX_AVOIDED,
     MAX_ROWS,
@@ -25,7 +26,6 @@ from app.search.request import (
     Options,
     PhotoUrl,
 )
-from app.search.results import Answer
 
 _OUTCOMES = {
     "queued": "Searching",

@@ -19,8 +19,7 @@ from app.chat.replies import AskBack, ConstraintView, Offer, Reply, Rewording
 from app.common.callers import Caller
 from app.common.shapes import Shape
 from app.errors import NotFound
-from app.evidence.names import fold
-from app.evidence.people import UnresolvedName
+from app.evidence.people import UnresolvedName, fold
 from app.evidence.views import PersonView
 from app.jobs.kinds import digest_of
 from app.names.spotting import as_typed, bare_name, mention, names_part_of, reference

@@ -27,8 +27,7 @@ from app.chat.intents import ChangeEnd, FindChain, SearchAgain, Swap
 from app.chat.parser import misspelt_command
 from app.chat.replies import AskBack, Choice, PreviewOrder, Reply
 from app.errors import BadInput, ServiceError
-from app.evidence.names import fold
-from app.evidence.people import Person, UnresolvedName
+from app.evidence.people import Person, UnresolvedName, fold
 from app.names.spotting import (
     as_typed,
     bare_name,

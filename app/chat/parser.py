@@ -17,7 +17,7 @@ from rapidfuzz import fuzz, process
 from app.chat import intents
 from app.chat.constraints import Constraint, Constraints, cut_constraints
 from app.chat.intents import Command, FindChain, Intent, Lift, ManyPeople, Unclear, pattern
-from app.evidence.names import fold
+from app.evidence.people import fold
 from app.names.spotting import JOINERS, Chance, Run, Sentence
 
 LONGEST_MESSAGE = 600

@@ -15,8 +15,7 @@ from rich.console import Console
 from rich.text import Text
 
 from app.errors import BadInput, SameframeError, ServiceError
-from app.evidence.names import fold
-from app.evidence.people import Person, UnresolvedName
+from app.evidence.people import Person, UnresolvedName, fold
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

@@ -13,8 +13,7 @@ from app import features
 from app.common.llm import Medium, Prompt, Reply
 from app.demo.world import CAST, SCENES, SOURCE, Scene, identify
 from app.errors import PhotoSkipped, ServiceError
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.photos import Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query
 from app.leads.ports import Article

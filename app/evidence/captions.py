@@ -14,8 +14,7 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
-from app.evidence.names import fold
-from app.evidence.people import Person, name_words
+from app.evidence.people import Person, fold, name_words
 
 _LISTS = tomllib.loads(files("app.evidence").joinpath("words.toml").read_text(encoding="utf-8"))
 _ORDINARY, _TITLES, _OPENERS, _MONTHS, _THINGS, _PARTICLES, _COMPANY, _MAKING = (

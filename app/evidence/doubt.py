@@ -14,8 +14,7 @@ from typing import get_args
 from app.common.wording import score
 from app.evidence.captions import other_names, surname
 from app.evidence.headlines import gives_an_occasion, is_headline
-from app.evidence.names import fold
-from app.evidence.people import Person, name_words
+from app.evidence.people import Person, fold, name_words
 from app.evidence.photos import Listing, Photo, Proof, Sighting, Standing
 from app.evidence.queries import Suffix
 from app.evidence.vetoes import is_retouched

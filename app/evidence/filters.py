@@ -1,9 +1,9 @@
 """Which photos a search may use, going by their licence and by when they were taken."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 
-from app.evidence.licences import is_free
 from app.evidence.photos import Listing
 
 FIRST_YEAR = 1826
@@ -89,3 +89,20 @@ def completed(stored: Listing, other: Listing) -> Listing:
         stored = replace(stored, author=other.author, page_url=other.page_url)
         stored = replace(stored, licence=other.licence, licence_url=other.licence_url)
     return stored
+
+
+_RESTRICTED = re.compile(
+    r"\b(?:nc|nd)\b|\bno[nt] ?(?:for )?(?:commercial|free|public)|\bno ?deriv"
+    r"|\bfair (?:use|dealing)|\ball rights reserved|\buse only"
+)
+
+
+def is_free(licence: str | None) -> bool:
+    """Whether a licence, as a source states it, lets anyone republish and adapt the photo.
+
+    Only Wikimedia Commons states licences, and it accepts none but free ones, under hundreds of labels.
+    So a label is free unless it says itself that it is not. What a web search or a supplied page says of a
+    licence must therefore never be put in a listing.
+    """
+    label = " ".join(re.findall(r"[^\W_]+", (licence or "").lower()))
+    return bool(label) and not _RESTRICTED.search(label)

@@ -8,8 +8,7 @@ import re
 from collections.abc import Sequence
 
 from app.evidence.captions import surname, without_site
-from app.evidence.names import fold
-from app.evidence.people import Person, name_words
+from app.evidence.people import Person, fold, name_words
 
 _IN_CAPTIONS = re.compile(
     r"""\b(?: (?:attend|greet|perform)(?:s|ed|ing)? | (?:arriv|pos)(?:e|es|ed|ing) | shak(?:e|es|ing)\ hands

@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from app.evidence.captions import KnownNames, ParsedText, parse, surname
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.photos import Listing
 
 # The chance that someone is in a photo, by how its text points to them. These are assumed.

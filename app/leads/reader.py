@@ -11,8 +11,7 @@ from itertools import permutations, product
 
 from app.budget import Wallet
 from app.common.retries import ATTEMPTS
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.leads.links import LeadGraph
 from app.leads.mentions import Lead
 from app.leads.ports import BATCH, Catalogue, Directory, Files, LeadStore

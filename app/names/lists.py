@@ -15,7 +15,7 @@ from app.common.shapes import Shape
 from app.common.text import file_text
 from app.errors import BadInput
 from app.evidence import captions
-from app.evidence.names import fold
+from app.evidence.people import fold
 from app.names.matching import WORDS
 from app.names.spotting import names_part_of
 from app.search.request import MAX_ROWS

@@ -7,8 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.rate_limits import Requester, on_behalf_of
 from app.errors import BadInput, Busy, ServiceError
-from app.evidence.names import fold
-from app.evidence.people import Person, UnresolvedName
+from app.evidence.people import Person, UnresolvedName, fold
 from app.names.resolver import NameResolver
 from app.store import Store
 

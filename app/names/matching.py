@@ -11,8 +11,7 @@ from urllib.parse import parse_qs, unquote
 from rapidfuzz import fuzz
 
 from app.errors import BadInput
-from app.evidence.names import fold
-from app.evidence.people import Person, UnresolvedName
+from app.evidence.people import Person, UnresolvedName, fold
 from app.search.request import LONGEST_NAME
 
 MAX_SPELLINGS = 5

@@ -14,8 +14,7 @@ from app.budget import FreeLedger, Wallet
 from app.common.metrics import Metrics
 from app.common.rate_limits import with_priority
 from app.errors import BadInput, ServiceError
-from app.evidence.names import fold
-from app.evidence.people import Person, UnresolvedName
+from app.evidence.people import Person, UnresolvedName, fold
 from app.leads.ports import BATCH, CLAIMS_BATCH, Directory
 from app.names import matching
 from app.names.matching import Article, Item, Name, ParsedName, parse_name, respellings, wikidata_id

@@ -16,8 +16,7 @@ from itertools import groupby, pairwise
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.views import PersonView
 from app.names.matching import NEAR, is_a_title
 from app.names.resolver import NameResolver

@@ -16,7 +16,7 @@ import structlog
 from cachetools import TTLCache
 
 from app.errors import PhotoSkipped
-from app.evidence.licences import is_free
+from app.evidence.filters import is_free
 from app.evidence.photos import Box, Listing, Photo, Standing
 from app.photos.download import Downloader, OnStart
 from app.photos.prepare import decode, prepare

@@ -13,8 +13,7 @@ from urllib.parse import unquote, urljoin
 from app.common.text import parse_html
 from app.errors import PhotoSkipped
 from app.evidence.captions import surname
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.photos import Listing
 from app.photos.commons_files import FindFile
 from app.photos.download import Download, Downloader

@@ -13,8 +13,7 @@ from importlib.resources import files
 from itertools import combinations, pairwise, product
 
 from app.errors import InvalidAnswer
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 
 _WORDS = tomllib.loads(files("app.planner").joinpath("words.toml").read_text(encoding="utf-8"))
 _VOCABULARY = frozenset(word for group in _WORDS["vocabulary"].values() for word in group.split())

@@ -18,8 +18,7 @@ from app.common.shapes import Shape
 from app.common.wording import count, score
 from app.errors import InvalidAnswer
 from app.evidence.chains import DISCLAIMER, Chain, Edge
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.queries import Query
 from app.planner.language import check_text, refuse_overclaims
 from app.planner.plan import MAX_PICKS, MAX_QUERIES, Candidate, Plan, PlanTask, best_queries, narrate

@@ -10,7 +10,7 @@ import numpy as np
 from app.common.wording import clipped, score
 from app.errors import BadInput
 from app.evidence.chains import DISCLAIMER, Chain
-from app.evidence.licences import is_free
+from app.evidence.filters import is_free
 from app.evidence.photos import Photo, Proof
 from app.reels.brief import SHORTEST_SHOT, Brief
 from app.reels.footage.log import frame_count, text_of

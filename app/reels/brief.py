@@ -10,7 +10,7 @@ from typing import NamedTuple
 from app.common.wording import count
 from app.errors import BadInput
 from app.evidence.chains import Chain
-from app.evidence.names import fold
+from app.evidence.people import fold
 from app.reels.footage.log import FootageFile, main_rate
 from app.reels.shots import Note, Shot, shots_of
 from app.reels.views import Edit, ReelOptions

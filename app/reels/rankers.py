@@ -15,7 +15,7 @@ import numpy as np
 import structlog
 from cachetools import LRUCache
 
-from app.evidence.names import fold
+from app.evidence.people import fold
 from app.reels.shots import Shot
 
 log = structlog.get_logger()

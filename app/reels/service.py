@@ -46,8 +46,8 @@ from app.reels.views import (
     VideoRequest,
     VideoView,
 )
+from app.search.events import Answer
 from app.search.request import SearchRequest
-from app.search.results import Answer
 from app.store import Job, Status
 from app.store.retention import DAY
 from app.wiring import Product

@@ -13,8 +13,8 @@ from app.common.wording import clipped
 from app.drawing import can_draw
 from app.errors import BadInput
 from app.evidence.chains import Chain, Edge
-from app.evidence.licences import is_free
-from app.evidence.names import fold
+from app.evidence.filters import is_free
+from app.evidence.people import fold
 from app.evidence.photos import Box, Photo, Proof
 from app.evidence.verdicts import judge, remaining
 from app.evidence.views import ChainView

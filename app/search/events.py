@@ -1,11 +1,41 @@
-"""What a search says while it runs. The ending is added by whoever runs the job."""
+"""What a search says while it runs, and its answer. The ending is added by whoever runs the job."""
 
 from typing import Literal
 
 from app.budget import Budgets, Spent
 from app.common.shapes import Event, Shape
 from app.evidence.views import ChainView, PersonView, PhotoView
-from app.search.results import Side
+
+Side = Literal["a", "b"]
+
+
+class Reach(Shape):
+    """How far the search got from one end."""
+
+    side: Side
+    people: int
+    """Not counting the end itself."""
+    hops: int
+    best_known: tuple[PersonView, ...]
+
+
+StopReason = Literal["budget", "exhausted", "unrecognised"]
+
+
+class Answer(Shape):
+    """What a search that ran to its end has to say. With no `chain` it is `not_found`."""
+
+    summary: str
+    chain: ChainView | None = None
+    alternatives: tuple[ChainView, ...] = ()
+    unconfirmed_chain: ChainView | None = None
+    """With `not_found`: a chain that Rekognition verified, and that is still in doubt."""
+    unconfirmed_reason: str | None = None
+    reach: tuple[Reach, ...] = ()
+    stop_reason: StopReason | None = None
+    """Why no chain was found. Only after `budget` can more budget help."""
+    spent_budgets: tuple[str, ...] = ()
+    """The budgets that ran out, by their names in `options.budgets`, such as `freeCalls`."""
 
 
 class NarrationEvent(Event):

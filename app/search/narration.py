@@ -18,6 +18,7 @@ from app.evidence.queries import Query
 from app.evidence.views import ChainView, PersonView, PhotoView
 from app.leads.routing import Route
 from app.search.events import (
+    Answer,
     BudgetEvent,
     ChainEvent,
     EdgeEvent,
@@ -26,11 +27,13 @@ from app.search.events import (
     PhotoOutcome,
     PlannerPick,
     QueryEvent,
+    Reach,
     RouteEvent,
+    Side,
+    StopReason,
 )
 from app.search.knowledge import Knowledge
 from app.search.request import SearchRequest
-from app.search.results import Answer, Reach, Side, StopReason
 from app.search.sides import SIDES, Sides
 
 # A crowd of 64 faces has 2,016 pairs. All are kept; only the first are told.

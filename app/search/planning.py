@@ -10,10 +10,9 @@ from app.evidence.people import Person
 from app.evidence.queries import Query
 from app.planner import ModelPlanner
 from app.planner.plan import Candidate, PlanTask
-from app.search.events import PlannerPick
+from app.search.events import PlannerPick, Side
 from app.search.narration import ChosenQuery
 from app.search.ranking import RankedQuery
-from app.search.results import Side
 from app.search.sides import SIDES, Sides, opposite
 
 # Three for scene checks and one for the summary.

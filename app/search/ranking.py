@@ -14,7 +14,7 @@ from itertools import combinations, product
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query, Suffix
 from app.leads.links import LeadGraph
 from app.leads.mentions import FIRST_RESULTS, NAMED, Lead, Mentions
-from app.search.results import Side
+from app.search.events import Side
 from app.search.sides import SIDES, Sides, opposite
 
 BEAM = 8

@@ -13,8 +13,7 @@ from app.common.wording import list_names, score
 from app.errors import BudgetSpent, PhotoSkipped, ServiceError
 from app.evidence.fingerprint import Fingerprint
 from app.evidence.identity import may_be_same
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.photos import Photo, Standing
 from app.evidence.queries import Query
 from app.evidence.vetoes import stated_veto, with_stated_veto

@@ -23,6 +23,7 @@ from app.evidence.views import ChainView
 from app.leads.reader import names_to_check
 from app.leads.routing import Route, Routes
 from app.search.context import Part
+from app.search.events import Answer
 from app.search.finder import Finder, Started, open_finder
 from app.search.knowledge import Knowledge
 from app.search.narration import Narrator, not_found
@@ -31,7 +32,6 @@ from app.search.ports import SearchStore, Services
 from app.search.querying import call_to
 from app.search.ranking import RankedQuery, Ranking, weakest_hop
 from app.search.request import SearchRequest
-from app.search.results import Answer
 from app.search.sides import MAX_ALTERNATIVES, SIDES, Sides
 from app.search.tasks import Tasks
 from app.search.via import Legs

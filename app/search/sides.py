@@ -9,9 +9,9 @@ from app.evidence.doubt import Cause
 from app.evidence.graph import Usable
 from app.evidence.people import Person
 from app.leads.routing import Routes
+from app.search.events import Side
 from app.search.knowledge import Knowledge
 from app.search.request import SearchRequest
-from app.search.results import Side
 
 SIDES: tuple[Side, Side] = ("a", "b")
 MAX_ALTERNATIVES = 3

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import product
 
 from app.evidence.chains import Edge
-from app.evidence.names import fold
+from app.evidence.people import fold
 from app.evidence.photos import Photo
 from app.leads.mentions import Lead
 from app.leads.routing import Routes

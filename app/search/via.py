@@ -11,10 +11,10 @@ from app.common.wording import count, list_names
 from app.evidence.chains import Chain, Edge, cumulative_confidence
 from app.evidence.views import ChainView
 from app.search.context import Context, Part
+from app.search.events import Answer
 from app.search.narration import reach_of
 from app.search.planning import summarise
 from app.search.request import EarlierChain
-from app.search.results import Answer
 from app.search.sides import MAX_ALTERNATIVES, SIDES, Sides
 
 

@@ -10,8 +10,7 @@ from app.errors import BadInput, NotFound
 from app.evidence.chains import Chain, Edge
 from app.evidence.graph import Graph
 from app.evidence.identity import Identities, may_be_same
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.photos import Photo, Standing
 from app.evidence.verdicts import doubts_now, judge, photo_ids
 from app.evidence.views import ChainView

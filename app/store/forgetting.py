@@ -16,8 +16,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, delete, select, tuple_, update
 
 from app import features
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.store import photos, registry, tables
 from app.store.database import Database
 from app.store.jobs import Job, JobStore, job_from, with_derived

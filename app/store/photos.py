@@ -11,9 +11,8 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, exists, func, insert, select, union, update
 
-from app.evidence.filters import completed
+from app.evidence.filters import completed, is_free
 from app.evidence.fingerprint import Fingerprint
-from app.evidence.licences import is_free
 from app.evidence.people import Person
 from app.evidence.photos import COUNTING, Box, Listing, Photo, Sighting, Standing
 from app.evidence.vetoes import with_stated_veto

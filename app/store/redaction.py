@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic_core import to_jsonable_python
 from sqlalchemy import Connection, select
 
-from app.evidence.names import fold
+from app.evidence.people import fold
 from app.evidence.photos import Photo
 from app.evidence.verdicts import remaining
 from app.evidence.views import ChainView, PhotoView, Withdrawal

@@ -8,8 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.store.database import advisory_lock
 from app.store.pairs import reindexing
 from app.store.sql import AnyRow, Upsert, among, indexable, storable, to_json

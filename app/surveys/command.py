@@ -6,18 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli import job_commands as shared
-from app.cli.job_commands import (
-    AsJson,
-    AsTyped,
-    Avoid,
-    CallbackUrl,
-    Columns,
-    FreeOnly,
-    Reuse,
-    TakenFrom,
-    TakenTo,
-    Threshold,
-)
 from app.cli.terminal import err, out, plain, print_json
 from app.common.wording import count, money
 
@@ -42,17 +30,17 @@ def survey(
         int | None, typer.Option(help="Go on outwards, reading about this many people in all.")
     ] = None,
     title: Annotated[str | None, typer.Option(help="For its page.")] = None,
-    columns: Columns = "",
+    columns: shared.Columns = "",
     output: shared.Output = None,
-    as_json: AsJson = False,
-    as_typed: AsTyped = False,
-    reuse: Reuse = True,
-    avoid: Avoid = None,
-    free_only: FreeOnly = False,
-    taken_from: TakenFrom = None,
-    taken_to: TakenTo = None,
-    threshold: Threshold = None,
-    callback_url: CallbackUrl = None,
+    as_json: shared.AsJson = False,
+    as_typed: shared.AsTyped = False,
+    reuse: shared.Reuse = True,
+    avoid: shared.Avoid = None,
+    free_only: shared.FreeOnly = False,
+    taken_from: shared.TakenFrom = None,
+    taken_to: shared.TakenTo = None,
+    threshold: shared.Threshold = None,
+    callback_url: shared.CallbackUrl = None,
 ) -> None:
     """Find who has been photographed with some people. Run again, it goes on, and pays for nothing twice.
 

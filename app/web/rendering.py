@@ -15,7 +15,7 @@ from app.budget import Budgets, Spent
 from app.common.callers import NOBODY, Caller
 from app.common.wording import count, host_of, money, origin, score, service_name, taken
 from app.evidence.chains import DISCLAIMER
-from app.evidence.licences import is_free
+from app.evidence.filters import is_free
 from app.evidence.verdicts import as_it_stands, headline, remaining
 from app.exports.formats import EVIDENCE_FORMATS, NETWORK_FORMATS, Export
 from app.exports.pack import Manifest

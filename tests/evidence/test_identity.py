@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from app.evidence.fingerprint import SIDE, Fingerprint
 from app.evidence.graph import Graph
 from app.evidence.identity import Identities
-from app.evidence.names import fold
-from app.evidence.people import Person
+from app.evidence.people import Person, fold
 from app.evidence.photos import Box, Listing, Photo, Sighting
 
 JORDAN = Person("Michael Jordan", "Q1", imdb_id="nm1", aliases=("Air Jordan",))

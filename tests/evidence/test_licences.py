@@ -1,6 +1,6 @@
 import pytest
 
-from app.evidence.licences import is_free
+from app.evidence.filters import is_free
 
 COMMON = ["CC0", "CC BY 2.0", "cc-by-sa-4.0", "CC BY-SA 3.0 de", "Public domain", "No restrictions"]
 RARE = ["GODL-India", "KOGL Type 1", "Licence Ouverte", "Copyrighted free use", "PDM-owner", "GFDL 1.2 only"]

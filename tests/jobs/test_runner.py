@@ -6,8 +6,7 @@ from app.budget import Budgets, Call
 from app.errors import DatabaseInUse, JobOver, ServiceError
 from app.jobs import running
 from app.jobs.running import Ending
-from app.search.events import NarrationEvent
-from app.search.results import Answer
+from app.search.events import Answer, NarrationEvent
 from app.store import Status
 from tests.jobs.runners import runner_for
 from tests.store.databases import postgres_only, sqlite_only

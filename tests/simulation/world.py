@@ -7,7 +7,7 @@ from itertools import accumulate, product
 from pathlib import Path
 
 from app.errors import BadInput
-from app.evidence.names import fold
+from app.evidence.people import fold
 
 Gathering = tuple[str, ...]
 

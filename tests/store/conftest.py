@@ -1,9 +1,1 @@
-from tests.store.databases import (  # noqa: F401
-    backend,
-    blank_url,
-    clock,
-    connect,
-    postgres_template,
-    store,
-    url,
-)
+from tests.store.databases import backend, blank_url, clock, connect, postgres_template, store, url  # noqa: F401

@@ -13,8 +13,7 @@ from app.evidence.photos import Listing, Standing
 from app.evidence.queries import Query
 from app.leads.mentions import Lead
 from app.leads.ports import Files
-from app.search.events import NarrationEvent
-from app.search.results import Answer
+from app.search.events import Answer, NarrationEvent
 from app.store import Status, Store, tables
 from tests.store.samples import ADA, new_job, photo, running_job
 

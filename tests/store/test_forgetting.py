@@ -13,9 +13,8 @@ from app.evidence.queries import Query
 from app.evidence.views import ChainView, PersonView
 from app.leads.mentions import Lead
 from app.leads.ports import Files
-from app.search.events import NarrationEvent
+from app.search.events import Answer, NarrationEvent, Reach
 from app.search.request import Options, SearchRequest
-from app.search.results import Answer, Reach
 from app.store import Status, tables
 from tests.store.databases import sqlite_only
 from tests.store.samples import (

@@ -3,8 +3,7 @@ import asyncio
 import pytest
 
 from app.errors import Conflict, QueueFull
-from app.search.events import NarrationEvent
-from app.search.results import Answer
+from app.search.events import Answer, NarrationEvent
 from app.store import Status
 from tests.store.databases import postgres_only
 from tests.store.samples import new_job, running_job

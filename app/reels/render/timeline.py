@@ -18,7 +18,7 @@ import opentimelineio as otio
 from opentimelineio.opentime import RationalTime, TimeRange
 
 from app.common.scratch import scratch_folder
-from app.evidence.names import fold
+from app.evidence.people import fold
 from app.reels.footage.decoding import to_image
 from app.reels.footage.log import FootageFile, frame_at, frame_count, timecode
 from app.reels.phrasing import one_line

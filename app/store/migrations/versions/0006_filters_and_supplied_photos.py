@@ -5,7 +5,7 @@ import json
 import sqlalchemy as sa
 from alembic import op
 
-from app.evidence.licences import is_free
+from app.evidence.filters import is_free
 
 revision = "0006"
 down_revision = "0005"

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-from app.evidence.licences import is_free
+from app.evidence.filters import is_free
 
 revision = "0009"
 down_revision = "0008"
