@@ -22,7 +22,7 @@ from app.common.llm import LanguageModel, Question, Reply
 from app.common.metrics import Metrics
 from app.common.wording import listed
 from app.errors import BadSettings, DailyCapReached, InvalidAnswer, PhotoSkipped, ServiceError
-from app.evidence.chains import Chain, Edge
+from app.evidence.graph import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query

@@ -34,8 +34,8 @@ from sqlalchemy import Connection, insert, select
 from app.budget import Budgets, FreeLedger, Wallet
 from app.common.logs import configure_logs
 from app.common.metrics import Metrics
-from app.evidence.chains import MAX_HOPS
 from app.evidence.fingerprint import Fingerprint
+from app.evidence.graph import MAX_HOPS
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Standing
 from app.leads import ports

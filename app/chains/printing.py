@@ -13,7 +13,7 @@ from app.chains.views import BatchRow, BatchView, RowEvent, SearchView, spelt_ch
 from app.cli.job_commands import dollars, show_ended_row, show_totals
 from app.cli.terminal import err, out, plain
 from app.common.wording import count, money, score, taken
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.verdicts import remaining
 from app.evidence.views import ChainView, HopView, PhotoView
 from app.search.events import BudgetEvent, ChainEvent, NarrationEvent, PhotoEvent, QueryEvent, RouteEvent

@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints, computed_field, model_validator
 from app.budget import Budgets, Dollars, Spent
 from app.common.shapes import Event, Shape
 from app.common.wording import count
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.people import Person
 from app.evidence.verdicts import headline
 from app.evidence.views import ChainView, PersonView, PhotoView, Verdict

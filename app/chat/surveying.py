@@ -12,7 +12,7 @@ from app.chat.parser import LONGEST_MESSAGE
 from app.chat.replies import Choice, PageLink, Reply, with_query
 from app.common.wording import count, list_names
 from app.errors import BadInput
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.names.spotting import mention, reference
 from app.search.request import Options, SearchRequest
 from app.surveys.findings import Plan, in_store

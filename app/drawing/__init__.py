@@ -12,7 +12,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from app.common.wording import origin, score, taken
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.photos import Box
 from app.evidence.views import ChainView, HopView, PhotoView
 

@@ -1,13 +1,60 @@
-"""The graph of people that a set of photos proves."""
+"""Edges and chains, and the graph of people that a set of photos proves."""
 
+import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice, pairwise, permutations
 
-from app.evidence.chains import Chain, Edge
-from app.evidence.doubt import weigh
+from app.evidence.doubt import Doubt, weigh
 from app.evidence.people import Person
 from app.evidence.photos import Photo, Proof
+
+MAX_HOPS = 6
+DISCLAIMER = (
+    "This result indicates visual co-presence in public images, not necessarily a personal relationship."
+)
+
+
+@dataclass(frozen=True)
+class Edge:
+    start: Person
+    end: Person
+    proofs: tuple[Proof, ...]
+    """At least one, best first."""
+    doubt: Doubt | None = None
+
+    @property
+    def confidence(self) -> float:
+        return self.proofs[0].confidence
+
+
+@dataclass(frozen=True)
+class Chain:
+    hops: tuple[Edge, ...]
+
+    @property
+    def people(self) -> tuple[Person, ...]:
+        return (self.hops[0].start, *(hop.end for hop in self.hops))
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(person.id for person in self.people)
+
+    @property
+    def bottleneck_confidence(self) -> float:
+        return min(hop.confidence for hop in self.hops)
+
+    @property
+    def cumulative_confidence(self) -> float:
+        return cumulative_confidence(hop.confidence for hop in self.hops)
+
+
+def cumulative_confidence(scores: Iterable[float]) -> float:
+    """Rounding never takes it above the weakest score, as it would for a single hop."""
+    scores = list(scores)
+    return min(round(100 * math.prod(score / 100 for score in scores), 2), *scores)
+
 
 # Of one length. A dense graph holds millions.
 MAX_PATHS = 200

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from app.common.wording import count, score
-from app.evidence.chains import cumulative_confidence
 from app.evidence.doubt import weigh
+from app.evidence.graph import cumulative_confidence
 from app.evidence.identity import Identities
 from app.evidence.people import Person
 from app.evidence.photos import Photo, Proof, Standing

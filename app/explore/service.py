@@ -7,8 +7,7 @@ from typing import Self
 from app.common.callers import Caller
 from app.common.shapes import Shape
 from app.errors import NotFound
-from app.evidence.chains import DISCLAIMER, Edge
-from app.evidence.graph import Graph
+from app.evidence.graph import DISCLAIMER, Edge, Graph
 from app.evidence.people import Person, UnresolvedName
 from app.evidence.views import HopView, PersonView
 from app.exports.formats import Export, Network

@@ -14,7 +14,7 @@ from pydantic_core import to_json
 
 from app.common.shapes import Shape
 from app.common.wording import score
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.views import ChainView, HopView, PersonView, Verdict
 
 PHOTO_FACTS = {"title", "page_url", "image_url", "author", "licence", "sha256", "taken_on", "taken_on_source"}

@@ -14,8 +14,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from app.common.callers import Caller, ClientRateLimiter
 from app.common.shapes import Shape
 from app.errors import NotFound, PhotoSkipped, ServiceError
-from app.evidence.chains import DISCLAIMER
 from app.evidence.filters import is_free
+from app.evidence.graph import DISCLAIMER
 from app.evidence.views import PhotoView, Verdict, best_photos_first
 from app.exports.formats import CSV, NETWORK_FORMATS, Export
 from app.photos.commons_files import is_commons_original

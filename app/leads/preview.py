@@ -10,7 +10,7 @@ from pydantic import Field
 from app.budget import Call, Wallet
 from app.common.shapes import Shape
 from app.errors import BudgetSpent
-from app.evidence.chains import MAX_HOPS
+from app.evidence.graph import MAX_HOPS
 from app.evidence.people import Person
 from app.evidence.vetoes import stated_veto
 from app.evidence.views import PersonView

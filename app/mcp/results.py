@@ -6,7 +6,7 @@ from pydantic import Field
 
 from app.chains.views import SearchView, StoredChains
 from app.common.shapes import Shape
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.verdicts import remaining
 from app.evidence.views import ChainView, PhotoView
 from app.jobs.views import JobView

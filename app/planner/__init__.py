@@ -12,7 +12,7 @@ import structlog
 from app.budget import Wallet
 from app.common.llm import LanguageModel, Question
 from app.errors import BudgetSpent, InvalidAnswer, ServiceError
-from app.evidence.chains import Chain
+from app.evidence.graph import Chain
 from app.planner.plan import Plan, PlanTask, heuristic_plan, template_summary
 from app.planner.questions import PLAN_SECONDS, SUMMARY_SECONDS, plan_question, summary_question
 

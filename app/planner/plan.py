@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from app.budget import Budgets, Call, Spent
 from app.common.wording import count, listed, score
-from app.evidence.chains import Chain, Edge
+from app.evidence.graph import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.queries import Query
 from app.evidence.views import ChainView

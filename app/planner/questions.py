@@ -17,7 +17,7 @@ from app.common.llm import Prompt, Question, parse_json, read_as, record
 from app.common.shapes import Shape
 from app.common.wording import count, score
 from app.errors import InvalidAnswer
-from app.evidence.chains import DISCLAIMER, Chain, Edge
+from app.evidence.graph import DISCLAIMER, Chain, Edge
 from app.evidence.people import Person, fold
 from app.evidence.queries import Query
 from app.planner.language import check_text, refuse_overclaims

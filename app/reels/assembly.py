@@ -9,8 +9,8 @@ import numpy as np
 
 from app.common.wording import clipped, score
 from app.errors import BadInput
-from app.evidence.chains import DISCLAIMER, Chain
 from app.evidence.filters import is_free
+from app.evidence.graph import DISCLAIMER, Chain
 from app.evidence.photos import Photo, Proof
 from app.reels.brief import SHORTEST_SHOT, Brief
 from app.reels.footage.log import frame_count, text_of

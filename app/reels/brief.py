@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from app.common.wording import count
 from app.errors import BadInput
-from app.evidence.chains import Chain
+from app.evidence.graph import Chain
 from app.evidence.people import fold
 from app.reels.footage.log import FootageFile, main_rate
 from app.reels.shots import Note, Shot, shots_of

@@ -10,7 +10,7 @@ from app.common.llm import Prompt, plain_schema
 from app.common.shapes import Shape
 from app.common.wording import clipped, origin
 from app.errors import InvalidAnswer
-from app.evidence.chains import Chain
+from app.evidence.graph import Chain
 from app.evidence.photos import Listing
 from app.planner.language import check_text, overclaim
 

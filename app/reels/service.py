@@ -12,7 +12,7 @@ from app.chains.service import Searches
 from app.common.callers import Caller
 from app.common.llm import Medium
 from app.errors import BadInput, Conflict, NotFound, PhotoSkipped, PictureUnavailable, ServiceError
-from app.evidence.chains import Chain
+from app.evidence.graph import Chain
 from app.evidence.photos import Photo
 from app.jobs.kinds import JobKind
 from app.jobs.manager import Prepared, budgets_for

@@ -12,8 +12,8 @@ from app.annotations.citations import JUSTIFICATION_SUFFIX
 from app.common.wording import clipped
 from app.drawing import can_draw
 from app.errors import BadInput
-from app.evidence.chains import Chain, Edge
 from app.evidence.filters import is_free
+from app.evidence.graph import Chain, Edge
 from app.evidence.people import fold
 from app.evidence.photos import Box, Photo, Proof
 from app.evidence.verdicts import judge, remaining

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from app.common.llm import Prompt, read_as
 from app.common.wording import clipped
-from app.evidence.chains import DISCLAIMER, Chain
+from app.evidence.graph import DISCLAIMER, Chain
 from app.reels.brief import TOLERANCE, Brief
 from app.reels.footage.log import frame_count
 from app.reels.phrasing import FOOTAGE_RULES, GROUND_RULES, passing_title, question, remarks

@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints, field_validator
 from app.annotations.files import MAX_FILES as MAX_MEDIA
 from app.budget import Dollars
 from app.common.shapes import Event, Shape
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.photos import Box
 from app.jobs.views import JobView, NewJob
 from app.reels.footage.log import MAX_FILES, MAX_SECONDS, STILLS_RATE, FootageFile, ShotType

@@ -11,7 +11,7 @@ from app.common.retries import LONGEST_WAIT_SECONDS
 from app.common.shapes import Journal
 from app.common.wording import count, list_names, score, service_name
 from app.errors import ServiceError
-from app.evidence.chains import Chain, Edge
+from app.evidence.graph import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.photos import Listing, Photo, Standing
 from app.evidence.queries import Query

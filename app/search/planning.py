@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from app.budget import Call, Wallet
 from app.common.wording import count, list_names
-from app.evidence.chains import Chain
+from app.evidence.graph import Chain
 from app.evidence.people import Person
 from app.evidence.queries import Query
 from app.planner import ModelPlanner

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from app.budget import Budgets
 from app.common.shapes import Input, Shape
-from app.evidence.chains import MAX_HOPS
 from app.evidence.filters import FIRST_YEAR, LAST_YEAR, PhotoFilter
+from app.evidence.graph import MAX_HOPS
 from app.evidence.people import Person
 from app.evidence.photos import LOWEST_THRESHOLD
 

@@ -15,8 +15,8 @@ from functools import partial
 
 from app.budget import Call, Wallet
 from app.common.shapes import Journal
-from app.evidence.chains import Chain
 from app.evidence.doubt import may_be_pasted
+from app.evidence.graph import Chain
 from app.evidence.people import Person
 from app.evidence.queries import Query
 from app.evidence.views import ChainView

@@ -8,8 +8,8 @@ from dataclasses import replace
 from app.budget import Call
 from app.common.wording import count
 from app.errors import BudgetSpent, PhotoSkipped, ServiceError
-from app.evidence.chains import Chain
 from app.evidence.doubt import may_be_pasted
+from app.evidence.graph import Chain
 from app.evidence.photos import Photo, Standing
 from app.search.context import Context, Part
 

@@ -4,9 +4,8 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from app.evidence.chains import Chain, Edge
 from app.evidence.doubt import Cause
-from app.evidence.graph import Usable
+from app.evidence.graph import Chain, Edge, Usable
 from app.evidence.people import Person
 from app.leads.routing import Routes
 from app.search.events import Side

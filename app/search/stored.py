@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from itertools import product
 
-from app.evidence.chains import Edge
+from app.evidence.graph import Edge
 from app.evidence.people import fold
 from app.evidence.photos import Photo
 from app.leads.mentions import Lead
@@ -61,11 +61,8 @@ class StoredEvidence(Part):
         """Returns the photos that are new to this job."""
         new = set(person_ids) - self._explored
         self._explored |= new
-        return (
-            self._add(await self._store.around(new, self._known.threshold, limit))
-            if new and limit > 0
-            else []
-        )
+        found = await self._store.around(new, self._known.threshold, limit) if new and limit > 0 else ()
+        return self._add(found)
 
     async def adopt_photos_of(self, person_ids: Collection[str]) -> None:
         """Make the best stored photos of these people with each of their companions this job's own."""

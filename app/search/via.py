@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from app.common.wording import count, list_names
-from app.evidence.chains import Chain, Edge, cumulative_confidence
+from app.evidence.graph import Chain, Edge, cumulative_confidence
 from app.evidence.views import ChainView
 from app.search.context import Context, Part
 from app.search.events import Answer

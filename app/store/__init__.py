@@ -82,16 +82,7 @@ class Store:
         return self.db.file is None
 
     def for_search(self, job: Job, reuse: bool, photo_filter: PhotoFilter = NO_FILTER) -> SearchStore:
-        return SqlSearchStore(
-            self.db,
-            self._locks,
-            self.retention,
-            job_id=job.id,
-            owner=job.owner,
-            parent_id=job.parent_id,
-            reuse=reuse,
-            photo_filter=photo_filter,
-        )
+        return SqlSearchStore(self.db, self._locks, self.retention, job, reuse, photo_filter)
 
     def journal_for(self, job: Job) -> JobJournal:
         return JobJournal(self.events, job.id, job.attempt, job.last_seq)

@@ -7,8 +7,7 @@ from itertools import combinations
 from sqlalchemy import Connection, delete, func, select
 
 from app.errors import BadInput, NotFound
-from app.evidence.chains import Chain, Edge
-from app.evidence.graph import Graph
+from app.evidence.graph import Chain, Edge, Graph
 from app.evidence.identity import Identities, may_be_same
 from app.evidence.people import Person, fold
 from app.evidence.photos import Photo, Standing
@@ -106,7 +105,7 @@ class Evidence:
 
         def load(connection: Connection) -> list[Photo]:
             pks = None if showing is None else [r.pk for r in registry.by_id(connection, showing).values()]
-            return photos.own(connection, Visibility(job.id, job.owner, reuse, (job.id,)), pks)
+            return photos.own(connection, Visibility.of(connection, job.id, job.owner, reuse=reuse), pks)
 
         return await self._db.read(load)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection
@@ -20,6 +20,7 @@ from app.store import answers, leads, photos, registry
 from app.store.chains import StoredGraph
 from app.store.coordination import Leases, LocalLocks, ServiceStates
 from app.store.database import Database
+from app.store.jobs import Job
 from app.store.retention import DAY, Retention
 from app.store.visibility import Visibility
 
@@ -28,25 +29,17 @@ T = TypeVar("T")
 Work = Callable[Concatenate[Connection, Visibility, P], T]
 
 
+@dataclass
 class SqlSearchStore:
-    def __init__(
-        self,
-        db: Database,
-        locks: LocalLocks | Leases,
-        retention: Retention,
-        *,
-        job_id: str,
-        owner: str,
-        parent_id: str | None,
-        reuse: bool,
-        photo_filter: PhotoFilter,
-    ) -> None:
-        self._db = db
-        self._locks = locks
-        self._retention = retention
-        self._visibility = Visibility(job_id, owner, reuse, lineage=(job_id,))
-        self._filter = photo_filter
-        self._lineage_known = parent_id is None
+    _db: Database
+    _locks: LocalLocks | Leases
+    _retention: Retention
+    _job: Job
+    _reuse: bool
+    _filter: PhotoFilter
+
+    def __post_init__(self) -> None:
+        self._visibility: Visibility | None = None
         self._in_doubt: set[tuple[int, int]] = set()
         """The search has been given these edges, so its later walks look for other ways."""
 
@@ -97,9 +90,7 @@ class SqlSearchStore:
     async def distances(
         self, names: Collection[str], ends: Collection[str], hops: int, threshold: float
     ) -> Mapping[str, tuple[str, int]]:
-        if not self._visibility.reuse:
-            return {}
-        return await self._db.read(lambda c: self._graph(c, threshold).distances(names, ends, hops))
+        return await self._reused(lambda c: self._graph(c, threshold).distances(names, ends, hops), {})
 
     async def around(self, person_ids: Collection[str], threshold: float, limit: int) -> Sequence[Photo]:
         return await self._stored(threshold, lambda stored: stored.around(person_ids, limit))
@@ -117,30 +108,25 @@ class SqlSearchStore:
             load(stored := self._graph(connection, threshold))
             return list(stored.graph.photos.values())
 
-        return await self._db.read(read) if self._visibility.reuse else []
+        return await self._reused(read, [])
 
     def _graph(self, connection: Connection, threshold: float) -> StoredGraph:
-        return StoredGraph(connection, self._visibility.owner, threshold, self._filter, self._in_doubt)
+        return StoredGraph(connection, self._job.owner, threshold, self._filter, self._in_doubt)
 
     async def odds(self) -> Odds:
-        return await self._db.read(leads.odds) if self._visibility.reuse else Odds()
+        return await self._reused(leads.odds, Odds())
 
     async def count_try(self, kind: LeadKind, *, hit: bool) -> None:
         await self._db.write(lambda c: leads.count_try(c, kind, hit=hit))
 
     async def failed_among(self, lead_ids: Collection[str]) -> Collection[str]:
-        since = self._since(self._retention.leads)
-        return (
-            await self._db.read(lambda c: leads.failed(c, lead_ids, since)) if self._visibility.reuse else ()
-        )
+        return await self._reused(lambda c: leads.failed(c, lead_ids, self._since(self._retention.leads)), [])
 
     async def note_failed(self, lead_id: str) -> None:
         await self._db.write(lambda c: leads.note_failed(c, lead_id, self._db.now()))
 
     async def records_of(self, person: Person) -> Sequence[Person]:
-        return (
-            await self._db.read(lambda c: registry.records_of(c, [person])) if self._visibility.reuse else []
-        )
+        return await self._reused(lambda c: registry.records_of(c, [person]), [])
 
     async def asked_about(self, person_ids: Collection[str]) -> Sequence[Asked]:
         return await self._read(answers.about, person_ids, self._db.now())
@@ -185,6 +171,9 @@ class SqlSearchStore:
     def _since(self, days: float) -> float:
         return self._db.now() - days * DAY
 
+    async def _reused(self, read: Callable[[Connection], T], otherwise: T) -> T:
+        return await self._db.read(read) if self._reuse else otherwise
+
     async def _read(self, work: Work[P, T], *args: P.args, **named: P.kwargs) -> T:
         return await self._db.read(lambda c: work(c, self._with_lineage(c), *args, **named))
 
@@ -192,7 +181,6 @@ class SqlSearchStore:
         return await self._db.write(lambda c: work(c, self._with_lineage(c), *args, **named))
 
     def _with_lineage(self, connection: Connection) -> Visibility:
-        if not self._lineage_known:
-            self._visibility = self._visibility.with_ancestors(connection)
-            self._lineage_known = True
+        if self._visibility is None:
+            self._visibility = Visibility.of(connection, self._job.id, self._job.owner, reuse=self._reuse)
         return self._visibility

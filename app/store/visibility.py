@@ -1,6 +1,6 @@
 """How much of the store one search may see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 from sqlalchemy import Connection, bindparam, select
@@ -21,8 +21,9 @@ class Visibility:
     lineage: tuple[str, ...]
     """The search and its ancestors."""
 
-    def with_ancestors(self, connection: Connection) -> Self:
-        return replace(self, lineage=tuple(connection.scalars(_LINEAGE, {"job": self.job_id})))
+    @classmethod
+    def of(cls, connection: Connection, job_id: str, owner: str, *, reuse: bool) -> Self:
+        return cls(job_id, owner, reuse, tuple(connection.scalars(_LINEAGE, {"job": job_id})))
 
     def values(self, **more: Any) -> dict[str, Any]:
         return {"job": self.job_id, "owner": self.owner, "lineage": self.lineage, **more}

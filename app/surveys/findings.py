@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from app.common.shapes import Shape
 from app.common.wording import list_names
-from app.evidence.chains import Edge
+from app.evidence.graph import Edge
 from app.evidence.people import Person
 from app.evidence.views import PersonView
 from app.search.knowledge import Knowledge

@@ -17,7 +17,7 @@ from app.common.rate_limits import Requester, on_behalf_of
 from app.common.shapes import Event
 from app.common.wording import count
 from app.errors import Conflict
-from app.evidence.chains import Chain
+from app.evidence.graph import Chain
 from app.evidence.views import ChainView, HopView, PersonView
 from app.exports.formats import EVIDENCE_FORMATS, PACK, Export, Format, Network, Part
 from app.jobs.kinds import JobKind

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from app.budget import Dollars, Spent
 from app.common.shapes import Event, Shape
-from app.evidence.chains import DISCLAIMER, MAX_HOPS
+from app.evidence.graph import DISCLAIMER, MAX_HOPS
 from app.evidence.views import HopView, PersonView
 from app.jobs.views import Endpoint, JobView, NewJob
 from app.search.request import Name, Options

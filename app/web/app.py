@@ -14,7 +14,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from app import features
 from app.common.logs import configure_logs
 from app.common.wording import DEMO_NOTICE
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.settings import Settings, load_settings
 from app.web import openapi, routes
 from app.web.auth import Authenticator, AuthMiddleware

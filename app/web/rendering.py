@@ -14,8 +14,8 @@ from app import features
 from app.budget import Budgets, Spent
 from app.common.callers import NOBODY, Caller
 from app.common.wording import count, host_of, money, origin, score, service_name, taken
-from app.evidence.chains import DISCLAIMER
 from app.evidence.filters import is_free
+from app.evidence.graph import DISCLAIMER
 from app.evidence.verdicts import as_it_stands, headline, remaining
 from app.exports.formats import EVIDENCE_FORMATS, NETWORK_FORMATS, Export
 from app.exports.pack import Manifest

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from app.budget import Budgets
-from app.evidence.chains import MAX_HOPS
+from app.evidence.graph import MAX_HOPS
 from app.evidence.photos import LOWEST_THRESHOLD
 from app.evidence.queries import IMAGES_PER_PAID_QUERY
 from tests.simulation.services import SECONDS

@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from app.common.wording import score
 from app.errors import ServiceError
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.browser.visiting import PHONE
 from tests.chat.talking import APART, TOGETHER, between
 from tests.product import events_in

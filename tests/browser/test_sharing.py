@@ -1,7 +1,7 @@
 import pytest
 from playwright.async_api import expect
 
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.chat.stand_ins import HOSTILE_NAME, MARKUP
 from tests.chat.talking import TOGETHER
 

@@ -8,7 +8,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.chat.stand_ins import RecogniserWithoutLinks
 from tests.chat.talking import TOGETHER, Talk
 from tests.product import client_for, open_app

@@ -3,7 +3,7 @@
 import pytest
 
 from app.chat.intents import Survey
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.chat.reading import ADA_AND_BO, read
 from tests.chat.talking import Talk
 from tests.product import HeldSource, client_for, open_app

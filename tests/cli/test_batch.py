@@ -6,7 +6,7 @@ from unittest.mock import AsyncMock, patch
 import pytest
 
 from app.errors import ServiceError
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.commands import run_command
 from tests.product import offline_environment
 

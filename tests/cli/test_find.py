@@ -7,7 +7,7 @@ from rich.console import Console
 
 from app.cli.terminal import plain
 from app.demo import Demo
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.commands import run_command
 from tests.product import EXAMPLE, offline_environment
 from tests.web.commons import fake_wikimedia

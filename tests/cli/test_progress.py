@@ -7,7 +7,7 @@ from rich.console import Console
 
 from app.chains.printing import Progress, show_answer
 from app.chains.views import SearchView
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.search.events import ChainEvent, PhotoEvent, RouteEvent
 from tests.product import client_for, finished_search, open_app
 from tests.results import FREE, IN_DOUBT, found_with_two_photos, unconfirmed_search

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from app.cli import make_cli
 from app.common.llm import new_uuid
 from app.errors import BadSettings, ServiceError
-from app.evidence.chains import Chain
+from app.evidence.graph import Chain
 from app.photos.scene_check import ModelSceneChecker
 from app.planner import ModelPlanner
 from app.providers.gemini import Gemini

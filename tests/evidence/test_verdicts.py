@@ -4,8 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from app.common.wording import score
-from app.evidence.chains import cumulative_confidence
-from app.evidence.graph import Graph
+from app.evidence.graph import Graph, cumulative_confidence
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Sighting, Standing
 from app.evidence.verdicts import headline, judge, remaining

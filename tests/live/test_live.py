@@ -14,7 +14,7 @@ from PIL import Image
 from app.common.llm import parse_json
 from app.common.retries import with_retries
 from app.errors import PhotoSkipped, ServiceError
-from app.evidence.chains import DISCLAIMER, Chain
+from app.evidence.graph import DISCLAIMER, Chain
 from app.evidence.identity import may_be_same
 from app.evidence.people import Person
 from app.evidence.queries import IMAGES_PER_PAID_QUERY, Query

@@ -16,7 +16,7 @@ import pytest
 from PIL import Image
 
 from app.errors import DatabaseInUse
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.photos import Standing
 from app.store import Status
 from app.store.database import exclusive_use

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from app.budget import Budgets, Spent, Wallet
 from app.common.llm import Reply
 from app.errors import BudgetSpent
-from app.evidence.chains import Edge
+from app.evidence.graph import Edge
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
 from app.planner.plan import Candidate, PlanTask

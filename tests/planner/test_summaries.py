@@ -3,7 +3,7 @@ import json
 import pytest
 
 from app.errors import ServiceError
-from app.evidence.chains import DISCLAIMER, Chain
+from app.evidence.graph import DISCLAIMER, Chain
 from app.evidence.people import Person
 from app.planner import ModelPlanner
 from tests.planner.fakes import ADA, BO, CY, DEE, ScriptedModel, edge, wallet

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from app.evidence.chains import Chain, Edge
+from app.evidence.graph import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.photos import Box, Listing, Photo, Proof, Sighting
 from app.reels.brief import Brief

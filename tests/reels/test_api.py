@@ -9,7 +9,7 @@ import pytest
 
 from app.annotations.files import read_medium
 from app.demo.world import CAST
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.reels.editor import ModelCalls
 from app.reels.reading import transcripts
 from tests.annotations.samples import UUID, clip, labelled, picture

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.evidence.chains import Chain
+from app.evidence.graph import Chain
 from tests.reels.samples import chain, clip, make, shown
 
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.errors import BadInput, ServiceError
-from app.evidence.chains import DISCLAIMER, Chain
+from app.evidence.graph import DISCLAIMER, Chain
 from app.evidence.photos import Standing
 from app.evidence.views import ChainView
 from app.reels.brief import Brief

@@ -1,7 +1,7 @@
 import pytest
 
 from app.errors import PhotoSkipped
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.search.stage import ADA, BO, CY, DI, ED, FLO, route, shot
 from tests.simulation.services import Pictures
 

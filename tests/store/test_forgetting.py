@@ -6,7 +6,7 @@ from sqlalchemy import select
 from app.budget import Budgets, Call
 from app.common.shapes import Event, Shape
 from app.errors import BadInput, JobOver
-from app.evidence.chains import Chain, Edge
+from app.evidence.graph import Chain, Edge
 from app.evidence.people import Person
 from app.evidence.photos import Proof, Standing
 from app.evidence.queries import Query

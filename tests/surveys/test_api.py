@@ -9,7 +9,7 @@ import networkx
 import pytest
 
 from app.demo.world import CAST
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.product import HeldSource, client_for, events_in, open_app
 from tests.surveys.scripted import exported, finish
 

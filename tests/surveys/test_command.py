@@ -1,6 +1,6 @@
 import json
 
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.commands import run_command
 from tests.product import offline_environment
 

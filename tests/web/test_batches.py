@@ -8,7 +8,7 @@ import pytest
 
 from app.demo.world import CAST
 from app.errors import ServiceError
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.photos import Standing
 from app.names.resolver import NameResolver
 from app.search.ports import Results

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import async_playwright
 
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.chromium import launch
 from tests.product import listening, open_app
 

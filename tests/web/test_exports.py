@@ -13,8 +13,8 @@ import networkx
 import pytest
 
 from app.demo.world import Scene
-from app.evidence.chains import DISCLAIMER
 from app.evidence.filters import is_free
+from app.evidence.graph import DISCLAIMER
 from app.evidence.photos import Standing
 from tests.product import EXAMPLE, HeldSource, busy_hosts, client_for, finished_search, open_app, quick_stop
 from tests.results import FREE, UNFREE, found_with_two_photos, set_standing, unconfirmed_search

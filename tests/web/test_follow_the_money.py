@@ -8,7 +8,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.photos import Standing
 from tests.extras import require_package
 from tests.product import EXAMPLE, finished_search

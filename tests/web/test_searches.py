@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from structlog.testing import capture_logs
 
 from app.errors import ServiceError
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.chat.stand_ins import Wikimedia
 from tests.product import EXAMPLE, HeldSource, client_for, finished_search, open_app
 

@@ -7,7 +7,7 @@ import pytest
 from app.budget import Spent
 from app.chains.exports import search_export
 from app.chains.views import SearchView
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from app.evidence.views import PersonView
 from app.exports.formats import as_csv
 from app.search.request import Options

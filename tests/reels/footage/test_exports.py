@@ -11,7 +11,7 @@ import opentimelineio as otio
 import pytest
 from opentimelineio.opentime import from_timecode
 
-from app.evidence.chains import DISCLAIMER
+from app.evidence.graph import DISCLAIMER
 from tests.cli.test_find import sameframe
 from tests.simulation.footage import number_in, write
 
