@@ -7,8 +7,8 @@ from typing import Literal, Self
 from pydantic import Field
 
 from app.common.shapes import Shape
+from app.evidence.doubt import corroborates
 from app.evidence.graph import DISCLAIMER, Chain, Edge
-from app.evidence.headlines import corroborates
 from app.evidence.people import Person
 from app.evidence.photos import LOWEST_THRESHOLD, Box, Photo, Standing
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from app.evidence.headlines import is_headline
+from app.evidence.doubt import is_headline
 from app.evidence.people import Person
 from app.leads.mentions import Lead
 

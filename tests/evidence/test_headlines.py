@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.evidence.headlines import is_headline
+from app.evidence.doubt import is_headline
 from app.evidence.people import Person
 
 PAIR = Person("Ada Example"), Person("Bo Sample")
