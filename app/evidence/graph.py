@@ -16,7 +16,7 @@ DISCLAIMER = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Edge:
     start: Person
     end: Person

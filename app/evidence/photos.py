@@ -20,7 +20,7 @@ class Box:
     height: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sighting:
     person: Person
     confidence: float
@@ -86,7 +86,7 @@ COUNTING = (Standing.UNCHECKED, Standing.PASSED_LOCALLY, Standing.PASSED)
 """The standings in which a photo counts as evidence, from the least checked to the most."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Photo:
     id: str
     """A UUID."""
@@ -119,7 +119,7 @@ class Photo:
         return {sighting.person.id: sighting for sighting in ascending if sighting.confidence >= floor}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Proof:
     """One photo that shows both people of an edge."""
 

@@ -44,8 +44,7 @@ class LeadGraph:
             self._new.append(lead.id)
             if not self._passes(lead):
                 self._used.add(lead.id)
-            words = {word for text in lead.texts for word in text.words}
-            for word in words.union(lead.tags, (surname(person.name) for person in lead.subjects)):
+            for word in _words(lead):
                 self._with_word[word].append(lead.id)
 
     def take_new(self) -> list[Lead]:
@@ -58,6 +57,8 @@ class LeadGraph:
         for lead in leads:
             if not any(self.mentions(lead).pairs()) and lead.id not in self._used:
                 del self.leads[lead.id], self._mentions[lead.id]
+                for ids in map(self._with_word.__getitem__, _words(lead)):
+                    del ids[next(at for at in reversed(range(len(ids))) if ids[at] == lead.id)]
 
     def use(self, lead: Lead) -> None:
         """It is being looked at, so from now on the evidence speaks for it."""
@@ -151,6 +152,11 @@ class LeadGraph:
                     shared[id_] = chance * works
             for key in (*old.chances, *new.chances):
                 self._chances.pop(key, None)
+
+
+def _words(lead: Lead) -> set[str]:
+    words = {word for text in lead.texts for word in text.words}
+    return words.union(lead.tags, (surname(person.name) for person in lead.subjects))
 
 
 def _corroboration(chances: Mapping[str, float]) -> float:

@@ -51,7 +51,7 @@ class Knowledge:
         self._asked: set[str] = set()
         self._lapsed: set[str] = set()
         self._times_asked: Counter[str] = Counter()
-        self._paid_leads: set[str] = set()
+        self._paid_sources: set[str] = set()
         self._pictures_per_query = pictures_per_query
         self._paid_pictures_left = 0
         self._rebuild()
@@ -155,7 +155,7 @@ class Knowledge:
         self.first_results[query] = [lead.id for lead in leads[:IMAGES_PER_PAID_QUERY]]
         self.page_size = max(self.page_size, len(leads))
         if paid:
-            self._paid_leads.update(lead.id for lead in leads)
+            self._paid_sources.update(listing.source for listing in listings)
             self._paid_pictures_left += self._pictures_per_query
         for lead in leads:
             if lead.id in self._addresses:
@@ -167,7 +167,7 @@ class Knowledge:
         self._paid_pictures_left -= sent
 
     def is_paid(self, lead: Lead) -> bool:
-        return lead.id in self._paid_leads
+        return lead.listing.source in self._paid_sources
 
     def allowed(self, leads: Iterable[Lead], recognitions: int) -> list[Lead]:
         """Those that fit in so many recognitions, and in the pictures that the paid queries allow."""

@@ -92,6 +92,8 @@ class ImageSources(Part):
             if self._known.seen.issuperset(lead_ids):
                 del self._unexamined[query, source]
                 await self._store.mark_examined(query, source)
+            elif not self._known.leads.leads.keys() >= set(lead_ids):  # a survey has dropped some
+                del self._unexamined[query, source]
 
     def give_up_on(self, name: str, error: ServiceError) -> None:
         """Leave a source alone for the rest of this search. Raises its error if it was the last one."""

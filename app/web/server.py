@@ -27,8 +27,8 @@ GRACE_SECONDS = 5
 # Longer than a proxy's idle timeout, or the proxy could reuse a connection just as we close it.
 _KEEP_ALIVE_SECONDS = 75
 _MAX_OPEN_FILES = 65_536
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_LARGE_BLOCK_BYTES = 8 << 20
+_MALLOC_OPTIONS = {-1: 8 << 20, -3: 8 << 20, -8: 2}
+"""glibc's M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, in bytes, and its M_ARENA_MAX."""
 
 log = structlog.get_logger()
 
@@ -174,5 +174,5 @@ def _release_large_blocks() -> None:
     """Left alone, glibc keeps freed blocks of up to 32 MB in each thread that ever handled an upload."""
     if sys.platform == "linux":
         with suppress(AttributeError):  # another C library
-            for option in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
-                ctypes.CDLL(None).mallopt(option, _LARGE_BLOCK_BYTES)
+            for option, value in _MALLOC_OPTIONS.items():
+                ctypes.CDLL(None).mallopt(option, value)
