@@ -99,9 +99,8 @@ async def test_a_model_that_refuses_pictures_is_sent_them_once_and_the_local_mod
     server = Server(sees=False)
     async with serving(server) as client:
         first, second = await finished_search(client), await finished_search(client)
-        refused = await client.post(
-            "/api/annotations/runs", json={"schemaId": "context", "asset": {"text": "A"}}
-        )
+        asset = {"searchId": first["id"]}
+        refused = await client.post("/api/annotations/runs", json={"schemaId": "context", "asset": asset})
 
     assert checks(first) == checks(second) == {"cutouts"}
     assert (server.asked.count("pictures"), len(screened)) == (1, len(first["chain"]["hops"]))

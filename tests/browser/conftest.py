@@ -15,7 +15,7 @@ from tests.product import listening, open_app, quick_pictures, quick_stop
 __all__ = ["quick_pictures", "quick_stop"]
 
 PATIENCE_MS = 30_000
-TOKENS = [f"browser-test-token-{number}" for number in range(50)]
+TOKENS = [f"browser-test-token-{number}" for number in range(200)]
 OPERATOR_TOKEN = "browser-test-operator-token"
 
 shared = pytest_asyncio.fixture(scope="package", loop_scope="package")

@@ -102,7 +102,7 @@ async def test_forget_run_again_deletes_the_pictures_that_an_interruption_left(c
         )
         assert (await sameframe("forget", name, "--yes")).returncode != 0
     assert list(tmp_path.rglob(f"{photo_id}.jpg"))
-    monkeypatch.setattr("app.names.NameResolver.resolve", AsyncMock(side_effect=AssertionError))
+    monkeypatch.setattr("app.names.resolver.NameResolver.resolve", AsyncMock(side_effect=AssertionError))
 
     assert (await sameframe("forget", name, "--yes")).returncode == 0
 

@@ -46,13 +46,13 @@ async def test_no_query_is_bought_when_the_first_pages_offer_a_route(stage):
     assert (stage.outside.bill["query"], stage.outside.bill["recognition"]) == (0, 2)
 
 
-@pytest.mark.parametrize(("unattended", "queries"), [(False, 1), (True, 0)])
-async def test_a_search_that_nobody_watches_reads_on_before_it_buys_a_query(stage, unattended, queries):
+@pytest.mark.parametrize(("unattended", "first"), [(False, "query"), (True, "photo")])
+async def test_a_search_that_nobody_watches_reads_on_before_it_buys_a_query(stage, unattended, first):
     stage.sources = ("commons", "paid")
     stage.show(filed(ADA, CY), filed(CY, DI), filed(DI, BO))
 
     assert route((await stage.search(unattended=unattended)).chain) == [ADA, CY, DI, BO]
-    assert stage.outside.bill["query"] == queries
+    assert next(event.name for event in stage.events if event.name in ("query", "photo")) == first
 
 
 async def test_a_lead_is_never_an_edge(stage):
