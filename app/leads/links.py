@@ -73,6 +73,9 @@ class LeadGraph:
     def misses(self, key: str) -> int:
         return self._misses[key]
 
+    def after_misses(self, key: str) -> float:
+        return 1 if key in self.names.verified else AFTER_A_MISS ** self._misses[key]
+
     def is_used(self, lead: Lead) -> bool:
         return lead.id in self._used
 
@@ -87,7 +90,7 @@ class LeadGraph:
         """Everyone who shares an unused lead with `key`, with the chance that those leads prove the hop."""
         self._read_changes()
         if key not in self._chances:
-            doubt = 1 if key in self.names.verified else AFTER_A_MISS ** self._misses[key]
+            doubt = self.after_misses(key)
             chances = {other: self._chance(leads) for other, leads in self._links[key].items()}
             self._chances[key] = {other: chance * doubt for other, chance in chances.items() if chance}
         return self._chances[key]

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from app.evidence.people import Person
 from app.evidence.queries import Query, Suffix
-from app.leads.links import AFTER_A_MISS
 from app.leads.mentions import Lead
 from app.search.knowledge import Knowledge
 
@@ -136,8 +135,7 @@ class Ranking:
         for other, leads in self._leads.unused_links(key):
             if other not in avoided and not self._known.graph.is_sure(key, other):
                 is_real = other in names.people or names.sitelinks(other) is not None
-                doubt = 1 if other in names.verified else AFTER_A_MISS ** self._leads.misses(other)
-                doubt *= 1 if is_real else UNCHECKED_NAME
+                doubt = self._leads.after_misses(other) * (1 if is_real else UNCHECKED_NAME)
                 yield from (_Hope(key, other, lead, chance * doubt) for lead, chance in leads)
 
     def _first_results(self) -> Iterator[_Hope]:
