@@ -76,12 +76,11 @@ async def run_search(
         await finder.stored.load_own()
         if request.supply:
             await finder.recognitions.take_supplied(request.supply, finder.scenes)
-        search = partial(_search, finder)
+
+        async def search(sides: Sides) -> Answer:
+            return await _Search(finder, sides).run()
+
         return await (Legs(finder.context, whole, search).run() if request.via else search(whole))
-
-
-async def _search(finder: Finder, sides: Sides) -> Answer:
-    return await _Search(finder, sides).run()
 
 
 class _Search(Part):
