@@ -24,11 +24,9 @@ import typer
 from httpx_sse import aconnect_sse
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
-from rich.console import Console
-from rich.table import Table
 
 from app.web.advertising import running_server
-from benchmarks.store import apart, fill, id_of, settings_for
+from benchmarks.store import apart, fill, id_of, print_table, settings_for
 
 COMMAND = str(Path(sys.executable).with_name("sameframe"))
 STARTS = 9
@@ -152,10 +150,7 @@ def main(
             pairs = [(id_of(a), id_of(b)) for a, b in apart(fill, folder, size, searches).to_link]
             columns[f"{size:,}"] = asyncio.run(measure(folder, pairs))
     caption = "Milliseconds: median wait / mean processor time of the caller and Sameframe together"
-    table = Table("Sightings", *columns, caption=caption)
-    for row in next(iter(columns.values())):
-        table.add_row(row, *(column[row] for column in columns.values()))
-    Console().print(table)
+    print_table("Sightings", columns, caption)
 
 
 if __name__ == "__main__":

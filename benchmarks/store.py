@@ -274,6 +274,13 @@ def apart(work: Callable[..., Coroutine[Any, Any, Any]], *arguments: Any) -> Any
         return process.submit(_run, work, *arguments).result()
 
 
+def print_table(heading: str, columns: dict[str, dict[str, str]], caption: str) -> None:
+    table = Table(heading, *columns, caption=caption)
+    for row in next(iter(columns.values())):
+        table.add_row(row, *(column[row] for column in columns.values()))
+    Console().print(table)
+
+
 def main(
     sightings: Annotated[list[int] | None, typer.Option(min=1000, show_default="100000, 1000000")] = None,
     searches: Annotated[int, typer.Option(min=30)] = 300,
@@ -287,10 +294,7 @@ def main(
         for size in sightings or (100_000, 1_000_000):
             folder = (keep or Path(temporary)) / str(size)
             columns[f"{size:,}"] = apart(measure, folder, apart(fill, folder, size, searches))
-    table = Table("Sightings, and leads", *columns, caption="Times: median / p95")
-    for row in next(iter(columns.values())):
-        table.add_row(row, *(column[row] for column in columns.values()))
-    Console().print(table)
+    print_table("Sightings, and leads", columns, "Times: median / p95")
 
 
 if __name__ == "__main__":
